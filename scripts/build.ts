@@ -1,0 +1,22 @@
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import { writeSpecSchema } from './spec-schema.ts';
+
+rmSync('dist', { recursive: true, force: true });
+writeSpecSchema();
+
+// Bundled because loading hundreds of small files doubles the start-up time; split so that a command loads only its own.
+await build({
+  entryPoints: { cli: 'src/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['better-sqlite3', 'bullmq', '@modelcontextprotocol/sdk'],
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  logLevel: 'warning',
+});

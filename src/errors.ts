@@ -1,0 +1,77 @@
+/** A place in a user's file. Line and column count from 1; `source` is that line's text. */
+export interface Position {
+  file: string;
+  line?: number;
+  column?: number;
+  source?: string;
+}
+
+export interface Problem {
+  message: string;
+  fix?: string;
+  at?: Position;
+}
+
+/** Something that the user must change before the command can work. Exit 2. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+  readonly problems: Problem[];
+
+  constructor(problems: Problem | Problem[]) {
+    const list = [problems].flat();
+    super(list.map(describeProblem).join('\n\n'));
+    this.problems = list;
+  }
+}
+
+/** Where a one-line spec value is wrong. The loader adds the file and line. */
+export class ValueError extends Error {
+  constructor(
+    message: string,
+    readonly fix?: string,
+    /** The key at fault, or the text at fault, where it is narrower than the whole value. */
+    readonly near?: string,
+  ) {
+    super(message);
+  }
+}
+
+/**
+ * A measurement that failed through no fault of the harness. It is never cached and never scored.
+ * - `transient`: worth another try. `throttled`: the same, and the model should slow down.
+ * - `request`: this call cannot succeed. `model`: no call to this model can (key, name, quota, server down).
+ * - `offline`, `budget`: not sent. `waiting`: a person has yet to answer. `judge`: its reply stayed invalid.
+ */
+export type FailureKind = 'transient' | 'throttled' | 'request' | 'model' | 'offline' | 'budget' | 'waiting' | 'judge';
+
+export class CallError extends Error {
+  override readonly name = 'CallError';
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const SHOWN_WIDTH = 120;
+
+export function describeProblem({ message, fix, at }: Problem): string {
+  const place = at ? `${[at.file, at.line, at.column].filter((part) => part !== undefined).join(':')}: ` : '';
+  const lines = [place + message];
+  if (at?.source !== undefined) {
+    const column = (at.column ?? 1) - 1;
+    const from = column < SHOWN_WIDTH ? 0 : column - SHOWN_WIDTH / 2;
+    const gutter = `  ${at.line ?? ''} | `;
+    lines.push(gutter + at.source.slice(from, from + SHOWN_WIDTH).replaceAll('\t', ' '));
+    if (at.column) lines.push(`${'| '.padStart(gutter.length)}${' '.repeat(column - from)}^`);
+  }
+  if (fix) lines.push(`  ${fix}`);
+  return lines.join('\n');
+}

@@ -1,0 +1,93 @@
+import type { Json, JsonSchema } from '../json.ts';
+import type { ModelSpec, Sampling } from '../spec/shape.ts';
+
+/** A model of the spec, resolved at load time. */
+export interface Model {
+  /** Its name under `models`. */
+  name: string;
+  /** `provider:model`, as the user wrote it. */
+  id: string;
+  provider: string;
+  /** The part of `id` after the provider. */
+  model: string;
+  /**
+   * Everything but the request that decides a reply: provider, model, endpoint, context size, telling headers,
+   * an agent's code. It is part of the cache key and is exported, so it holds no credential and no absolute path.
+   */
+  identity: string;
+  /** The defaults of each request. */
+  sampling: Sampling;
+  settings: ModelSpec;
+  /** The variable that should hold the key, where a key is needed and none is set. */
+  missingKey?: string;
+  /** Values that must appear in no store, report or message. */
+  secrets: string[];
+  /** Most calls at a time, from the spec or the provider's default. */
+  concurrency?: number;
+  timeoutMs: number;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON as the model wrote it, which may be invalid. */
+  arguments: string;
+}
+
+export interface ToolDeclaration {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+/** An assistant turn as the API sent it, signatures included, for the provider that must see it again. */
+export interface NativeTurn {
+  provider: string;
+  turn: Json;
+}
+
+export type Message =
+  | { role: 'system' | 'user'; content: string }
+  | { role: 'assistant'; content: string; toolCalls?: ToolCall[]; native?: NativeTurn }
+  | { role: 'tool'; content: string; callId: string; name: string; failed?: true };
+
+export interface ModelRequest {
+  messages: Message[];
+  /** The model's own settings with the step's overrides on top. */
+  sampling?: Sampling;
+  /** The user's schema, unchanged. The adapter sends what its API accepts; the caller validates the reply. */
+  schema?: JsonSchema;
+  tools?: ToolDeclaration[];
+  /** The last turn of a tool loop: the tools stay declared, but the model must answer. */
+  mustAnswer?: true;
+}
+
+/**
+ * Why a reply ended. All but `timeout` are the harness's own doing, and are cached and scored.
+ * `overflow` is a hosted model's; a local server's context is a setting, so there it is a CallError.
+ */
+export type Stop = 'done' | 'truncated' | 'refused' | 'overflow' | 'crashed' | 'timeout';
+
+export interface ModelReply {
+  /** The answer, never the reasoning. */
+  text: string;
+  stop: Stop;
+  reasoning?: string;
+  toolCalls?: ToolCall[];
+  native?: NativeTurn;
+  /** The provider's words on a refusal or overflow, or an agent's on a crash. */
+  detail?: string;
+  /** The model that the provider says answered, where it differs from the one asked for. */
+  servedBy?: string;
+}
+
+/** `input` includes cached tokens; `output` includes reasoning. */
+export interface Usage {
+  input: number;
+  output: number;
+  cachedInput?: number;
+  cacheWrite?: number;
+  reasoning?: number;
+  /** The API gave no usage, so it was worked out from the text's length. */
+  estimated?: true;
+}

@@ -1,0 +1,22 @@
+const NEGATABLE = [
+  'equals',
+  'contains',
+  'contains-all',
+  'contains-any',
+  'icontains',
+  'icontains-all',
+  'icontains-any',
+  'starts-with',
+  'regex',
+  'is-json',
+  'contains-json',
+  'word-count',
+  'number',
+  'expr',
+  'javascript',
+] as const;
+
+export type NegatableType = (typeof NEGATABLE)[number];
+export type CheckType = NegatableType | 'run' | 'decision' | 'judge';
+
+export const CHECK_TYPES = [...NEGATABLE, 'run', 'decision', 'judge', ...NEGATABLE.map((type) => `not-${type}`)];

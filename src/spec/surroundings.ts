@@ -1,0 +1,16 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What a model, tool or command needs to know of the place that declares it. */
+export interface Surroundings {
+  /** Absolute folder of the file that holds the declaration. Its paths are relative to this. */
+  folder: string;
+  /** The environment over `.env`. */
+  env: Environment;
+  /** The text of a file, which the run then keeps with its spec. Throws a ValueError where it cannot be read. */
+  read(path: string): string;
+  /**
+   * A digest of code, the same wherever the project is checked out: those of `words` that name files,
+   * and the files that match `sources`, or by default the source files in the same folders.
+   */
+  fingerprint(words: string[], sources?: string[]): string;
+}

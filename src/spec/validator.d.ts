@@ -1,0 +1,5 @@
+// Compiled from shape.ts by the build.
+import type { ValidateFunction } from 'ajv';
+
+export const validateSpec: ValidateFunction;
+export const validateRubric: ValidateFunction;

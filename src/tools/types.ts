@@ -1,0 +1,27 @@
+import type { Json } from '../json.ts';
+import type { ToolDeclaration } from '../models/types.ts';
+
+/** An entry under `tools`, or a `javascript` check's module, resolved at load time. */
+export interface Tool {
+  name: string;
+  kind: 'search' | 'js' | 'run' | 'mcp';
+  /** Everything but the request that decides a result, code and data included. No secret and no absolute path. */
+  identity: string;
+  /** What the model is offered. Absent where the tool must be asked, with `{ list: true }`. */
+  declarations?: ToolDeclaration[];
+  /** Whether it runs the user's code outside the sandbox. */
+  unconfined: boolean;
+  /** Values that must appear in no store, report or message. */
+  secrets: string[];
+  /** Does the work. Only the gateway calls it. Throws a CallError where the fault is not the caller's. */
+  perform(request: ToolRequest, signal: AbortSignal): Promise<ToolResult>;
+  close?(): Promise<void>;
+}
+
+export type ToolRequest = { list: true } | { name: string; arguments: Json };
+
+export interface ToolResult {
+  /** What the model reads. For `list`, the declarations as JSON. */
+  text: string;
+  failed?: true;
+}
