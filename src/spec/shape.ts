@@ -46,6 +46,7 @@ const expression = either(text, flag, Type.Number());
 const jsonSchema = Type.Unsafe<JsonSchema>({ type: 'object' });
 /** A value, or a template that gives one. */
 const templated = <T extends TSchema>(schema: T) => either(schema, Type.String({ pattern: '\\{\\{' }));
+const templatedDuration = Type.String({ pattern: `${DURATION.source}|\\{\\{` });
 const fileMap = either(mapOf(any), text);
 const files = either(fileMap, Type.Array(fileMap));
 
@@ -232,7 +233,7 @@ const exclude = optional(
 );
 
 const Gates = object('Gates', {
-  timeout: optional(templated(duration), 'A later answer is dropped.'),
+  timeout: optional(templatedDuration, 'A later answer is dropped.'),
   tokens: optional(templated(count), 'Most tokens a trial; under `serve`, a session’s deposit.'),
   cost: optional(templated(amount), 'Most USD a trial.'),
   calls: optional(templated(count), 'Most model calls a trial.'),
@@ -240,7 +241,7 @@ const Gates = object('Gates', {
     templated(Type.Number({ exclusiveMinimum: 1 })),
     'Refuses a call this many times slower than the median of those that led to it.',
   ),
-  lifetime: optional(templated(duration), 'Under `serve`: how long a session lives.'),
+  lifetime: optional(templatedDuration, 'Under `serve`: how long a session lives.'),
 });
 
 const Harness = object('Harness', {
