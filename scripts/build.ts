@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeSpecSchema } from './spec-schema.ts';
+import { writeSummarySchema } from './summary-schema.ts';
 
 rmSync('dist', { recursive: true, force: true });
 writeSpecSchema();
+writeSummarySchema();
 
 // Bundled because loading hundreds of small files doubles the start-up time; split so that a command loads only its own.
 await build({

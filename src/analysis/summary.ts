@@ -1,0 +1,228 @@
+// The summary's shape, written once: its JSON Schema and its types come from it.
+// Only the build runs this file; the product imports its types. A figure that is unknown is null, never 0.
+import { type Static, type TSchema, type TUnsafe, Type } from '@sinclair/typebox';
+
+const note = <T extends TSchema>(schema: T, description: string): T => ({ ...schema, description });
+const orNull = <T extends TSchema>(schema: T) => Type.Union([schema, Type.Null()]);
+const listOf = <T extends TSchema>(item: T) => Type.Array(item);
+const mapOf = <T extends TSchema>(value: T): TUnsafe<Record<string, Static<T>>> =>
+  Type.Unsafe({ type: 'object', additionalProperties: value });
+const oneOf = <const T extends string>(...values: T[]): TUnsafe<T> => Type.Unsafe({ type: 'string', enum: values });
+const object = <T extends Record<string, TSchema>>(properties: T, description?: string) =>
+  Type.Object(properties, { description, additionalProperties: false });
+
+const text = Type.String();
+const flag = Type.Boolean();
+const number = Type.Number();
+const count = Type.Integer({ minimum: 0 });
+const maybe = orNull(number);
+
+const Estimate = object(
+  {
+    mean: note(number, 'The mean of the case means.'),
+    sd: note(maybe, 'Sample standard deviation of the per-repeat means. Null with one repeat.'),
+    low: maybe,
+    high: maybe,
+  },
+  'A mean with its 95% interval. A single trial has no interval.',
+);
+
+const Difference = object(
+  {
+    delta: note(number, 'This side minus the other, on the cases that they share.'),
+    low: maybe,
+    high: maybe,
+    verdict: note(oneOf('better', 'worse', 'unclear'), 'Fewer tokens, less time and less money are better.'),
+  },
+  'The interval is widened for the number of comparisons of its kind.',
+);
+
+const Comparison = object({
+  against: note(text, 'The other side.'),
+  cases: note(count, 'Cases on which both sides have a score.'),
+  paired: note(flag, 'Both sides have the same trials, so they were compared one by one.'),
+  quality: Difference,
+  composite: orNull(Difference),
+  tokens: orNull(Difference),
+  latency_ms: orNull(Difference),
+  cost_usd: orNull(Difference),
+  population: note(orNull(Difference), 'Quality on similar unseen cases. From 30 cases on, with repeats.'),
+  to_decide: note(
+    orNull(object({ repeat: orNull(count), cases: orNull(count) })),
+    'Where quality is unclear: the repeats, or else the cases, that would show a gap of the size seen.',
+  ),
+});
+
+const Rate = object({ count, of: count, low: maybe, high: maybe }, 'A proportion with its Wilson 95% interval.');
+
+const Decisions = object({
+  false_accept: Rate,
+  false_reject: Rate,
+  late_accept: Rate,
+  unclear: note(count, 'Trials with no decision. They are in no denominator but that of late accepts.'),
+  cost: note(maybe, 'The mean price of a trial’s errors, by the criterion’s `costs`.'),
+});
+
+const Passes = object(
+  {
+    k: note(count, 'The fewest scored trials that a case has.'),
+    rate: note(number, 'The chance that one try passes.'),
+    at_k: note(number, 'pass@k: the chance that any of k tries passes.'),
+    all_k: note(number, 'pass^k: the chance that all of k tries pass.'),
+    flaky: note(count, 'Cases that both passed and failed.'),
+    flaky_cases: note(listOf(text), 'The first 20 of them.'),
+  },
+  'Where every score is 0 or 1, or the rubric sets `pass`.',
+);
+
+const Spend = object({ calls: number, tokens: maybe, cost_usd: maybe, latency_ms: number });
+
+const HarnessSummary = object({
+  id: text,
+  name: note(text, 'Its name under `harnesses`.'),
+  description: Type.Optional(text),
+  axes: note(mapOf(text), 'Its label on each matrix axis.'),
+  rank: note(orNull(count), 'From 1, by `ranked_by`; ties share a rank. Null where that figure is unknown.'),
+  possibly_best: note(flag, 'It is ranked, and no rival clearly beats it.'),
+  trials: object({ scored: note(count, 'Refused ones included.'), refused: count, errors: count }),
+  quality: orNull(Estimate),
+  tokens: orNull(Estimate),
+  latency_ms: orNull(Estimate),
+  cost_usd: orNull(Estimate),
+  composite: orNull(Estimate),
+  population: note(orNull(Estimate), 'Quality on similar unseen cases. From 30 cases on, with repeats.'),
+  calls: note(maybe, 'Mean model calls a trial.'),
+  criteria: note(mapOf(number), 'Mean score by criterion, where it was scored.'),
+  steps: note(mapOf(number), 'Mean tokens a trial by step.'),
+  metrics: mapOf(number),
+  flags: note(mapOf(count), 'Trials by flag.'),
+  refusals: note(mapOf(count), 'Trials by the gate or step that refused them.'),
+  vs_baseline: orNull(Comparison),
+  decisions: orNull(Decisions),
+  passes: orNull(Passes),
+  setup: note(orNull(Spend), 'A trial’s mean spend on `setup` steps, which is in no other figure.'),
+});
+
+const means = { quality: maybe, tokens: maybe, composite: maybe };
+
+const Sweep = object(
+  {
+    harness: note(orNull(text), 'Its name under `harnesses`. Null for the axes that all harnesses have.'),
+    effects: listOf(
+      object({
+        axis: text,
+        levels: listOf(
+          object({
+            label: text,
+            ...means,
+            effect: note(
+              orNull(Comparison),
+              'Against the first level, over the variants that differ in this axis alone. Null for the first.',
+            ),
+          }),
+        ),
+      }),
+    ),
+    grids: note(
+      listOf(
+        object({
+          row_axis: text,
+          column_axis: text,
+          rows: listOf(text),
+          columns: listOf(text),
+          cells: note(listOf(listOf(orNull(object(means)))), 'By row, then column; averaged over any other axes.'),
+        }),
+      ),
+      'One for each pair of axes.',
+    ),
+  },
+  'What each axis of a matrix does.',
+);
+
+const Ablation = object({
+  harness: note(text, 'The variant that has the piece.'),
+  piece: text,
+  gain: note(Comparison, 'With the piece minus without it.'),
+  gain_per_1k_tokens: note(maybe, 'Quality gained for each 1,000 tokens that the piece adds. Null where it adds none.'),
+});
+
+const Claim = object({
+  claim: text,
+  that: text,
+  required: flag,
+  result: oneOf('confirmed', 'contradicted', 'not tested'),
+  within_noise: note(flag, 'The result would change with a figure moved inside its interval.'),
+  detail: note(text, 'The figures that it read, or why it was not tested.'),
+});
+
+const ErrorGroup = object({
+  cause: text,
+  count,
+  message: note(text, 'The commonest one.'),
+  harnesses: listOf(text),
+});
+
+const Panel = object({
+  judges: listOf(text),
+  agreement: note(number, 'The share of judged criteria on which all judges gave one score.'),
+  criteria: mapOf(object({ agreement: number, means: note(listOf(number), 'Each judge’s mean score.') })),
+});
+
+export const Summary = object({
+  run: text,
+  name: text,
+  description: Type.Optional(text),
+  spec: text,
+  started_at: text,
+  finished_at: orNull(text),
+  simulated: note(flag, 'The replies were made up, so the figures say nothing of any model.'),
+  complete: note(flag, 'Every trial has a score.'),
+  stopped: orNull(oneOf('interrupted', 'budget')),
+  verdict: note(text, 'Which harness to use, how sure that is and what it costs.'),
+  cases: count,
+  repeat: count,
+  trials: object({ planned: count, scored: count, errors: count }),
+  calls: object({ sent: count, cached: count }),
+  spent_usd: note(maybe, 'Paid in this run, the judge included.'),
+  models: mapOf(text),
+  baseline: text,
+  scale: note(maybe, 'The rubric’s display scale. Quality here is always from 0 to 1.'),
+  scope: note(oneOf('suite', 'population'), 'Intervals describe these cases or, with one repeat, similar ones.'),
+  ranked_by: note(oneOf('composite', 'quality'), 'Quality where a harness with scores has no composite.'),
+  composite: object({
+    weights: object({ quality: number, tokens: number, latency: number, cost: number }),
+    anchors: object({ tokens: maybe, latency: note(maybe, 'In milliseconds.'), cost: maybe }),
+    pinned: listOf(oneOf('tokens', 'latency', 'cost')),
+  }),
+  criteria: note(listOf(object({ name: text, weight: number })), 'In rubric order, with the mean weight in force.'),
+  harnesses: note(listOf(HarnessSummary), 'Best first.'),
+  pareto: note(
+    object({ tokens: listOf(text), latency_ms: listOf(text), cost_usd: listOf(text) }),
+    'The harnesses whose mean quality no other matches for less, or beats for the same; cheapest first.',
+  ),
+  sweeps: listOf(Sweep),
+  ablations: listOf(Ablation),
+  staircase: note(listOf(object({ harness: text, gain: Comparison })), 'Each harness against its `vs`, in spec order.'),
+  tags: listOf(object({ tag: text, cases: count, quality: note(mapOf(Estimate), 'By harness.') })),
+  scorecard: listOf(Claim),
+  panel: orNull(Panel),
+  judge: note(orNull(Spend), 'The scoring judge’s total over all trials, cached calls included.'),
+  errors: listOf(ErrorGroup),
+  findings: listOf(object({ code: text, message: text, harnesses: Type.Optional(listOf(text)) })),
+  recordings: orNull(object({ calls: count, from: text, to: text, machine: text, models: listOf(text) })),
+});
+
+export type Summary = Static<typeof Summary>;
+export type HarnessSummary = Static<typeof HarnessSummary>;
+export type Estimate = Static<typeof Estimate>;
+export type Difference = Static<typeof Difference>;
+export type Comparison = Static<typeof Comparison>;
+export type Rate = Static<typeof Rate>;
+export type Decisions = Static<typeof Decisions>;
+export type Passes = Static<typeof Passes>;
+export type SpendSummary = Static<typeof Spend>;
+export type Sweep = Static<typeof Sweep>;
+export type Ablation = Static<typeof Ablation>;
+export type Claim = Static<typeof Claim>;
+export type ErrorGroup = Static<typeof ErrorGroup>;
+export type Panel = Static<typeof Panel>;
