@@ -11,6 +11,16 @@ export interface Confinement {
   /** Values that must appear in no store, report or message. */
   secrets: string[];
   timeoutMs: number;
+  /** Credentials that `env` names and that are not set. The command can be replayed, but not run. */
+  missing: string[];
+  /** Absolute folder of the file that declares the command. */
+  folder: string;
+  /** Our own PATH, on which its program is looked up. */
+  searchPath: string;
+  /** Digests of the project's files that the command can read, by absolute path. */
+  code: Record<string, string>;
+  /** The words of the argument list that stand for the project's files or folders, with their absolute paths. */
+  named: Record<string, string>;
 }
 
 export interface CommandRequest {
@@ -27,4 +37,14 @@ export interface CommandResult {
   files: Files;
   /** The limit that ended it. */
   killed?: 'timeout' | 'output';
+}
+
+/** What a sandbox shows of this machine, besides the system's folders. */
+export interface View {
+  /** The command's scratch folder. */
+  root: string;
+  /** Read-only, at their own paths. */
+  visible: string[];
+  /** Kept out of sight even where they lie among the system's folders. */
+  hidden: string[];
 }

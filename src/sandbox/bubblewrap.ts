@@ -1,0 +1,61 @@
+import { realpathSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isInside, isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
+import type { View } from './types.ts';
+
+/** The scratch folder as a command sees it: the same in every run, so that its messages are too. */
+export const INNER_ROOT = '/sandbox';
+export const STATUS_FD = 4;
+
+/** What programs need in order to start. The rest of /etc can hold credentials. */
+const SETTINGS = [
+  ...['alternatives', 'ld.so.cache', 'ld.so.conf', 'ld.so.conf.d', 'os-release', 'protocols', 'services', 'mime.types'],
+  ...['fonts', 'ssl/certs', 'ssl/openssl.cnf', 'crypto-policies', 'chromium', 'chromium.d'],
+].map((name) => `/etc/${name}`);
+
+const MADE_UP_SETTINGS = {
+  hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n',
+  passwd: 'sandbox:x:1000:1000::/tmp:/bin/sh\n',
+  group: 'sandbox:x:1000:\n',
+};
+
+export async function bubblewrapArguments({ root, visible, hidden }: View): Promise<string[]> {
+  const madeUp = Object.entries(MADE_UP_SETTINGS);
+  await Promise.all(madeUp.map(([name, text]) => writeFile(join(root, `.${name}`), text)));
+  // A project can lie among the system's files, as in /usr/src/app.
+  const masked = [...new Set(hidden)].filter(
+    (folder) => isInsideAny(folder, SYSTEM_FOLDERS) && !/^(\/usr(\/local)?)?(\/s?bin|\/lib\d*|\/share)?$/.test(folder),
+  );
+  const outermost = (paths: string[]): string[] =>
+    [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(path, other)));
+  return [
+    ...['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
+    ...['--hostname', 'sandbox', '--die-with-parent', '--new-session', '--json-status-fd', String(STATUS_FD)],
+    ...[...SYSTEM_FOLDERS, ...SETTINGS, '/var/cache/fontconfig'].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...madeUp.flatMap(([name]) => ['--ro-bind', join(root, `.${name}`), `/etc/${name}`]),
+    ...['--proc', '/proc', '--dev', '/dev', '--bind', join(root, 'tmp'), '/dev/shm'],
+    ...['--bind', join(root, 'tmp'), '/tmp'],
+    ...['--ro-bind', root, INNER_ROOT, '--bind', join(root, 'work'), `${INNER_ROOT}/work`],
+    ...outermost(masked).flatMap((folder) => ['--tmpfs', folder]),
+    ...outermost(visible).flatMap((path) => ['--ro-bind', realpathSync(path), path]),
+    ...[...outermost(masked), '/dev', '/'].flatMap((folder) => ['--remount-ro', folder]),
+    ...['--chdir', `${INNER_ROOT}/work`, '--'],
+  ];
+}
+
+/** bubblewrap reports an exit code only for a command that it managed to start. */
+export function hasStarted(status: string): boolean {
+  return status.includes('"exit-code"');
+}
+
+/** The sandbox's first process outlives all its others, so once it is gone nothing can touch the files. */
+export async function untilEmpty(status: string): Promise<void> {
+  const pid = /"child-pid": (\d+)/.exec(status)?.[1];
+  for (let tries = 0; pid && tries < 1000; tries++) {
+    const stat = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => '');
+    if (!/\(bwrap\) [^ZX]/.test(stat)) return;
+    await sleep(5);
+  }
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import { isInside, isInsideAny, SYSTEM_FOLDERS, statOf } from './paths.ts';
+import type { Confinement } from './types.ts';
+
+const SOURCE_FILES = '*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,py,rb,sh,bash,pl,php,lua,r,R,jl,go,rs,java}';
+const MOST_CODE_FILES = 2000;
+
+/** A word such as `--config=lint.json`, as its option and its value. Any other word is all value. */
+export function splitOption(word: string): [option: string, value: string] {
+  const option = /^--?[\w-]+=/.exec(word)?.[0] ?? '';
+  return [option, word.slice(option.length)];
+}
+
+export function filesMatching(globs: string[], folder: string): string[] {
+  const ignore = ['**/node_modules/**', '**/__pycache__/**'];
+  return globSync(globs, { cwd: folder, absolute: true, ignore })
+    .map((path) => resolve(path))
+    .sort();
+}
+
+export function digestOfFile(path: string): string {
+  return digest(readFileSync(path));
+}
+
+/** The project's files that a command needs: those that `words` name, and `sources` or the source files next to them. */
+export function findCode(
+  words: string[],
+  sources: string[] | undefined,
+  { folder, mounts, sandboxed }: Pick<Confinement, 'folder' | 'mounts' | 'sandboxed'>,
+): Pick<Confinement, 'code' | 'named'> {
+  const paths = (sources ?? []).flatMap((glob) => {
+    if (glob.startsWith('!')) return [];
+    const found = filesMatching([glob, ...(sources ?? []).filter((other) => other.startsWith('!'))], folder);
+    if (found.length > 0) return found;
+    throw new ValueError(`\`sources\` has \`${glob}\`, which matches no file.`, `It is relative to ${folder}.`, glob);
+  });
+  const named = new Map<string, string>();
+  for (const [index, word] of words.entries()) {
+    const path = resolve(folder, word);
+    const stats = statOf(path);
+    const isInstalled = isAbsolute(word) ? isInsideAny(path, SYSTEM_FOLDERS) : index === 0 && isBareProgram(word);
+    if (word === '' || word.includes('{{') || isInstalled) continue;
+    if (stats && isInsideAny(path, mounts) && (stats.isFile() || word.includes('/'))) named.set(word, path);
+    else if (stats?.isFile()) {
+      named.set(word, path);
+      paths.push(path, ...(sources ? [] : filesMatching([SOURCE_FILES], dirname(path))));
+    } else if (/^\.\.\/\S+$/.test(word)) {
+      // It cannot mean one of the step's files, and a command that fails on it would be scored.
+      if (!stats) throw new ValueError(`There is no file \`${word}\`.`, `It is relative to ${folder}.`, word);
+      if (sandboxed && !paths.some((source) => isInside(source, path))) {
+        throw new ValueError(`The sandbox cannot see the folder \`${word}\`.`, `Add \`mounts: [${word}]\`.`, word);
+      }
+      named.set(word, path);
+    }
+  }
+  const unique = [...new Set(paths)].sort();
+  if (unique.length > MOST_CODE_FILES) {
+    throw new ValueError(`The command has over ${MOST_CODE_FILES} source files.`, 'Narrow `sources`.', 'sources');
+  }
+  return {
+    code: Object.fromEntries(unique.map((path) => [path, digestOfFile(path)])),
+    named: Object.fromEntries(named),
+  };
+}
+
+/** `node` is looked up on PATH even where the project has a file of that name; `score.py` is the project's. */
+function isBareProgram(word: string): boolean {
+  return !/[/.]/.test(word);
+}

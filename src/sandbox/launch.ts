@@ -1,0 +1,94 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { CallError } from '../errors.ts';
+import { bubblewrapArguments, INNER_ROOT } from './bubblewrap.ts';
+import { splitOption } from './code.ts';
+import { findSandbox, isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
+import { installationOf, locateProgram, privateFolders } from './program.ts';
+import { placeOfCode } from './scratch.ts';
+import { seatbeltArguments } from './seatbelt.ts';
+import type { Confinement } from './types.ts';
+
+/** Descriptor 3 closes when we die, however we die; the watcher then ends the command's process group. */
+const TETHER = '(read _ <&3; kill -9 0) >/dev/null 2>&1 4>&- & exec "$@" 3<&-';
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  inBubblewrap: boolean;
+}
+
+/** The full command line that runs `words` under a confinement, in the scratch folder `root`. */
+export async function planLaunch(confinement: Confinement, words: string[], root: string): Promise<Launch> {
+  const { sandboxed, searchPath, missing } = confinement;
+  if (missing.length > 0) throw new CallError('request', `Set ${missing.join(' and ')}, which \`env\` passes on.`);
+  const inBubblewrap = sandboxed && process.platform === 'linux';
+  const innerRoot = inBubblewrap ? INNER_ROOT : root;
+  const cwd = join(root, 'work');
+  const [name = '', ...rest] = withInterpreter(words, confinement).map((word) => {
+    const [option, value] = splitOption(word);
+    const path = projectPath(value, confinement, cwd);
+    if (!path) return word;
+    const isCopied = sandboxed && !isInsideAny(path, confinement.mounts);
+    return option + (isCopied ? join(innerRoot, placeOfCode(path, confinement)) : path);
+  });
+
+  // One of the step's own files may be missing or broken. The shell makes an exit code of that.
+  const isOwn = !isAbsolute(name) && name.includes('/');
+  const isCopy = name.startsWith(`${innerRoot}/`);
+  const program = isOwn ? '/bin/sh' : isCopy ? name : await locateProgram(name, confinement);
+  const argv = [program, ...(isOwn ? ['-c', 'exec "$0" "$@"', name] : []), ...rest];
+
+  const temporary = inBubblewrap ? '/tmp' : join(root, 'tmp');
+  const basics = { LANG: 'C.UTF-8', TMPDIR: temporary };
+  if (!sandboxed) {
+    return { argv, cwd, inBubblewrap, env: { ...basics, PATH: searchPath, HOME: homedir(), ...confinement.env } };
+  }
+
+  const sandbox = findSandbox(searchPath);
+  if (!sandbox) throw new CallError('request', 'There is no sandbox on this machine. Install bubblewrap.');
+  const hidden = privateFolders(confinement);
+  const programs = isCopy ? [process.execPath] : [program, process.execPath];
+  const visible = [...confinement.mounts, ...programs.flatMap((path) => installationOf(path, hidden))];
+  const folders = [...searchPath.split(delimiter), ...programs.map((path) => dirname(path)), '/usr/bin', '/bin'];
+  const PATH = [...new Set(folders)].filter((path) => isInsideAny(path, [...SYSTEM_FOLDERS, ...visible])).join(':');
+  const confine = await (inBubblewrap ? bubblewrapArguments : seatbeltArguments)({ root, visible, hidden });
+  const env = { ...basics, PATH, HOME: temporary, ...confinement.env };
+  return { argv: [sandbox, ...confine, ...argv], cwd, env, inBubblewrap };
+}
+
+/** The project's file or folder that a word stands for. A template can name any of `sources`. */
+function projectPath(word: string, { named, code, folder }: Confinement, work: string): string | undefined {
+  if (Object.hasOwn(named, word)) return named[word];
+  const path = resolve(folder, word);
+  return word.includes('/') && Object.hasOwn(code, path) && !existsSync(resolve(work, word)) ? path : undefined;
+}
+
+/** Spells out the `#!` line of a project's script, so that its interpreter is found like any other program. */
+function withInterpreter(words: string[], { named }: Confinement): string[] {
+  const script = Object.hasOwn(named, words[0] ?? '') && named[words[0] ?? ''];
+  const line = script && /^#!(.+)/.exec(readFileSync(script).toString('utf8', 0, 512))?.[1];
+  if (!line) return words;
+  const [interpreter = '', ...options] = line.trim().split(/\s+/);
+  const viaEnv = basename(interpreter) === 'env';
+  return [...(viaEnv ? options.filter((option) => option !== '-S') : [interpreter, ...options]), ...words];
+}
+
+/** Starts it in a process group of its own, which does not outlive us. */
+export function start({ argv, cwd, env, inBubblewrap }: Launch): ChildProcess {
+  const [program = '', ...rest] = argv;
+  if (process.platform === 'win32') return spawn(program, rest, { cwd, env });
+  const stdio = Array<'pipe'>(inBubblewrap ? 5 : 4).fill('pipe');
+  return spawn('/bin/sh', ['-c', TETHER, 'sh', ...argv], { cwd, env, stdio, detached: true });
+}
+
+export function killGroup(child: ChildProcess): void {
+  try {
+    if (child.pid) process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}

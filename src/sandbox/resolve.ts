@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { parseDuration } from '../duration.ts';
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import { isRecord } from '../json.ts';
+import type { ConfinementSpec } from '../spec/shape.ts';
+import type { Surroundings } from '../spec/surroundings.ts';
+import { digestOfFile, filesMatching, findCode, splitOption } from './code.ts';
+import { ancestors, findSandbox, statOf } from './paths.ts';
+import type { Confinement } from './types.ts';
+import { checkVariables, resolveVariables } from './variables.ts';
+
+const DEFAULT_TIMEOUT = '60s';
+const LONGEST_TIMEOUT_MS = 24 * 3_600_000;
+
+/** `argv` is as written. A word that is a key of the spec's own `files` means that file, not the project's. */
+export function resolveConfinement(
+  spec: ConfinementSpec & { files?: unknown },
+  argv: string[],
+  around: Surroundings,
+): Confinement {
+  const { folder } = around;
+  const sandboxed = spec.sandbox !== false;
+  const searchPath = around.env.PATH ?? '';
+  if (sandboxed && !findSandbox(searchPath)) throw noSandbox();
+  checkVariables(spec.env);
+  const { identity: variables, ...environment } = resolveVariables(spec.env, around.env);
+  const timeoutMs = timeoutOf(spec);
+
+  const mountNames = [...(spec.mounts ?? []), ...((typeof spec.sandbox === 'object' && spec.sandbox.mounts) || [])];
+  const mounts = mountNames.map((name) => findMount(name, folder));
+  const own = [spec.files].flat().flatMap((layer) => (isRecord(layer) ? Object.keys(layer) : []));
+  const isOwn = (word: string): boolean => own.some((path) => join(path) === join(word));
+  const words = argv.map((word) => splitOption(String(word))[1]).map((word) => (isOwn(word) ? '' : word));
+  const { code, named } = findCode(words, spec.sources, { folder, mounts, sandboxed });
+
+  const data = mountNames.map((name) => (isInstallation(name, folder) ? basename(name) : digestOfMount(name, folder)));
+  const sources = Object.entries(code).map(([path, content]) => [relative(folder, path), content]);
+  const identity = digest(JSON.stringify({ sandboxed, timeoutMs, variables, data, sources }));
+  return { identity, sandboxed, mounts, ...environment, timeoutMs, folder, searchPath, code, named };
+}
+
+export function timeoutOf(spec: Pick<ConfinementSpec, 'timeout'>): number {
+  const timeoutMs = parseDuration(spec.timeout ?? DEFAULT_TIMEOUT);
+  if (timeoutMs > 0 && timeoutMs <= LONGEST_TIMEOUT_MS) return timeoutMs;
+  throw new ValueError('`timeout` must be above 0 and at most 24h.', undefined, 'timeout');
+}
+
+function noSandbox(): ValueError {
+  const install =
+    process.platform === 'linux'
+      ? 'Install bubblewrap (`apt install bubblewrap` or `dnf install bubblewrap`)'
+      : 'Run under Linux (WSL 2 or a container) with bubblewrap installed';
+  return new ValueError(
+    'There is no sandbox on this machine to run the command in.',
+    `${install}, or say \`sandbox: false\` to run it with all your rights.`,
+  );
+}
+
+function findMount(name: string, folder: string): string {
+  // Packages are looked for as Node does, in the folders above too.
+  const places = name === 'node_modules' ? ancestors(folder) : [folder];
+  const path = places.map((place) => resolve(place, name)).find((candidate) => statOf(candidate)?.isDirectory());
+  if (path) return path;
+  const fix = name === 'node_modules' ? 'Run `npm install` first.' : `It is relative to ${folder}.`;
+  throw new ValueError(`\`mounts\` has \`${name}\`, which is not a folder.`, fix, name);
+}
+
+/** Installed software is too large to read at each start, and differs from machine to machine. */
+function isInstallation(name: string, folder: string): boolean {
+  return isAbsolute(name) || basename(name) === 'node_modules' || existsSync(resolve(folder, name, 'pyvenv.cfg'));
+}
+
+function digestOfMount(name: string, folder: string): string {
+  const root = resolve(folder, name);
+  const files = filesMatching(['**'], root).map((path) => [relative(root, path), digestOfFile(path)]);
+  return digest(JSON.stringify([name, files]));
+}

@@ -1,0 +1,131 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CallError, messageOf } from '../errors.ts';
+import { hasStarted, STATUS_FD, untilEmpty } from './bubblewrap.ts';
+import { overlay } from './files.ts';
+import { killGroup, type Launch, planLaunch, start } from './launch.ts';
+import { createScratch, fillScratch, isOverfull, readBack, removeScratch } from './scratch.ts';
+import type { CommandRequest, CommandResult, Confinement } from './types.ts';
+
+const MOST_OUTPUT_BYTES = 4 * 2 ** 20;
+const MOST_ARGUMENT_BYTES = 120_000;
+const DISK_CHECK_MS = 250;
+const PIPE_GRACE_MS = 2000;
+const EXIT_KILLED = 137;
+const EXIT_NOT_STARTED = 126;
+/** As in `git bisect run`: with this code a project's script says that it could not measure. */
+const EXIT_CANNOT_TEST = 125;
+
+type Ending = Omit<CommandResult, 'files'>;
+
+/** Runs a command in a folder of its own. Throws a CallError where the fault is the machine's, not the command's. */
+export async function runCommand(
+  confinement: Confinement,
+  request: CommandRequest,
+  signal: AbortSignal,
+): Promise<CommandResult> {
+  const given = overlay(request.files);
+  const line = request.argv.join(' ');
+  if (line.includes('\0') || Buffer.byteLength(line) > MOST_ARGUMENT_BYTES) {
+    const stderr = `The arguments have a NUL character or over ${MOST_ARGUMENT_BYTES} bytes. Use \`stdin\` or \`files\`.`;
+    return { exit: EXIT_NOT_STARTED, stdout: '', stderr, files: given };
+  }
+  let root: string | undefined;
+  try {
+    root = await createScratch();
+    await fillScratch(root, confinement, given);
+    const launch = await planLaunch(confinement, request.argv, root);
+    const ending = await supervise(launch, request.stdin, confinement.timeoutMs, root, signal);
+    if (ending.exit === EXIT_CANNOT_TEST && Object.keys(confinement.code).length > 0) {
+      throw new CallError('request', `\`${line.slice(0, 200)}\` could not run: ${ending.stderr.trim().slice(-1000)}`);
+    }
+    const files = ending.killed === 'output' ? given : await readBack(root);
+    return files ? { ...ending, files } : { ...ending, exit: EXIT_KILLED, killed: 'output', files: given };
+  } catch (error) {
+    if (error instanceof CallError || signal.aborted) throw error;
+    throw new CallError('request', `The command could not be started: ${messageOf(error)}`);
+  } finally {
+    if (root) await removeScratch(root);
+  }
+}
+
+async function supervise(
+  launch: Launch,
+  stdin: string,
+  timeoutMs: number,
+  root: string,
+  signal: AbortSignal,
+): Promise<Ending> {
+  signal.throwIfAborted();
+  const child = start(launch);
+  let killed: Ending['killed'];
+  const kill = (limit?: Ending['killed']): void => {
+    killed ??= limit;
+    killGroup(child);
+  };
+  const [stdout, stderr, status] = [1, 2, STATUS_FD].map((fd) =>
+    collect(child.stdio[fd] as Readable | undefined, () => kill('output')),
+  ) as [() => string, () => string, () => string];
+  // A command need not read its input.
+  child.stdin?.on('error', () => {}).end(stdin);
+
+  const ended = new AbortController();
+  const timer = setTimeout(kill, timeoutMs, 'timeout');
+  const onAbort = (): void => kill();
+  signal.addEventListener('abort', onAbort);
+  watchDisk(root, ended.signal).then(
+    () => kill('output'),
+    () => {},
+  );
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const [code, signalName] = (await once(child, 'exit').finally(() => {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+    ended.abort();
+    killGroup(child);
+  })) as [number | null, NodeJS.Signals];
+  await drain(child, closed);
+  if (launch.inBubblewrap) await untilEmpty(status());
+  signal.throwIfAborted();
+
+  if (killed) return { exit: EXIT_KILLED, stdout: stdout(), stderr: stderr(), killed };
+  if (launch.inBubblewrap ? !hasStarted(status()) : stderr().startsWith('sandbox-exec:')) throw startFailure(stderr());
+  return { exit: code ?? 128 + constants.signals[signalName], stdout: stdout(), stderr: stderr() };
+}
+
+function startFailure(stderr: string): CallError {
+  const fix = /namespace|uid map|Operation not permitted/.test(stderr)
+    ? ' This system bars the user namespaces that bubblewrap needs. Allow them, or say `sandbox: false`.'
+    : '';
+  return new CallError('request', `The sandbox did not start: ${stderr.trim() || 'it was ended from outside.'}${fix}`);
+}
+
+function collect(stream: Readable | undefined, onOverflow: () => void): () => string {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  stream?.on('data', (chunk: Buffer) => {
+    if (bytes < MOST_OUTPUT_BYTES) chunks.push(chunk.subarray(0, MOST_OUTPUT_BYTES - bytes));
+    bytes += chunk.length;
+    if (bytes > MOST_OUTPUT_BYTES) onOverflow();
+  });
+  return () => Buffer.concat(chunks).toString();
+}
+
+/** Resolves once the command has written too much, and rejects once it has ended. */
+async function watchDisk(root: string, signal: AbortSignal): Promise<void> {
+  do await sleep(DISK_CHECK_MS, undefined, { signal });
+  while (!(await isOverfull(root)));
+  signal.throwIfAborted();
+}
+
+/** Outside bubblewrap, a daemon that has left the process group can hold the pipes open for good. */
+async function drain(child: ChildProcess, closed: Promise<unknown>): Promise<void> {
+  const timer = setTimeout(() => {
+    for (const stream of child.stdio) stream?.destroy();
+  }, PIPE_GRACE_MS);
+  await closed;
+  clearTimeout(timer);
+}

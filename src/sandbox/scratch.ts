@@ -1,0 +1,104 @@
+import { isUtf8 } from 'node:buffer';
+import { execFile } from 'node:child_process';
+import { constants, type Stats } from 'node:fs';
+import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { promisify } from 'node:util';
+import { CallError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import type { Files } from '../json.ts';
+import { MOST_FILE_BYTES, MOST_FILES, pathFault } from './files.ts';
+import { ancestors, isInside } from './paths.ts';
+import type { Confinement } from './types.ts';
+
+const MOST_DISK_BYTES = 2 ** 30;
+const MOST_DISK_ENTRIES = 50_000;
+const OWN_FOLDERS = ['work', 'code', 'tmp'];
+const NOT_READ_BACK = ['node_modules', '__pycache__', '.git'];
+
+/**
+ * A command's own folder: `work` has its files, `code` copies of the project's, and `tmp` is its home.
+ * Each mount has a link next to these, which is where Node looks for `node_modules`.
+ */
+export async function createScratch(): Promise<string> {
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'harnessbench-')));
+  await Promise.all(OWN_FOLDERS.map((name) => mkdir(join(root, name))));
+  return root;
+}
+
+export async function fillScratch(root: string, confinement: Confinement, files: Files): Promise<void> {
+  for (const [path, text] of Object.entries(files)) await place(join(root, 'work', path), Buffer.from(text));
+  for (const [path, expected] of Object.entries(confinement.code)) {
+    const content = await readFile(path).catch(() => undefined);
+    if (!content || digest(content) !== expected) {
+      throw new CallError('request', `${path} has changed since the run began. Run the same command again.`);
+    }
+    if (confinement.sandboxed) await place(join(root, placeOfCode(path, confinement)), content);
+  }
+  const links = new Map(confinement.mounts.map((mount) => [basename(mount), mount]));
+  for (const [name, mount] of links) {
+    if (name !== '' && !OWN_FOLDERS.includes(name)) await symlink(mount, join(root, name), 'junction');
+  }
+}
+
+/** Where the copy of a project's file is, in the scratch folder. Copies keep their places relative to each other. */
+export function placeOfCode(path: string, { code, folder }: Confinement): string {
+  const top = ancestors(folder).find((above) => Object.keys(code).every((file) => isInside(file, above)));
+  return join('code', relative(top ?? folder, path));
+}
+
+async function place(path: string, content: Buffer): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const isProgram = /^(#!|.ELF)/.test(content.toString('latin1', 0, 4));
+  await writeFile(path, content, { mode: isProgram ? 0o755 : 0o644 });
+}
+
+/** Entries that vanish or cannot be read are passed over, and links are not followed. */
+async function* walk(folder: string, skipped: string[] = []): AsyncGenerator<[string, Stats]> {
+  for (const name of (await readdir(folder).catch(() => [])).sort()) {
+    const path = join(folder, name);
+    const stats = await lstat(path).catch(() => undefined);
+    if (!stats) continue;
+    yield [path, stats];
+    if (stats.isDirectory() && !skipped.includes(name)) yield* walk(path, skipped);
+  }
+}
+
+export async function isOverfull(root: string): Promise<boolean> {
+  let bytes = 0;
+  let entries = 0;
+  for await (const [, stats] of walk(root)) {
+    bytes += stats.size;
+    if (bytes > MOST_DISK_BYTES || ++entries > MOST_DISK_ENTRIES) return true;
+  }
+  return false;
+}
+
+/** The text files in `work`, or undefined where they are more than a step can hold. */
+export async function readBack(root: string): Promise<Files | undefined> {
+  const work = join(root, 'work');
+  const files: [string, string][] = [];
+  let bytes = 0;
+  for await (const [path, stats] of walk(work, NOT_READ_BACK)) {
+    const name = relative(work, path).replaceAll(sep, '/');
+    if (!stats.isFile() || pathFault(name)) continue;
+    if (stats.size > MOST_FILE_BYTES) return undefined;
+    const content = await readUnlinked(path).catch(() => undefined);
+    if (!content || content.includes(0) || !isUtf8(content)) continue;
+    bytes += content.length;
+    if (files.push([name, content.toString()]) > MOST_FILES || bytes > MOST_FILE_BYTES) return undefined;
+  }
+  return Object.fromEntries(files);
+}
+
+async function readUnlinked(path: string): Promise<Buffer | undefined> {
+  if ((await realpath(path)) !== path) return undefined;
+  return readFile(path, { flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
+}
+
+export async function removeScratch(root: string): Promise<void> {
+  // The system's tools cope with locked folders and with paths that are too long for Node.
+  const force = ['-c', 'chmod -R u+rwx "$0"; rm -rf "$0"; exit 0', root];
+  await rm(root, { recursive: true, force: true }).catch(() => promisify(execFile)('/bin/sh', force));
+}

@@ -1,0 +1,42 @@
+import { execFile } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
+import type { View } from './types.ts';
+
+const SETTINGS = ['/private/etc/ssl', '/private/etc/hosts', '/private/var/db/timezone', '/private/var/select'];
+const LOADER = ['/System/Volumes/Preboot/Cryptexes', '/System/Cryptexes', '/private/var/db/dyld'];
+const DEVICES = ['/dev/null', '/dev/zero', '/dev/random', '/dev/urandom', '/dev/fd', '/dev/dtracehelper'];
+const SERVICES = ['com.apple.system.opendirectoryd.libinfo', 'com.apple.system.logger', 'com.apple.logd'];
+
+export async function seatbeltArguments(view: View): Promise<string[]> {
+  const { stdout } = await promisify(execFile)('/usr/sbin/netstat', ['-an', '-p', 'tcp']);
+  const visible = view.visible.map((path) => realpathSync(path));
+  return ['-p', seatbeltProfile({ ...view, visible }, listeningPorts(stdout))];
+}
+
+export function listeningPorts(netstat: string): string[] {
+  return [...new Set([...netstat.matchAll(/\.(\d+) +\S+ +LISTEN/g)].map(([, port]) => port as string))];
+}
+
+/** The last rule that matches wins. macOS has one loopback, so the ports that are already in use are barred. */
+export function seatbeltProfile({ root, visible, hidden }: View, busyPorts: string[]): string {
+  const under = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(' ');
+  const masked = hidden.filter((folder) => isInsideAny(folder, SYSTEM_FOLDERS) && !SYSTEM_FOLDERS.includes(folder));
+  return [
+    '(version 1)',
+    '(deny default)',
+    '(allow process-exec process-fork sysctl-read file-read-metadata)',
+    '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
+    '(allow signal process-info* (target same-sandbox))',
+    `(allow mach-lookup ${SERVICES.map((name) => `(global-name "${name}")`).join(' ')})`,
+    `(allow file-read* (literal "/") ${under([...SYSTEM_FOLDERS, ...SETTINGS, ...LOADER])})`,
+    ...masked.map((folder) => `(deny file-read-data ${under([folder])})`),
+    `(allow file-read* file-read-data ${under([root, ...visible])})`,
+    `(allow file-read* file-write* ${under([join(root, 'work'), join(root, 'tmp'), ...DEVICES])})`,
+    '(allow network-bind network-inbound (local tcp "localhost:*"))',
+    '(allow network-outbound (remote tcp "localhost:*"))',
+    ...busyPorts.map((port) => `(deny network-outbound (remote tcp "localhost:${port}"))`),
+  ].join('\n');
+}

@@ -1,0 +1,50 @@
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import type { ConfinementSpec } from '../spec/shape.ts';
+import type { Environment } from '../spec/surroundings.ts';
+
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|AUTH(ORIZATION)?|COOKIE)([_-]|$)/i;
+const SECRET_VALUE = /:\/\/[^/\s]*:[^/\s]+@|^(?!\/)\S*?(?=[A-Za-z]*\d)[A-Za-z\d]{20}/;
+/** Blanking a shorter value would garble ordinary output. */
+const SHORTEST_SECRET = 8;
+
+export interface Variables {
+  env: Record<string, string>;
+  secrets: string[];
+  missing: string[];
+  /** A setting's value decides results; a credential's does not. */
+  identity: string[];
+}
+
+export function resolveVariables(wanted: ConfinementSpec['env'], environment: Environment): Variables {
+  const entries: [string, string | undefined][] = Array.isArray(wanted)
+    ? wanted.map((name) => [name, environment[name]])
+    : Object.entries(wanted ?? {}).map(([name, value]) => [name, String(value)]);
+  const variables: Variables = { env: {}, secrets: [], missing: [], identity: [] };
+  for (const [name, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const isCredential = SECRET_NAME.test(name);
+    variables.identity.push(isCredential || value === undefined ? name : `${name}=${digest(value)}`);
+    if (value === undefined) {
+      if (isCredential) variables.missing.push(name);
+      continue;
+    }
+    variables.env[name] = value;
+    if (value.length >= SHORTEST_SECRET && (isCredential || SECRET_VALUE.test(value))) variables.secrets.push(value);
+  }
+  return variables;
+}
+
+export function checkVariables(wanted: ConfinementSpec['env']): void {
+  for (const name of Array.isArray(wanted) ? wanted : Object.keys(wanted ?? {})) {
+    if (/^[A-Za-z_]\w*$/.test(name)) continue;
+    const fix = 'Write `env: [NAME]` to pass a variable on, or `env: { NAME: value }`.';
+    throw new ValueError('`env` has an entry that is not the name of a variable.', fix, 'env');
+  }
+  if (!Array.isArray(wanted) && Object.values(wanted ?? {}).some((value) => String(value).includes('{{'))) {
+    throw new ValueError(
+      '`env` takes no templates.',
+      'Pass the value as an argument, on `stdin` or in `files`.',
+      'env',
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { ValueError } from '../errors.ts';
+import type { ToolSpec } from '../spec/shape.ts';
+import type { Surroundings } from '../spec/surroundings.ts';
+import { commandTool } from './command.ts';
+import { moduleTool } from './module.ts';
+import { searchTool } from './search.ts';
+import type { Tool } from './types.ts';
+
+const CONFINEMENT = ['timeout', 'env', 'sandbox', 'mounts', 'sources'];
+
+const KINDS = {
+  search: { resolve: searchTool, keys: ['description', 'limit'] },
+  js: { resolve: moduleTool, keys: ['description', 'parameters', 'timeout', 'sources'] },
+  run: { resolve: commandTool, keys: ['description', 'parameters', 'files', ...CONFINEMENT] },
+};
+
+export function resolveTool(name: string, spec: ToolSpec, around: Surroundings): Tool {
+  const given = Object.keys(spec).filter((key) => !key.startsWith('x-') && spec[key as keyof ToolSpec] !== undefined);
+  const [kind, second] = given.filter((key): key is keyof typeof KINDS => Object.hasOwn(KINDS, key));
+  if (!kind || second) {
+    throw new ValueError(
+      `The tool \`${name}\` needs exactly one of ${Object.keys(KINDS).join(', ')}.`,
+      undefined,
+      second,
+    );
+  }
+  const { resolve, keys } = KINDS[kind];
+  const stray = given.find((key) => key !== kind && !keys.includes(key));
+  if (stray) {
+    throw new ValueError(`\`${stray}\` means nothing for a \`${kind}\` tool.`, `It takes: ${keys.join(', ')}.`, stray);
+  }
+  return resolve(name, spec, around);
+}

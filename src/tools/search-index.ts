@@ -1,0 +1,46 @@
+import MiniSearch from 'minisearch';
+import { parse as parseYaml } from 'yaml';
+import { CallError, messageOf } from '../errors.ts';
+import type { Json } from '../json.ts';
+import { entriesOf } from './search-entries.ts';
+
+export type Search = (query: string, limit: number) => string[];
+
+const MOST_QUERY_TERMS = 64;
+const SHORTEST_PREFIX = 4;
+/** Scripts that are written without spaces are matched character by character. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
+
+function termsOf(text: string): string[] {
+  const unaccented = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+  return (
+    unaccented
+      .toLowerCase()
+      .replace(UNSPACED, ' $& ')
+      .match(/[\p{L}\p{N}\p{M}]+/gu) ?? []
+  );
+}
+
+/** Ranks by BM25. Equal scores keep the data's order, so that a query always gets the same answer. */
+export function buildSearch(data: Json, isYaml: boolean): Search {
+  const entries = entriesOf(isYaml ? readYaml(String(data)) : data);
+  const index = new MiniSearch({ fields: ['text'], tokenize: termsOf });
+  // A line break in a JSON record would otherwise glue its `n` to the next word.
+  index.addAll(entries.map((entry, id) => ({ id, text: entry.replaceAll('\\n', ' ') })));
+  return (query, limit) =>
+    index
+      .search([...new Set(termsOf(query))].slice(0, MOST_QUERY_TERMS).join(' '), {
+        prefix: (term) => term.length >= SHORTEST_PREFIX && !/\d/.test(term),
+      })
+      .sort((a, b) => b.score - a.score || a.id - b.id)
+      .slice(0, limit)
+      .map(({ id }) => entries[id] as string);
+}
+
+function readYaml(text: string): Json {
+  try {
+    return parseYaml(text);
+  } catch (error) {
+    throw new CallError('request', `The data of a \`search\` tool is not valid YAML: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import { asText, isRecord, type Json } from '../json.ts';
+import { statOf } from '../sandbox/paths.ts';
+import type { ToolSpec } from '../spec/shape.ts';
+import type { Surroundings } from '../spec/surroundings.ts';
+import type { Search } from './search-index.ts';
+import type { Tool } from './types.ts';
+
+const DEFAULT_LIMIT = 5;
+
+const parameters = {
+  type: 'object',
+  properties: { query: { type: 'string', description: 'Keywords, names or ids to look for.' } },
+  required: ['query'],
+  additionalProperties: false,
+};
+
+/** A `search` tool: keyword search over the user's data. */
+export function searchTool(name: string, spec: ToolSpec, around: Surroundings): Tool {
+  const path = isPath(spec.search, around.folder) ? spec.search : undefined;
+  const data: Json = path ? around.read(path) : (spec.search ?? null);
+  if (Object.keys(typeof data === 'string' ? data.trim().slice(0, 1) : (data ?? '')).length === 0) {
+    throw new ValueError(`The tool \`${name}\` has nothing to search.`, 'Give it a file, a list or a text.', 'search');
+  }
+  const isYaml = /\.ya?ml$/i.test(path ?? '');
+  const limit = spec.limit ?? DEFAULT_LIMIT;
+  const description = spec.description ?? `Searches the data by keyword and gives the best ${limit} matches.`;
+  const declarations = [{ name, description, parameters }];
+  let index: Promise<Search> | undefined;
+  return {
+    name,
+    kind: 'search',
+    identity: `search ${digest(JSON.stringify([limit, isYaml, data]))}`,
+    declarations,
+    unconfined: false,
+    secrets: [],
+    async perform(request) {
+      if ('list' in request) return { text: JSON.stringify(declarations) };
+      index ??= import('./search-index.ts').then(({ buildSearch }) => buildSearch(data, isYaml));
+      const query = asText(isRecord(request.arguments) ? request.arguments.query : request.arguments);
+      return { text: (await index)(query, limit).join('\n\n') || 'Nothing matches. Try other words.' };
+    },
+  };
+}
+
+function isPath(value: unknown, folder: string): value is string {
+  if (typeof value !== 'string' || value.includes('\n')) return false;
+  return /^\S+\.\w{1,8}$/.test(value) || statOf(resolve(folder, value))?.isFile() === true;
+}
