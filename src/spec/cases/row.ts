@@ -1,0 +1,58 @@
+import { type Position, type Problem, UsageError } from '../../errors.ts';
+import { isRecord, type Json } from '../../json.ts';
+
+export const LIMITS = {
+  cases: 2_000_000,
+  columns: 2_000,
+  nesting: 64,
+  rowCharacters: 32 << 20,
+  /** For formats that are read a row at a time. */
+  fileBytes: 500 << 20,
+  jsonBytes: 200 << 20,
+  yamlBytes: 10 << 20,
+  problems: 10,
+};
+
+/** One record of a dataset, whatever its format. */
+export interface Row {
+  names: string[];
+  values: Json[];
+  /** Whether the values are a table's cells: all text, with no way to leave one out. */
+  cells?: boolean;
+  at(): Position;
+}
+
+/** Takes the rows that a format finds, and the faults after which it can go on. */
+export interface RowSink {
+  row(row: Row): void;
+  problem(problem: Problem): void;
+}
+
+/** A column's name without what differs between two people's spelling of it. */
+export function folded(name: string): string {
+  return name.trim().normalize().toLowerCase();
+}
+
+/** Hands on one item of a list of cases. */
+export function sendRecord(sink: RowSink, record: unknown, at: () => Position): void {
+  if (isRecord(record)) {
+    sink.row({ names: Object.keys(record), values: Object.values(record) as Json[], at });
+    return;
+  }
+  const found = record === null ? 'empty' : Array.isArray(record) ? 'a list' : `a ${typeof record}`;
+  sink.problem({
+    message: `A case is a map of fields, but this one is ${found}.`,
+    fix: 'Give the value a name, as in {"question": "…"}.',
+    at: at(),
+  });
+}
+
+export function tooLarge(what: string, at: Position, fix = 'Split the dataset, or take a sample of it.'): UsageError {
+  return new UsageError({ message: `${what}, which is the limit.`, fix, at });
+}
+
+export function countLines(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}

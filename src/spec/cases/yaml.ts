@@ -1,0 +1,58 @@
+import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import { messageOf, type Position, UsageError } from '../../errors.ts';
+import { decodeText } from '../../text.ts';
+import { listAt } from './path.ts';
+import { folded, LIMITS, type RowSink, sendRecord, tooLarge } from './row.ts';
+
+export function readYaml(file: string, bytes: Uint8Array, path: string | undefined, sink: RowSink): void {
+  if (bytes.length > LIMITS.yamlBytes) {
+    throw tooLarge(`This YAML file is over ${LIMITS.yamlBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
+  }
+  const text = decodeText(bytes, file);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  const at = (offset: number): Position => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line, column: col, source: text.slice(offset - col + 1, offset + 200).split('\n', 1)[0] };
+  };
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (fault) {
+    const isSplit = fault.code === 'MULTIPLE_DOCS';
+    throw new UsageError({
+      message: isSplit ? 'A second YAML document starts here.' : `This is not valid YAML: ${fault.message}.`,
+      fix: isSplit
+        ? 'Put all cases in one list.'
+        : 'Indent with spaces, and put quotes around a value that holds ": " or starts with a sign.',
+      at: at(fault.pos[0]),
+    });
+  }
+  let root: unknown;
+  try {
+    if (document.contents) keepTyped(document.contents);
+    root = document.toJS({ maxAliasCount: 10_000 });
+  } catch (error) {
+    throw new UsageError({ message: `This YAML cannot be read: ${messageOf(error)}.`, at: { file } });
+  }
+  const { list, keys } = listAt(root, path, file);
+  const node = document.getIn(keys, true);
+  for (const [index, record] of list.entries()) {
+    const item = isSeq(node) ? node.items[index] : node;
+    sendRecord(sink, record, () => (isNode(item) && item.range ? at(item.range[0]) : { file }));
+  }
+}
+
+/** Turns back into text the numbers under a node that would not print as they were typed: `007`, `+4420`, 20 digits. */
+export function keepTyped(cases: Node): void {
+  visit(cases, {
+    Scalar(_, node, ancestors) {
+      const { value, source } = node;
+      if (typeof value !== 'number' || source === undefined) return;
+      const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+      if (String(value) === source && !isRounded) return;
+      const pair = ancestors.at(-1);
+      const isId = isPair(pair) && isScalar(pair.key) && folded(String(pair.key.value)) === 'id';
+      const isDecimal = /^-?(0|[1-9]\d*)?(\.\d*|(\.\d*)?e[+-]?\d+)$/i.test(source) && Number.isFinite(value);
+      if (isId || !isDecimal) node.value = source;
+    },
+  });
+}
