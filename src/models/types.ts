@@ -25,6 +25,24 @@ export interface Model {
   /** Most calls at a time, from the spec or the provider's default. */
   concurrency?: number;
   timeoutMs: number;
+  /** Where an API is reached. It holds credentials, so it is never stored. */
+  endpoint?: Endpoint;
+  /** How a `js:` or `exec:` agent is started. It holds credentials, so it is never stored. */
+  agent?: Agent;
+}
+
+export interface Endpoint {
+  origin: string;
+  /** With its query. */
+  path: string;
+  headers: Record<string, string>;
+}
+
+export interface Agent {
+  /** The argument list, or for `js:` the module's absolute path alone. */
+  command: [string, ...string[]];
+  folder: string;
+  env: Record<string, string>;
 }
 
 export interface ToolCall {

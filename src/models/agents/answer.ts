@@ -1,0 +1,77 @@
+import { CallError } from '../../errors.ts';
+import type { Outcome } from '../../gateway/types.ts';
+import { asText, isRecord } from '../../json.ts';
+import { costAt } from '../cost.ts';
+import { LONGEST_REPLY, tooLarge } from '../limits.ts';
+import { isCount, splitThinking } from '../reply.ts';
+import type { Model, ModelReply, ModelRequest, ToolCall, Usage } from '../types.ts';
+
+/** How one call to an agent ended. */
+export type Ending = ({ answer: unknown } | { crash: string }) & { durationMs: number };
+
+const ENVELOPE_KEYS = ['text', 'usage', 'cost', 'duration_ms', 'reasoning', 'tool_calls'];
+
+export function inputOf({ messages, sampling, schema, tools, mustAnswer }: ModelRequest): object {
+  const turns = messages.map((message) => {
+    const { role, content } = message;
+    if (role === 'tool') return { role, content, tool_call_id: message.callId, name: message.name };
+    return role === 'assistant' && message.toolCalls
+      ? { role, content, tool_calls: message.toolCalls }
+      : { role, content };
+  });
+  return { messages: turns, ...sampling, ...(schema && { schema }), ...(tools && !mustAnswer && { tools }) };
+}
+
+/** Tells `{text, usage, …}` from an answer that happens to be JSON with a field named `text`. */
+export function isEnvelope(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value) || !('text' in value || 'tool_calls' in value)) return false;
+  return isRecord(value.usage) || Object.keys(value).every((key) => ENVELOPE_KEYS.includes(key));
+}
+
+function usageOf(reported: unknown): Usage | null {
+  if (reported === undefined || reported === null) return null;
+  if (isRecord(reported) && isCount(reported.input) && isCount(reported.output)) {
+    return { input: reported.input, output: reported.output };
+  }
+  const fix = 'Give `{ input, output }` as whole numbers, or leave it out.';
+  throw new CallError('request', `The agent’s \`usage\` is ${asText(reported)}. ${fix}`);
+}
+
+function amountOf(envelope: Record<string, unknown>, key: string): number | undefined {
+  const value = envelope[key] ?? undefined;
+  if (value === undefined || (typeof value === 'number' && value >= 0 && Number.isFinite(value))) return value;
+  throw new CallError(
+    'request',
+    `The agent’s \`${key}\` is ${JSON.stringify(value)}. Give a number from 0, or leave it out.`,
+  );
+}
+
+function toolCallsOf(calls: unknown[], turn: number): ToolCall[] {
+  return calls.filter(isRecord).map((call, index) => ({
+    id: asText(call.id) || `call_${turn}_${index}`,
+    name: asText(call.name),
+    arguments: asText(call.arguments) || '{}',
+  }));
+}
+
+/** Usage is never estimated here: an agent's last message says nothing of the calls behind it. */
+export function outcomeOf(model: Model, request: ModelRequest, ending: Ending): Outcome<'model'> {
+  if ('crash' in ending) {
+    const result: ModelReply = { text: '', stop: 'crashed', detail: ending.crash };
+    return { result, usage: null, cost: null, durationMs: Math.round(ending.durationMs) };
+  }
+  const envelope = isEnvelope(ending.answer) ? ending.answer : { text: ending.answer };
+  const whole = asText(envelope.text);
+  if (whole.length > LONGEST_REPLY) throw tooLarge(LONGEST_REPLY);
+  const inline = splitThinking(whole);
+  const result: ModelReply = { text: inline.text, stop: 'done' };
+  const reasoning = asText(envelope.reasoning) + inline.reasoning;
+  if (reasoning) result.reasoning = reasoning;
+  if (Array.isArray(envelope.tool_calls) && envelope.tool_calls.length > 0) {
+    result.toolCalls = toolCallsOf(envelope.tool_calls, request.messages.length);
+  }
+  const usage = usageOf(envelope.usage);
+  const { price } = model.settings;
+  const cost = amountOf(envelope, 'cost') ?? (price && usage ? costAt(price, usage) : null);
+  return { result, usage, cost, durationMs: Math.round(amountOf(envelope, 'duration_ms') ?? ending.durationMs) };
+}

@@ -1,0 +1,88 @@
+// An `exec:` agent is a process for each call: the request as JSON on stdin, the answer on stdout.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { CallError } from '../../errors.ts';
+import { parseJson } from '../../json.ts';
+import { watch } from '../interruption.ts';
+import { LONGEST_REPLY, tooLarge } from '../limits.ts';
+import type { Agent } from '../types.ts';
+import { type Ending, isEnvelope } from './answer.ts';
+
+const KEPT_STDERR = 65_536;
+const HAS_GROUPS = process.platform !== 'win32';
+
+const running = new Set<ChildProcess>();
+process.on('exit', () => running.forEach(kill));
+
+/** Ends the agent and whatever it started, which would otherwise go on spending and hold its pipes open. */
+function kill(child: ChildProcess): void {
+  if (!running.delete(child) || child.pid === undefined) return;
+  try {
+    process.kill(HAS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
+  } catch {
+    // Nothing of it is left.
+  }
+}
+
+/** The envelope is the whole output or, after a library's log lines, the last line. Other JSON stays as it was written. */
+function answerIn(stdout: string): unknown {
+  const text = stdout.replace(/\r?\n$/, '');
+  const lastLine = text.trimEnd().slice(text.trimEnd().lastIndexOf('\n') + 1);
+  const whole = parseJson(text);
+  if (isEnvelope(whole)) return whole;
+  const last = parseJson(lastLine);
+  return isEnvelope(last) && 'usage' in last ? last : text;
+}
+
+export function runProgram(
+  { command: [program, ...args], folder, env }: Agent,
+  input: object,
+  timeoutMs: number,
+  signal: AbortSignal | undefined,
+): Promise<Ending> {
+  return new Promise((resolve, reject) => {
+    const startedAt = performance.now();
+    const child = spawn(program, args, { cwd: folder, env, detached: HAS_GROUPS });
+    running.add(child);
+    const fail = (reason: unknown): void => {
+      unwatch();
+      kill(child);
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+      reject(reason);
+    };
+    const unwatch = watch(timeoutMs, signal, fail);
+    child.on('error', ({ code }: NodeJS.ErrnoException) => {
+      const passing = ['EAGAIN', 'EMFILE', 'ENOMEM'].includes(code ?? '');
+      const message = `The agent’s program \`${program}\` did not start (${code}).`;
+      fail(
+        passing
+          ? new CallError('transient', message)
+          : new CallError('model', `${message} Check that it is installed and on PATH.`),
+      );
+    });
+    if (child.pid === undefined) return;
+
+    let stdout = '';
+    let stderr = '';
+    let durationMs = 0;
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      stdout += text;
+      if (stdout.length > LONGEST_REPLY) fail(tooLarge(LONGEST_REPLY));
+    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-KEPT_STDERR);
+    });
+    // An agent may answer without reading its input.
+    child.stdin.on('error', () => {}).end(`${JSON.stringify(input)}\n`);
+    child.on('exit', () => {
+      durationMs = performance.now() - startedAt;
+      kill(child);
+    });
+    child.on('close', (code, killedBy) => {
+      unwatch();
+      const how = killedBy ? `it was ended by ${killedBy}` : `it exited with code ${code}`;
+      const crash = stderr.trim() ? `${how}: ${stderr.trim()}` : how;
+      resolve(code === 0 ? { answer: answerIn(stdout), durationMs } : { crash, durationMs });
+    });
+  });
+}

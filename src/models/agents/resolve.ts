@@ -1,0 +1,72 @@
+import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { basename, extname, resolve } from 'node:path';
+import { ValueError } from '../../errors.ts';
+import { digest } from '../../hash.ts';
+import { redact } from '../../redact.ts';
+import type { ModelSpec } from '../../spec/shape.ts';
+import type { Environment, Surroundings } from '../../spec/surroundings.ts';
+import { credentialsIn, isCredentialVariable } from '../credentials.ts';
+import type { Agent, Model } from '../types.ts';
+
+/** What a program needs to find its interpreter, its packages and a place for temporary files. */
+const BASIC_VARIABLES = ['PATH', 'HOME', 'LANG', 'TMPDIR', 'SystemRoot'];
+
+const INTERPRETERS: Record<string, string> = {
+  '.py': 'python3',
+  '.js': process.execPath,
+  '.mjs': process.execPath,
+  '.cjs': process.execPath,
+  '.sh': 'sh',
+};
+
+function pick(env: Environment, names: string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function commandOf(provider: string, script: string, folder: string): Agent['command'] {
+  const path = resolve(folder, script);
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    const other = provider === 'exec' ? ', or an argument list in `command`' : '';
+    throw new ValueError(`There is no file \`${script}\`.`, `Give a path relative to this file${other}.`, 'id');
+  }
+  if (provider === 'js') return [path];
+  const interpreter = INTERPRETERS[extname(path)];
+  const runsAlone = isExecutable(path) && (!interpreter || readFileSync(path, 'latin1').startsWith('#!'));
+  if (runsAlone) return [path];
+  if (interpreter) return [interpreter, path];
+  throw new ValueError(`\`${script}\` is not executable.`, 'Run `chmod +x` on it, or give a `command`.', 'id');
+}
+
+export function resolveAgent(
+  { provider, model }: Pick<Model, 'provider' | 'model'>,
+  spec: ModelSpec,
+  around: Surroundings,
+): Pick<Model, 'identity' | 'secrets' | 'missingKey' | 'agent'> {
+  const given = spec.command?.map(String) as Agent['command'] | undefined;
+  const command = given ?? commandOf(provider, model, around.folder);
+  const seesAll = provider === 'js' && !spec.env;
+  const env = pick(around.env, seesAll ? Object.keys(around.env) : [...BASIC_VARIABLES, ...(spec.env ?? [])]);
+  const inCommand = credentialsIn(around.env).filter((value) => given?.some((word) => word.includes(value)));
+  const secrets = [...new Set([...credentialsIn(env), ...inCommand])];
+
+  // A variable such as AGENT_MODEL decides the replies as much as the code does.
+  const settings = (spec.env ?? []).filter((name) => !isCredentialVariable(name) && !BASIC_VARIABLES.includes(name));
+  const setup = redact(JSON.stringify([given ?? [], pick(env, settings.toSorted())]), secrets);
+  const code = around.fingerprint(given ?? [model], spec.sources);
+  const missingKey = spec.env?.find((name) => isCredentialVariable(name) && !env[name]);
+  return {
+    agent: { command, folder: around.folder, env },
+    identity: `${provider}:${basename(model)} code=${code} setup=${digest(setup)}`,
+    secrets,
+    ...(missingKey && { missingKey }),
+  };
+}

@@ -1,0 +1,76 @@
+import { StringDecoder } from 'node:string_decoder';
+import { createParser, type EventSourceParser } from 'eventsource-parser';
+import { CallError } from '../errors.ts';
+import { isRecord, parseJson } from '../json.ts';
+import { LONGEST_REPLY, LONGEST_STREAM, tooLarge } from './limits.ts';
+import { type Draft, type Reader, ReportedFailure } from './protocols/protocol.ts';
+
+/** Turns the bytes of a successful response into a reader's events, in whichever framing the server chose. */
+export class BodyParser {
+  private readonly decoder = new StringDecoder();
+  private framing?: 'events' | 'lines' | 'whole';
+  private events?: EventSourceParser;
+  private held = '';
+  private bytes = 0;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly draft: Draft,
+    private readonly jsonLines: boolean,
+  ) {}
+
+  write(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    if (this.bytes > LONGEST_STREAM) throw tooLarge(LONGEST_STREAM);
+    let text = this.decoder.write(chunk);
+    if (!this.framing) {
+      // Servers pad a slow reply with blank lines, and those that ignore `stream` often mislabel the body.
+      text = text.trimStart();
+      if (!text) return;
+      this.framing = /^[:der]|^id/.test(text) ? 'events' : this.jsonLines ? 'lines' : 'whole';
+    }
+    if (this.framing === 'events') this.feed(text);
+    else if (this.framing === 'lines' && text.includes('\n')) this.takeLines(text);
+    else this.held += text;
+    if (this.held.length + this.draft.text.length + this.draft.reasoning.length > LONGEST_REPLY) {
+      throw tooLarge(LONGEST_REPLY);
+    }
+  }
+
+  end(): void {
+    if (this.framing === 'whole') this.reader.whole(this.parse(this.held));
+    else if (this.framing === 'lines') this.takeLines('\n');
+    else if (this.framing === 'events') this.feed('\n\n');
+  }
+
+  private feed(text: string): void {
+    this.events ??= createParser({
+      maxBufferSize: LONGEST_REPLY,
+      onEvent: ({ event, data }) => {
+        if (event === 'error') throw new ReportedFailure(parseJson(data) ?? data);
+        if (data.startsWith('[DONE]')) this.reader.done?.();
+        else if (data && event !== 'ping') this.reader.event(this.parse(data));
+      },
+      onError: ({ type, field, value = '' }) => {
+        if (type === 'max-buffer-size-exceeded') throw tooLarge(LONGEST_REPLY);
+        // Older llama.cpp servers report a failure in a field of their own.
+        if (field === 'error') throw new ReportedFailure(parseJson(value) ?? value);
+      },
+    });
+    this.events.feed(text);
+  }
+
+  private takeLines(text: string): void {
+    const lines = (this.held + text).split('\n');
+    this.held = lines.pop() ?? '';
+    for (const line of lines) if (line.trim()) this.reader.event(this.parse(line));
+  }
+
+  /** Each reader declares the fields that it uses. One of another type throws there, and fails the call. */
+  private parse(text: string): never {
+    const value = parseJson(text);
+    if (!isRecord(value)) throw new CallError('transient', `The reply is not the API’s JSON: ${text}`);
+    if (value.error) throw new ReportedFailure(value);
+    return value as never;
+  }
+}

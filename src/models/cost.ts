@@ -1,0 +1,37 @@
+import type { ModelSpec } from '../spec/shape.ts';
+import type { ModelReply, ModelRequest, ToolCall, Usage } from './types.ts';
+
+const BYTES_PER_TOKEN = 4;
+/** The role and the separators that a chat template puts around a message. */
+const TOKENS_PER_MESSAGE = 4;
+
+/** USD for this usage at a price given per million tokens. */
+export function costAt(price: NonNullable<ModelSpec['price']>, usage: Usage): number {
+  const cached = Math.min(usage.cachedInput ?? 0, usage.input);
+  const input = (usage.input - cached) * price.input + cached * (price.cached_input ?? price.input);
+  return (input + usage.output * price.output) / 1e6;
+}
+
+/** Counts bytes, not characters, because scripts other than Latin take more tokens a character. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+function estimateCalls(calls: ToolCall[] = []): number {
+  return calls.reduce((sum, call) => sum + estimateTokens(call.name + call.arguments), 0);
+}
+
+export function estimateInput({ messages, schema, tools }: ModelRequest): number {
+  let tokens = 0;
+  for (const message of messages) {
+    tokens += TOKENS_PER_MESSAGE + estimateTokens(message.content);
+    if (message.role === 'assistant') tokens += estimateCalls(message.toolCalls);
+  }
+  if (schema) tokens += estimateTokens(JSON.stringify(schema));
+  if (tools?.length) tokens += estimateTokens(JSON.stringify(tools));
+  return tokens;
+}
+
+export function estimateOutput({ text, reasoning = '', toolCalls }: ModelReply): number {
+  return estimateTokens(text) + estimateTokens(reasoning) + estimateCalls(toolCalls);
+}

@@ -1,0 +1,38 @@
+import { costAt } from './cost.ts';
+import { localServerOf, PROVIDERS } from './providers.ts';
+import type { Model, Usage } from './types.ts';
+
+type Tariff = (usage: Usage) => number | null;
+
+const tariffs = new WeakMap<Model, Map<string | undefined, Promise<Tariff | undefined>>>();
+
+async function findTariff(model: Model, servedBy: string | undefined): Promise<Tariff | undefined> {
+  const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
+  const { origin, path } = model.endpoint ?? {};
+  const providerId =
+    findProvider({ providerApiUrl: `${origin}${path}` })?.id ?? PROVIDERS.get(model.provider)?.pricedAs;
+  // An Azure deployment may bear the name of another model than the one behind it.
+  const names = model.provider === 'azure' ? [servedBy ?? model.model] : [servedBy, model.model];
+  const name = names.find((candidate) => candidate && calcPrice({ input_tokens: 1 }, candidate, { providerId }));
+  if (name === undefined) return undefined;
+  return ({ input, output, cachedInput = 0, cacheWrite = 0 }) => {
+    const read = Math.min(cachedInput, input);
+    const tokens = {
+      input_tokens: input,
+      output_tokens: output,
+      cache_read_tokens: read,
+      cache_write_tokens: Math.min(cacheWrite, input - read),
+    };
+    return calcPrice(tokens, name, { providerId })?.total_price ?? null;
+  };
+}
+
+/** USD for this usage now, or null where the price is unknown. `servedBy` is the model that the API says answered. */
+export async function priceOf(model: Model, usage: Usage, servedBy?: string): Promise<number | null> {
+  if (model.settings.price) return costAt(model.settings.price, usage);
+  if (localServerOf(model)) return 0;
+  if (!PROVIDERS.get(model.provider)?.pricedAs) return null;
+  const known = tariffs.get(model) ?? new Map<string | undefined, Promise<Tariff | undefined>>();
+  if (!known.has(servedBy)) tariffs.set(model, known.set(servedBy, findTariff(model, servedBy)));
+  return (await known.get(servedBy))?.(usage) ?? null;
+}

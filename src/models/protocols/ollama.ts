@@ -1,0 +1,75 @@
+// Ollama's own API. Unlike its OpenAI-compatible one, it can be told not to cut a long prompt.
+import { asText } from '../../json.ts';
+import type { Message } from '../types.ts';
+import {
+  argumentsOf,
+  functionTool,
+  type Protocol,
+  type Reader,
+  reasoningIsOff,
+  stopSequences,
+  unlessEmpty,
+} from './protocol.ts';
+
+interface Line {
+  message?: {
+    content?: string;
+    thinking?: string;
+    tool_calls?: { id?: string; function: { name: string; arguments?: unknown } }[];
+  };
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
+  load_duration?: number;
+}
+
+function wireMessage(message: Message): object {
+  const { role, content } = message;
+  if (role === 'tool') return { role, content, tool_name: message.name, tool_call_id: message.callId };
+  if (role !== 'assistant' || !message.toolCalls?.length) return { role, content };
+  const calls = message.toolCalls.map((call) => ({
+    id: call.id,
+    function: { name: call.name, arguments: argumentsOf(call) },
+  }));
+  return { role, content, tool_calls: calls };
+}
+
+export const ollama: Protocol = {
+  jsonLines: true,
+
+  body: (model, { messages, sampling = {}, schema, tools, mustAnswer }) => ({
+    model: model.model,
+    messages: messages.map(wireMessage),
+    stream: true,
+    truncate: false,
+    shift: false,
+    format: schema,
+    // There is no `tool_choice`, so the only way to get an answer is to offer no tools.
+    tools: tools?.length && !mustAnswer ? tools.map(functionTool) : undefined,
+    think: reasoningIsOff(sampling) ? false : sampling.reasoning,
+    options: unlessEmpty({
+      temperature: sampling.temperature,
+      top_p: sampling.top_p,
+      seed: sampling.seed,
+      stop: stopSequences(sampling),
+      num_predict: sampling.max_tokens,
+      num_ctx: model.settings.context,
+    }),
+  }),
+
+  reader(draft): Reader<Line> {
+    const take = (line: Line): void => {
+      draft.text += line.message?.content ?? '';
+      draft.reasoning += line.message?.thinking ?? '';
+      for (const { id = '', function: call } of line.message?.tool_calls ?? []) {
+        draft.toolCalls.push({ id, name: call.name, arguments: asText(call.arguments) });
+      }
+      if (!line.done) return;
+      draft.stop = line.done_reason === 'length' ? 'truncated' : 'done';
+      draft.usage = { input: line.prompt_eval_count, output: line.eval_count };
+      draft.loadMs = (line.load_duration ?? 0) / 1e6;
+    };
+    return { event: take, whole: take };
+  },
+};

@@ -1,0 +1,86 @@
+import { isRecord, type Json, type JsonObject, parseJson } from '../../json.ts';
+import type { Sampling } from '../../spec/shape.ts';
+import type { Message, Model, ModelRequest, Stop, ToolCall, ToolDeclaration, Usage } from '../types.ts';
+
+/** What has arrived of a reply. */
+export interface Draft {
+  text: string;
+  reasoning: string;
+  toolCalls: ToolCall[];
+  /** Unset until the API has said that the reply is over. */
+  stop?: Stop;
+  detail?: string;
+  /** The turn to send back, where its text and tool calls are not enough. */
+  native?: Json;
+  servedBy?: string;
+  usage?: Partial<Usage>;
+  /** USD, where the API reports it. */
+  cost?: number;
+  /** Time that the server spent loading the model. */
+  loadMs?: number;
+  /** The server is known to cut long prompts without saying so. */
+  mayCutPrompt?: true;
+}
+
+/** Takes in one reply. Each method throws a `ReportedFailure` where the API says that it failed. */
+export interface Reader<Event = never, Whole = Event> {
+  event(event: Event): void;
+  /** The body of a server that does not stream. */
+  whole(body: Whole): void;
+  /** The `[DONE]` that closes a stream. */
+  done?(): void;
+}
+
+/** Translates between one API and our types, and does nothing else. */
+export interface Protocol {
+  /** Streams a JSON value a line, not server-sent events. */
+  jsonLines?: true;
+  headers?(request: ModelRequest): Record<string, string>;
+  body(model: Model, request: ModelRequest): Record<string, unknown>;
+  reader(draft: Draft, model: Model): Reader;
+}
+
+/** A failure in the API's own words: an error status, or an error inside a 200. */
+export class ReportedFailure extends Error {
+  constructor(
+    readonly body: unknown,
+    readonly status?: number,
+    readonly headers: Record<string, string | string[] | undefined> = {},
+  ) {
+    super('The API reported a failure.');
+  }
+}
+
+export function stopSequences({ stop }: Sampling): string[] | undefined {
+  return typeof stop === 'string' ? [stop] : stop;
+}
+
+/** `reasoning` for the APIs that know only efforts. */
+export function effortOf({ reasoning }: Sampling): string | undefined {
+  if (reasoning === undefined || typeof reasoning === 'string') return reasoning;
+  return reasoning ? 'medium' : 'none';
+}
+
+export function reasoningIsOff(sampling: Sampling): boolean {
+  return effortOf(sampling) === 'none';
+}
+
+/** The turn as this provider sent it. Another provider's signatures would be rejected. */
+export function nativeTurn(message: Message, model: Model): Json | undefined {
+  return message.role === 'assistant' && message.native?.provider === model.provider ? message.native.turn : undefined;
+}
+
+/** For the APIs that take a call's arguments as an object. */
+export function argumentsOf(call: ToolCall): JsonObject {
+  const parsed = parseJson(call.arguments);
+  return isRecord(parsed) ? parsed : {};
+}
+
+/** The object, or undefined where none of its fields is set, so that it is not sent. */
+export function unlessEmpty<T extends object>(fields: T): T | undefined {
+  return Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
+}
+
+export function functionTool({ name, description, parameters }: ToolDeclaration): object {
+  return { type: 'function', function: { name, description, parameters } };
+}

@@ -1,0 +1,78 @@
+// What every API's reply goes through: reasoning set apart, usage completed, and a cut prompt or reply found out.
+import { CallError } from '../errors.ts';
+import { estimateInput, estimateOutput } from './cost.ts';
+import { localOverflow } from './failures.ts';
+import type { Draft } from './protocols/protocol.ts';
+import { localServerOf } from './providers.ts';
+import type { Model, ModelReply, ModelRequest, Usage } from './types.ts';
+
+const OLLAMA_DEFAULT_CONTEXT = 4096;
+const SMALLEST_CONTEXT = 256;
+
+/** Splits off inline reasoning. Some chat templates put the opening tag in the prompt, so only the closing one comes. */
+export function splitThinking(text: string): { text: string; reasoning: string } {
+  const opening = /^\s*<think>/.exec(text)?.[0];
+  const closing = text.indexOf('</think>');
+  if (opening && closing < 0) return { text: '', reasoning: text.slice(opening.length).trim() };
+  const closesAlone =
+    closing >= 0 && /^<\/think>\r?\n/.test(text.slice(closing, closing + 10)) && !text.includes('<think>');
+  if (!opening && !closesAlone) return { text, reasoning: '' };
+  return {
+    text: text.slice(closing + '</think>'.length).trimStart(),
+    reasoning: text.slice(opening?.length ?? 0, closing).trim(),
+  };
+}
+
+export function replyOf(model: Model, request: ModelRequest, draft: Draft, stop: ModelReply['stop']): ModelReply {
+  const inline = splitThinking(draft.text);
+  const reply: ModelReply = { text: inline.text, stop };
+  const reasoning = draft.reasoning + inline.reasoning;
+  if (reasoning) reply.reasoning = reasoning;
+  if (draft.toolCalls.length > 0) {
+    reply.toolCalls = draft.toolCalls.map((call, index) => ({
+      id: call.id || `call_${request.messages.length}_${index}`,
+      name: call.name,
+      arguments: call.arguments || '{}',
+    }));
+  }
+  if (draft.native) reply.native = { provider: model.provider, turn: draft.native };
+  if (draft.detail) reply.detail = draft.detail;
+  if (draft.servedBy && draft.servedBy !== model.model) reply.servedBy = draft.servedBy;
+  return reply;
+}
+
+export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
+
+/** No prompt and no text is free, so a zero there is a server's way of not counting. */
+export function usageOf(request: ModelRequest, reply: ModelReply, reported: Partial<Usage> = {}): Usage {
+  const { input, output } = reported;
+  const hasInput = isCount(input) && (input > 0 || (isCount(output) && output > 0));
+  const hasOutput = isCount(output) && (output > 0 || hasInput || estimateOutput(reply) === 0);
+  const usage: Usage = {
+    input: hasInput ? input : estimateInput(request),
+    output: hasOutput ? output : estimateOutput(reply),
+  };
+  for (const part of ['cachedInput', 'cacheWrite', 'reasoning'] as const) {
+    if (reported[part] && isCount(reported[part])) usage[part] = reported[part];
+  }
+  if (!hasInput || !hasOutput) usage.estimated = true;
+  return usage;
+}
+
+/** Throws where a local server's context, which is a setting and no part of the harness, has shaped the reply. */
+export function checkContext(model: Model, request: ModelRequest, draft: Draft, usage: Usage): void {
+  const { context } = model.settings;
+  const total = usage.input + usage.output;
+  if (draft.mayCutPrompt && Math.max(total, estimateInput(request)) >= (context ?? OLLAMA_DEFAULT_CONTEXT)) {
+    const fix = `Use \`ollama:${model.model}\` with a \`context\` that fits.`;
+    throw new CallError('request', `This endpoint of Ollama cuts a prompt this long without saying so. ${fix}`);
+  }
+  if (draft.stop !== 'truncated' || usage.estimated || !localServerOf(model)) return;
+  const capped = usage.output >= (request.sampling?.max_tokens ?? Number.POSITIVE_INFINITY) || request.sampling?.extra;
+  if (!capped && total >= SMALLEST_CONTEXT) {
+    throw localOverflow(
+      model,
+      `it was full at ${total} tokens, before the reply had ended or reached a \`max_tokens\``,
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import { parseDuration } from '../duration.ts';
+import { ValueError } from '../errors.ts';
+import type { ModelSpec, Sampling } from '../spec/shape.ts';
+import type { Surroundings } from '../spec/surroundings.ts';
+import { suggest } from '../suggest.ts';
+import { resolveAgent } from './agents/resolve.ts';
+import { resolveEndpoint } from './endpoint.ts';
+import { AGENT_PROVIDERS, PROVIDERS, unsupportedSetting } from './providers.ts';
+import type { Model } from './types.ts';
+
+const DEFAULT_TIMEOUT = '30m';
+/** Node's timers overflow a little above this. */
+const LONGEST_TIMEOUT_MS = 24 * 24 * 3_600_000;
+/** Agents share this machine's cores, so many at once would count as latency. */
+const AGENT_CONCURRENCY = 4;
+const SAMPLING_KEYS = ['temperature', 'top_p', 'max_tokens', 'seed', 'stop', 'reasoning', 'extra'] as const;
+
+function splitId(id: string): Pick<Model, 'provider' | 'model'> {
+  const [, provider, model = ''] = /^([^:]*):(.*)$/s.exec(id)?.map((part) => part.trim()) ?? [];
+  if (provider === undefined) {
+    const fix = `Write \`provider:model\`, such as \`${id.includes('/') ? 'openrouter' : 'openai'}:${id || 'gpt-4o'}\`.`;
+    throw new ValueError(`The model \`${id}\` names no provider.`, fix, 'id');
+  }
+  if (!PROVIDERS.has(provider) && !AGENT_PROVIDERS.includes(provider)) {
+    const fix = suggest(provider, [...PROVIDERS.keys(), ...AGENT_PROVIDERS]);
+    throw new ValueError(`Unknown provider \`${provider}\`.`, fix, 'id');
+  }
+  if (!model) throw new ValueError(`\`${id}\` names no model.`, 'Write its name after the colon.', 'id');
+  return { provider, model };
+}
+
+function refuseMisplacedKeys(provider: string, spec: ModelSpec): void {
+  const isAgent = AGENT_PROVIDERS.includes(provider);
+  const misplaced: (keyof ModelSpec)[] = isAgent ? ['base_url', 'api_key_env', 'headers'] : ['env', 'sources'];
+  if (provider !== 'exec') misplaced.push('command');
+  const key = misplaced.find((name) => spec[name] !== undefined);
+  if (key) throw new ValueError(`\`${key}\` has no meaning for a \`${provider}:\` model.`, 'Remove it.', key);
+}
+
+export function resolveModel(name: string, spec: ModelSpec, around: Surroundings): Model {
+  const target = splitId(spec.id);
+  refuseMisplacedKeys(target.provider, spec);
+  const sampling: Sampling = Object.fromEntries(
+    SAMPLING_KEYS.filter((key) => spec[key] !== undefined).map((key) => [key, spec[key]]),
+  );
+  const unsupported = unsupportedSetting(target.provider, sampling);
+  if (unsupported) throw new ValueError(unsupported.message, unsupported.fix, unsupported.key);
+  const timeoutMs = Math.round(parseDuration(spec.timeout ?? DEFAULT_TIMEOUT));
+  if (!(timeoutMs >= 1 && timeoutMs <= LONGEST_TIMEOUT_MS)) {
+    throw new ValueError('`timeout` must be between 1ms and 576h.', 'Leave it out for 30m.', 'timeout');
+  }
+
+  const provider = PROVIDERS.get(target.provider);
+  const access = provider ? resolveEndpoint(target, provider, spec, around.env) : resolveAgent(target, spec, around);
+  const concurrency = spec.concurrency ?? (provider ? provider.local && 1 : AGENT_CONCURRENCY);
+  return {
+    name,
+    id: spec.id,
+    ...target,
+    ...access,
+    sampling,
+    settings: spec,
+    timeoutMs,
+    ...(concurrency && { concurrency }),
+  };
+}
+
+/** A name without its publisher, routing suffix, snapshot date, quantisation and punctuation. */
+function plainName({ model }: Model): string {
+  return model
+    .toLowerCase()
+    .replace(/^.*\//, '')
+    .replace(/^(\w+\.)?anthropic\./, '')
+    .replace(/(:(free|nitro|floor|online|thinking|exacto|extended)|[:-](latest|cloud)|\.gguf)$/, '')
+    .replace(/[:.-](q\d\w*|fp?16|bf16|fp8)$/, '')
+    .replace(/[@-](20\d\d-?\d\d-?\d\d)(-v\d:\d)?$/, '')
+    .replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+/** Whether both are the same model, under whichever provider. */
+export function sameModel(a: Model, b: Model): boolean {
+  return a.agent || b.agent ? a.identity === b.identity : plainName(a) === plainName(b);
+}
