@@ -1,19 +1,20 @@
 import { UsageError } from './errors.ts';
 
 const PIECE_BYTES = 1 << 16;
-const LINE_FEED = 0x0a;
+const LINE_FEEDS = { 'utf-8': [0x0a], 'utf-16le': [0x0a, 0], 'utf-16be': [0, 0x0a] };
 
 /** A user's file as text: UTF-8, or UTF-16 by its BOM. Line ends become LF, so that cache keys are the same anywhere. */
 export function decodeText(bytes: Uint8Array, file: string): string {
-  return [...decodePieces(bytes, file)].join('');
+  return piecesOf(bytes, file)
+    .map((piece) => piece())
+    .join('');
 }
 
-/** The same text in runs of whole lines, so that a large file is never in memory twice. */
-export function* decodePieces(bytes: Uint8Array, file: string): Generator<string, void> {
+/** The same text in runs of whole lines, each decoded on demand, so that a large file is never in memory twice. */
+export function piecesOf(bytes: Uint8Array, file: string): (() => string)[] {
   const encoding = encodingOf(bytes);
   const decoder = new TextDecoder(encoding, { fatal: true });
-  for (let start = 0; start < bytes.length; ) {
-    const end = (encoding === 'utf-8' && bytes.indexOf(LINE_FEED, start + PIECE_BYTES) + 1) || bytes.length;
+  const piece = (start: number, end: number) => (): string => {
     let text: string;
     try {
       text = decoder.decode(bytes.subarray(start, end));
@@ -22,12 +23,22 @@ export function* decodePieces(bytes: Uint8Array, file: string): Generator<string
     }
     // UTF-16 without a BOM is also valid UTF-8, with a NUL beside each letter.
     if (start === 0 && text.slice(0, 2).includes('\0')) throw undecodable(bytes, file, /^/);
-    yield text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+    return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  };
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const lineFeed = Buffer.from(LINE_FEEDS[encoding]);
+  const pieces: (() => string)[] = [];
+  for (let start = 0; start < bytes.length; ) {
+    let at = buffer.indexOf(lineFeed, start + PIECE_BYTES);
+    while (at % lineFeed.length > 0) at = buffer.indexOf(lineFeed, at + 1);
+    const end = at < 0 ? bytes.length : at + lineFeed.length;
+    pieces.push(piece(start, end));
     start = end;
   }
+  return pieces;
 }
 
-function encodingOf([first, second]: Uint8Array): string {
+function encodingOf([first, second]: Uint8Array): keyof typeof LINE_FEEDS {
   if (first === 0xff && second === 0xfe) return 'utf-16le';
   return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
 }

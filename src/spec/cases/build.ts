@@ -16,45 +16,65 @@ export interface CaseHooks {
 const isReference = (value: Json): value is string => typeof value === 'string' && value.startsWith('file://');
 const isEmpty = (value: Json | undefined): boolean => value == null || (typeof value === 'string' && !value.trim());
 
-/** Turns rows into cases, and keeps their ids apart. */
-export class CaseBuilder {
+/** What a row's case has from the hooks and from the rows before it, and so cannot be worked out again. */
+export type Identity = Pick<Case, 'id' | 'rubric'>;
+
+/** A row as a case. */
+export function caseOf(row: Row, roles: Roles, { id, rubric }: Identity): Case {
+  const { values } = row;
+  const pick = (columns: Roles['visible']): JsonObject => {
+    const picked: JsonObject = {};
+    for (const { name, index } of columns) picked[name] = values[index] ?? null;
+    return picked;
+  };
+  const isVisible = (index: number): boolean => roles.visible.some((column) => column.index === index);
+  const item: Case = { id, fields: pick(roles.visible) };
+  if (roles.id >= 0 && !('id' in item.fields) && isVisible(roles.id)) item.fields.id = id;
+  if (roles.tags >= 0) {
+    const tags = tagsOf(values[roles.tags] ?? null, row);
+    if (tags.length > 0) item.tags = tags;
+    if (isVisible(roles.tags)) item.fields.tags = tags;
+  }
+  // An empty cell is an answer that nobody filled in. As a text, every output would contain it.
+  const gold = roles.gold < 0 ? null : (values[roles.gold] ?? null);
+  if (row.cells ? !isEmpty(gold) : gold !== null) item.gold = gold;
+  if (roles.hidden.length > 0) item.hidden = pick(roles.hidden);
+  if (rubric !== undefined) item.rubric = rubric;
+  return item;
+}
+
+/** Gives a row with its `file://` values read. Each file is read once. */
+export function resolver(resolve: CaseHooks['resolve']): (row: Row) => Row {
+  const contents = new Map<string, Json>();
+  const resolved = (value: Json, row: Row): Json => {
+    if (isReference(value)) {
+      if (!contents.has(value)) contents.set(value, resolve(value, row.at()));
+      return contents.get(value) ?? null;
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => resolved(item, row));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolved(item, row)]));
+  };
+  return (row) => ({ ...row, values: row.values.map((value) => resolved(value, row)) });
+}
+
+/** Names the rows of one dataset, in order, and keeps their ids apart. */
+export class Register {
   /** Each id so far, with the number of rows that had it. */
   readonly #counts = new Map<string, number>();
 
-  constructor(
-    private readonly hooks: CaseHooks,
-    private readonly resolves: boolean,
-  ) {}
+  constructor(private readonly hooks: CaseHooks) {}
 
-  build(row: Row, roles: Roles): Case {
-    checkSize(row);
-    const values = this.resolves ? row.values.map((value) => this.#resolved(value, row)) : row.values;
-    const pick = (columns: Roles['visible']): JsonObject => {
-      const picked: JsonObject = {};
-      for (const { name, index } of columns) picked[name] = values[index] ?? null;
-      return picked;
-    };
-    const isVisible = (index: number): boolean => roles.visible.some((column) => column.index === index);
-    const item: Case = { id: this.#idOf(values, roles, row), fields: pick(roles.visible) };
-    if (roles.id >= 0 && !('id' in item.fields) && isVisible(roles.id)) item.fields.id = item.id;
-    if (roles.tags >= 0) {
-      const tags = tagsOf(values[roles.tags] ?? null, row);
-      if (tags.length > 0) item.tags = tags;
-      if (isVisible(roles.tags)) item.fields.tags = tags;
-    }
-    // An empty cell is an answer that nobody filled in. As a text, every output would contain it.
-    const gold = roles.gold < 0 ? null : (values[roles.gold] ?? null);
-    if (row.cells ? !isEmpty(gold) : gold !== null) item.gold = gold;
-    if (roles.hidden.length > 0) item.hidden = pick(roles.hidden);
-    const rubric = roles.rubric < 0 ? null : (values[roles.rubric] ?? null);
-    if (!isEmpty(rubric)) item.rubric = this.hooks.rubric(rubricOf(rubric, row), row.at());
-    return item;
+  identify(row: Row, roles: Roles): Identity {
+    const id = this.#idOf(row.values, roles, row);
+    const rubric = roles.rubric < 0 ? null : (row.values[roles.rubric] ?? null);
+    return isEmpty(rubric) ? { id } : { id, rubric: this.hooks.rubric(rubricOf(rubric, row), row.at()) };
   }
 
   #idOf(values: Json[], roles: Roles, row: Row): string {
     const given = roles.id < 0 ? null : values[roles.id];
     if (isEmpty(given)) {
-      const content = digest(JSON.stringify(roles.content.map(({ name, index }) => [name, values[index]])));
+      const content = contentId(values, roles);
       let count = this.#count(content);
       if (count === 1) return content;
       while (this.#count(`${content}~${count}`) > 1) count++;
@@ -81,17 +101,21 @@ export class CaseBuilder {
     this.#counts.set(key, count);
     return count;
   }
-
-  #resolved(value: Json, row: Row): Json {
-    if (isReference(value)) return this.hooks.resolve(value, row.at());
-    if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => this.#resolved(item, row));
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#resolved(item, row)]));
-  }
 }
 
-/** Measured with aliases written out, which is how a case is stored and sent. */
-function checkSize(row: Row): void {
+/** Each text goes in behind its length, which is as unambiguous as JSON and several times faster. */
+function contentId(values: Json[], roles: Roles): string {
+  let content = '';
+  for (const { name, index } of roles.content) {
+    const value = values[index];
+    const text = typeof value === 'string' ? `"${value}` : JSON.stringify(value);
+    content += `${name.length}:${name}${text.length}:${text}`;
+  }
+  return digest(content);
+}
+
+/** Measured with aliases written out, which is how a case is sent. */
+export function checkSize(row: Row): void {
   let size = 0;
   const walk = (value: Json, depth: number): void => {
     size += typeof value === 'string' ? value.length + 2 : 2;

@@ -1,47 +1,52 @@
-import { messageOf, type Position, type Problem, UsageError } from '../../errors.ts';
+import { messageOf, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, parseJson } from '../../json.ts';
-import { decodePieces, decodeText } from '../../text.ts';
+import { decodeText, piecesOf } from '../../text.ts';
 import { listAt, needlessPath } from './path.ts';
-import { countLines, LIMITS, type RowSink, sendRecord, tooLarge } from './row.ts';
+import { countLines, LIMITS, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
 const TOKEN = new RegExp(String.raw`${STRING}|[{}[\],:]|[^\s{}[\],:"]+`, 'g');
 
 /** Tools write either form under either extension, so the first lines decide between JSON and JSON Lines. */
-export function readJson(file: string, bytes: Uint8Array, path: string | undefined, sink: RowSink): void {
-  const [head = ''] = decodePieces(bytes, file);
+export function jsonPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
+  const pieces = piecesOf(bytes, file);
+  const head = (pieces[0]?.() ?? '') + (pieces[1]?.() ?? '');
   const [first = '', second] = head.trim().split(/\n+/, 2);
   const isLines = /\.json$/i.test(file)
     ? second !== undefined && isRecord(parseJson(first))
     : !/^\[\s*(\{|$)/.test(first);
   if (isLines && path !== undefined) throw needlessPath(file);
-  if (isLines) readLines(file, bytes, sink);
-  else readDocument(file, bytes, path, sink);
+  return isLines ? linePages(file, pieces) : documentPages(file, bytes, path);
 }
 
-function readLines(file: string, bytes: Uint8Array, sink: RowSink): void {
-  let count = 0;
-  for (const piece of decodePieces(bytes, file)) {
-    for (const text of piece.replace(/\n$/, '').split('\n')) {
-      const line = ++count;
-      if (text.trim() === '') continue;
-      if (text.length > LIMITS.rowCharacters) {
-        throw tooLarge(`This line is over ${LIMITS.rowCharacters >> 20} MB`, { file, line });
+function* linePages(file: string, pieces: (() => string)[]): Generator<Page> {
+  let next = 1;
+  for (const piece of pieces) {
+    const first = next;
+    yield (sink) => {
+      const lines = piece().split('\n');
+      for (const [index, text] of lines.entries()) {
+        if (text.trim() !== '') sendLine(sink, text, file, first + index);
       }
-      let record: unknown;
-      try {
-        record = parseExact(text);
-      } catch (error) {
-        sink.problem({ ...syntaxProblem(error, text, file, line), fix: 'Each line must be one whole JSON object.' });
-        continue;
-      }
-      sendRecord(sink, record, () => ({ file, line }));
-    }
+      next = first + lines.length - 1;
+    };
   }
 }
 
-function readDocument(file: string, bytes: Uint8Array, path: string | undefined, sink: RowSink): void {
+function sendLine(sink: RowSink, text: string, file: string, line: number): void {
+  let record: unknown;
+  try {
+    record = parseExact(text);
+  } catch (error) {
+    const problem = syntaxProblem(error, text, file, line);
+    sink.problem({ ...problem, fix: `Each line must be one whole JSON object. ${problem.fix}` });
+    return;
+  }
+  sendRecord(sink, record, () => ({ file, line }));
+}
+
+function documentPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
   if (bytes.length > LIMITS.jsonBytes) {
     throw tooLarge(`This JSON file is over ${LIMITS.jsonBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
   }
@@ -54,15 +59,14 @@ function readDocument(file: string, bytes: Uint8Array, path: string | undefined,
   }
   const { list, keys } = listAt(root, path, file);
   let lines: number[] | undefined;
-  const at = (index: number): Position => {
-    lines ??= itemLines(text, keys);
+  return listPages(list, (index) => {
+    lines ??= itemLines(decodeText(bytes, file), keys);
     return { file, line: lines[index] };
-  };
-  for (const [index, record] of list.entries()) sendRecord(sink, record, () => at(index));
+  });
 }
 
 /** As JSON.parse, but a whole number that a double would round stays text. */
-export function parseExact(text: string): unknown {
+function parseExact(text: string): unknown {
   const value: unknown = JSON.parse(text);
   if (!/(?:^|[:,[])\s*-?\d{16}/.test(text)) return value;
   const isRounded = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));

@@ -28,6 +28,21 @@ export interface RowSink {
   problem(problem: Problem): void;
 }
 
+/** Sends a run of rows, and the same ones on each later call. A format gives its next page after this one has run. */
+export type Page = (sink: RowSink) => void;
+
+const RECORDS_PER_PAGE = 256;
+
+/** The pages of a list that is in memory already. */
+export function* listPages(list: unknown[], at: (index: number) => Position): Generator<Page> {
+  for (let first = 0; first < list.length; first += RECORDS_PER_PAGE) {
+    yield (sink) => {
+      const end = Math.min(first + RECORDS_PER_PAGE, list.length);
+      for (let index = first; index < end; index++) sendRecord(sink, list[index], () => at(index));
+    };
+  }
+}
+
 /** A column's name without what differs between two people's spelling of it. */
 export function folded(name: string): string {
   return name.trim().normalize().toLowerCase();

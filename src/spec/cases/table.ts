@@ -1,69 +1,77 @@
 import Papa from 'papaparse';
 import { type Position, UsageError } from '../../errors.ts';
-import { decodePieces } from '../../text.ts';
-import { countLines, LIMITS, type RowSink, tooLarge } from './row.ts';
+import { piecesOf } from '../../text.ts';
+import { countLines, LIMITS, type Page, type RowSink, tooLarge } from './row.ts';
 import { isBlank, layoutOf } from './table-layout.ts';
 
-type OnRecord = (cells: string[], at: () => Position, badQuotes: boolean) => void;
+type RowReader = (cells: string[], at: () => Position, sink: RowSink) => void;
 
-/** CSV and TSV. Cells stay text, as typed. */
-export function readTable(file: string, bytes: Uint8Array, usualDelimiter: string, sink: RowSink): void {
-  const [head = ''] = decodePieces(bytes, file);
-  const { delimiter, skip } = layoutOf(head, usualDelimiter);
-  let index = 0;
-  let onRow: ((cells: string[], at: () => Position) => void) | undefined;
-  eachRecord(file, bytes, delimiter, (cells, at, badQuotes) => {
-    if (badQuotes) {
-      // Where this cell ends is unknown, so any further problem would be an echo of this one.
-      throw new UsageError({
-        message: 'A cell in this row starts with a quote but does not end with one.',
-        fix: 'Put the whole cell in quotes, and double each quote inside it: "She said ""yes"" twice".',
-        at: at(),
-      });
-    }
-    if (index++ < skip || isBlank(cells)) return;
-    if (onRow) onRow(cells, at);
-    else onRow = underHeader(cells, at(), delimiter, sink);
-  });
+/** Where a row starts: in which piece of the file, how many characters into it, and on which line. */
+interface Mark {
+  piece: number;
+  offset: number;
+  line: number;
 }
 
-function eachRecord(file: string, bytes: Uint8Array, delimiter: string, onRecord: OnRecord): void {
-  let pending = '';
-  let line = 1;
-  const parse = (isPartial: boolean): void => {
-    const text = pending;
-    let cursor = 0;
-    const step = ({ data, errors, meta }: Papa.ParseStepResult<string[][]>): void => {
+/** CSV and TSV. Cells stay text, as typed. */
+export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: string): Generator<Page> {
+  const pieces = piecesOf(bytes, file);
+  const { delimiter, skip } = layoutOf(pieces[0]?.() ?? '', usualDelimiter);
+  let skipped = 0;
+  let header: { line: number; read: RowReader } | undefined;
+
+  /** Sends the whole rows from `from` up to the piece `end`, and gives the start of the next row. */
+  const send = (from: Mark, end: number, sink: RowSink): Mark => {
+    const texts = pieces.slice(from.piece, end).map((piece) => piece());
+    const text = texts.join('').slice(from.offset);
+    let [cursor, line] = [0, from.line];
+    const step = ({ data: [cells = []], errors, meta }: Papa.ParseStepResult<string[][]>): void => {
       const [start, first] = [cursor, line];
       const at = (): Position => ({ file, line: first, source: text.slice(start, start + 200).split('\n', 1)[0] });
       cursor = meta.cursor;
       line += countLines(text, start, cursor);
-      onRecord(data[0] ?? [], at, errors.length > 0);
+      if (errors.length > 0) throw unclosedQuote(at());
+      if (header) {
+        if (first > header.line && !isBlank(cells)) header.read(cells, at, sink);
+      } else if (skipped++ >= skip && !isBlank(cells)) {
+        header = { line: first, read: underHeader(cells, at(), delimiter) };
+      }
     };
-    new Papa.Parser({ delimiter, newline: '\n', fastMode: false, step }).parse(text, 0, isPartial);
-    pending = text.slice(cursor);
-  };
-  let unfinished = 0;
-  for (const piece of decodePieces(bytes, file)) {
-    pending += piece;
-    // A row that spans many pieces is tried again only when it has doubled, which keeps the work linear.
-    if (pending.length < 2 * unfinished) continue;
-    parse(true);
-    unfinished = pending.length;
-    if (unfinished > LIMITS.rowCharacters) {
+    new Papa.Parser({ delimiter, newline: '\n', fastMode: false, step }).parse(text, 0, end < pieces.length);
+    if (text.length - cursor > LIMITS.rowCharacters) {
       throw tooLarge(`This row is over ${LIMITS.rowCharacters >> 20} MB`, { file, line }, 'Is a quote left open?');
     }
+    const next = { piece: from.piece, offset: from.offset + cursor, line };
+    for (const { length } of texts) {
+      if (next.offset < length) break;
+      next.piece++;
+      next.offset -= length;
+    }
+    return next;
+  };
+
+  let next: Mark = { piece: 0, offset: 0, line: 1 };
+  for (let reached = 0; reached < pieces.length; ) {
+    // A row that spans many pieces is tried again with twice as many, which keeps the work linear.
+    const [from, end] = [next, reached + Math.max(1, reached - next.piece)];
+    yield (sink) => {
+      next = send(from, end, sink);
+    };
+    reached = end;
   }
-  parse(false);
+}
+
+/** Thrown and not collected: where the cell ends is unknown, so any further problem would be an echo. */
+function unclosedQuote(at: Position): UsageError {
+  return new UsageError({
+    message: 'A cell in this row starts with a quote but does not end with one.',
+    fix: 'Put the whole cell in quotes, and double each quote inside it: "She said ""yes"" twice".',
+    at,
+  });
 }
 
 /** Checks a header, and gives the reader of the rows under it. */
-function underHeader(
-  cells: string[],
-  headerAt: Position,
-  delimiter: string,
-  sink: RowSink,
-): (cells: string[], at: () => Position) => void {
+function underHeader(cells: string[], headerAt: Position, delimiter: string): RowReader {
   if (cells.length > LIMITS.columns) throw tooLarge(`The header has over ${LIMITS.columns} columns`, headerAt);
   const header = cells.map((cell) => cell.trim());
   const names = header.filter((name) => name !== '');
@@ -80,7 +88,7 @@ function underHeader(
   // An unnamed first column is a data frame's index.
   const isStray = (cell: string, column: number): boolean => column > 0 && !header[column] && cell.trim() !== '';
 
-  return (row, at) => {
+  return (row, at, sink) => {
     const isPlain = row.length === names.length && width === names.length;
     const stray = isPlain ? -1 : row.findIndex(isStray);
     if (row.length < width || stray >= header.length) {

@@ -2,9 +2,9 @@ import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument,
 import { messageOf, type Position, UsageError } from '../../errors.ts';
 import { decodeText } from '../../text.ts';
 import { listAt } from './path.ts';
-import { folded, LIMITS, type RowSink, sendRecord, tooLarge } from './row.ts';
+import { folded, LIMITS, listPages, type Page, tooLarge } from './row.ts';
 
-export function readYaml(file: string, bytes: Uint8Array, path: string | undefined, sink: RowSink): void {
+export function yamlPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
   if (bytes.length > LIMITS.yamlBytes) {
     throw tooLarge(`This YAML file is over ${LIMITS.yamlBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
   }
@@ -35,10 +35,8 @@ export function readYaml(file: string, bytes: Uint8Array, path: string | undefin
   }
   const { list, keys } = listAt(root, path, file);
   const node = document.getIn(keys, true);
-  for (const [index, record] of list.entries()) {
-    const item = isSeq(node) ? node.items[index] : node;
-    sendRecord(sink, record, () => (isNode(item) && item.range ? at(item.range[0]) : { file }));
-  }
+  const starts = isSeq(node) ? node.items.map((item) => (isNode(item) ? item.range?.[0] : 0)) : [];
+  return listPages(list, (index) => at(starts[index] ?? 0));
 }
 
 /** Turns back into text the numbers under a node that would not print as they were typed: `007`, `+4420`, 20 digits. */
