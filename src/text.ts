@@ -1,6 +1,6 @@
 import { UsageError } from './errors.ts';
 
-const PIECE_BYTES = 1 << 16;
+const PIECE_BYTES = 1 << 15;
 const LINE_FEEDS = { 'utf-8': [0x0a], 'utf-16le': [0x0a, 0], 'utf-16be': [0, 0x0a] };
 
 /** A user's file as text: UTF-8, or UTF-16 by its BOM. Line ends become LF, so that cache keys are the same anywhere. */

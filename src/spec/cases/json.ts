@@ -2,7 +2,7 @@ import { messageOf, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, parseJson } from '../../json.ts';
 import { decodeText, piecesOf } from '../../text.ts';
 import { listAt, needlessPath } from './path.ts';
-import { countLines, LIMITS, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
+import { countLines, headOf, LIMITS, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
@@ -11,7 +11,7 @@ const TOKEN = new RegExp(String.raw`${STRING}|[{}[\],:]|[^\s{}[\],:"]+`, 'g');
 /** Tools write either form under either extension, so the first lines decide between JSON and JSON Lines. */
 export function jsonPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
   const pieces = piecesOf(bytes, file);
-  const head = (pieces[0]?.() ?? '') + (pieces[1]?.() ?? '');
+  const head = headOf(pieces);
   const [first = '', second] = head.trim().split(/\n+/, 2);
   const isLines = /\.json$/i.test(file)
     ? second !== undefined && isRecord(parseJson(first))

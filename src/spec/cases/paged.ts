@@ -12,6 +12,7 @@ interface Entry {
   page: Page;
   /** As JSON, which takes a third of the memory. */
   identities: string;
+  decoded?: Case[];
 }
 
 /**
@@ -21,7 +22,7 @@ interface Entry {
 export class PagedCases {
   length = 0;
   readonly #entries: Entry[] = [];
-  readonly #decoded = new Map<Entry, Case[]>();
+  readonly #decoded: Entry[] = [];
 
   constructor(
     private readonly columns: Columns,
@@ -36,7 +37,7 @@ export class PagedCases {
   list(): CaseList {
     return new CaseList(this.length, (index) => {
       const entry = this.#entryOf(index);
-      const item = entry && (this.#decoded.get(entry) ?? this.#decode(entry))[index - entry.first];
+      const item = entry && (entry.decoded ?? this.#decode(entry))[index - entry.first];
       if (!item) throw new RangeError(`There is no case ${index} among ${this.length}.`);
       return item;
     });
@@ -60,9 +61,9 @@ export class PagedCases {
         items.push(caseOf(this.resolved(row), this.columns.rolesOf(row), identities[items.length] as Identity)),
       problem: () => {},
     });
-    const [oldest] = this.#decoded.keys();
-    if (oldest && this.#decoded.size >= DECODED_PAGES) this.#decoded.delete(oldest);
-    this.#decoded.set(entry, items);
+    entry.decoded = items;
+    const oldest = this.#decoded.push(entry) > DECODED_PAGES && this.#decoded.shift();
+    if (oldest) oldest.decoded = undefined;
     return items;
   }
 }

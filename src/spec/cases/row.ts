@@ -66,6 +66,11 @@ export function tooLarge(what: string, at: Position, fix = 'Split the dataset, o
   return new UsageError({ message: `${what}, which is the limit.`, fix, at });
 }
 
+/** Enough of a file's start to tell its layout from. */
+export function headOf([first, second]: (() => string)[]): string {
+  return (first?.() ?? '') + (second?.() ?? '');
+}
+
 export function countLines(text: string, from: number, to: number): number {
   let count = 0;
   for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;

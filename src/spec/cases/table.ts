@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { type Position, UsageError } from '../../errors.ts';
 import { piecesOf } from '../../text.ts';
-import { countLines, LIMITS, type Page, type RowSink, tooLarge } from './row.ts';
+import { countLines, headOf, LIMITS, type Page, type RowSink, tooLarge } from './row.ts';
 import { isBlank, layoutOf } from './table-layout.ts';
 
 type RowReader = (cells: string[], at: () => Position, sink: RowSink) => void;
@@ -16,7 +16,8 @@ interface Mark {
 /** CSV and TSV. Cells stay text, as typed. */
 export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: string): Generator<Page> {
   const pieces = piecesOf(bytes, file);
-  const { delimiter, skip } = layoutOf(pieces[0]?.() ?? '', usualDelimiter);
+  const { delimiter, skip } = layoutOf(headOf(pieces), usualDelimiter);
+  const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: false });
   let skipped = 0;
   let header: { line: number; read: RowReader } | undefined;
 
@@ -24,20 +25,20 @@ export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: str
   const send = (from: Mark, end: number, sink: RowSink): Mark => {
     const texts = pieces.slice(from.piece, end).map((piece) => piece());
     const text = texts.join('').slice(from.offset);
-    let [cursor, line] = [0, from.line];
-    const step = ({ data: [cells = []], errors, meta }: Papa.ParseStepResult<string[][]>): void => {
-      const [start, first] = [cursor, line];
-      const at = (): Position => ({ file, line: first, source: text.slice(start, start + 200).split('\n', 1)[0] });
-      cursor = meta.cursor;
-      line += countLines(text, start, cursor);
-      if (errors.length > 0) throw unclosedQuote(at());
+    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, end < pieces.length);
+    const { cursor } = meta;
+    let { line } = from;
+    for (const [index, cells] of data.entries()) {
+      const first = line++;
+      const at = (): Position => ({ file, line: first, source: cells.join(delimiter).split('\n', 1)[0] });
+      for (const cell of cells) line += countLines(cell, 0, cell.length);
+      if (errors[0]?.row === index) throw unclosedQuote(at());
       if (header) {
         if (first > header.line && !isBlank(cells)) header.read(cells, at, sink);
       } else if (skipped++ >= skip && !isBlank(cells)) {
         header = { line: first, read: underHeader(cells, at(), delimiter) };
       }
-    };
-    new Papa.Parser({ delimiter, newline: '\n', fastMode: false, step }).parse(text, 0, end < pieces.length);
+    }
     if (text.length - cursor > LIMITS.rowCharacters) {
       throw tooLarge(`This row is over ${LIMITS.rowCharacters >> 20} MB`, { file, line }, 'Is a quote left open?');
     }
