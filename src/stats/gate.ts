@@ -1,0 +1,19 @@
+import { type Contrast, intervalOf } from './interval.ts';
+
+export type GateVerdict = 'pass' | 'regressed' | 'inconclusive';
+
+export interface Look {
+  verdict: GateVerdict;
+  /** The drop looks too large but is not yet clear, so that a second look is worth its price. */
+  suspect: boolean;
+}
+
+/** One look at a change, where more is better. */
+export function look(change: Contrast, tolerance: number, alpha: number): Look {
+  const interval = intervalOf(change, alpha);
+  // A drop of just the tolerance, such as from 0.9 to 0.85, must not pass for more by a rounding error.
+  const dropped = change.estimate < -tolerance * (1 + 1e-9);
+  if (interval && dropped && interval.high < 0) return { verdict: 'regressed', suspect: false };
+  if (interval && interval.low >= -tolerance) return { verdict: 'pass', suspect: false };
+  return { verdict: 'inconclusive', suspect: dropped };
+}
