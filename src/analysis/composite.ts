@@ -1,0 +1,57 @@
+import type { CompositeSettings } from '../engine/trial.ts';
+import type { Series } from '../stats/interval.ts';
+import { sampleOf } from '../stats/sample.ts';
+import { type Contestant, columnOf, hasScores } from './contestant.ts';
+
+export const SPENDS = ['tokens', 'latency', 'cost'] as const;
+
+export type Weights = CompositeSettings['weights'];
+export type Anchors = Record<(typeof SPENDS)[number], number | null>;
+
+/** The largest harness means, where they are not pinned. */
+export function anchorsOf(contestants: Contestant[], pinned: CompositeSettings['anchors']): Anchors {
+  const anchor = (part: keyof Anchors): number | null => {
+    const means = contestants.filter(hasScores).flatMap((contestant) => contestant[part]?.sample.mean ?? []);
+    return pinned[part] ?? (means.length ? Math.max(...means) : null);
+  };
+  return { tokens: anchor('tokens'), latency: anchor('latency'), cost: anchor('cost') };
+}
+
+/** The part of its weight that a trial loses. NaN where the figure or its anchor is unknown. */
+function charge(weight: number, spent: number, anchor: number | null): number {
+  if (!weight) return 0;
+  if (anchor === null || Number.isNaN(spent)) return NaN;
+  return anchor ? weight * (spent / anchor) : 0;
+}
+
+/** One trial's composite, which is not clamped. NaN where a figure that has weight is unknown. */
+export function compositeFormula(
+  weights: Weights,
+  anchors: Anchors,
+): (credited: boolean, quality: number, tokens: number, latency: number, cost: number) => number {
+  const thrift = weights.tokens + weights.latency + weights.cost;
+  return (credited, quality, tokens, latency, cost) => {
+    if (!credited) return 0;
+    const charged =
+      charge(weights.tokens, tokens, anchors.tokens) +
+      charge(weights.latency, latency, anchors.latency) +
+      charge(weights.cost, cost, anchors.cost);
+    return weights.quality * quality + (thrift - charged);
+  };
+}
+
+/** Undefined where a figure that has weight is unknown. */
+export function compositeOf(contestant: Contestant, weights: Weights, anchors: Anchors): Series | undefined {
+  if (SPENDS.some((part) => weights[part] && (!contestant[part] || anchors[part] === null))) return undefined;
+  const formula = compositeFormula(weights, anchors);
+  const { tokens, latency, cost } = contestant.columns;
+  const values = columnOf(contestant, ({ quality, outcome }, at) =>
+    formula(outcome.credited, quality as number, tokens[at] as number, latency[at] as number, cost[at] as number),
+  );
+  const scores = contestant.quality.sample;
+  return {
+    sample: sampleOf(values, scores.repeat),
+    range: [weights.quality < 1 ? -Infinity : 0, 1],
+    padding: { scores, weight: weights.quality },
+  };
+}

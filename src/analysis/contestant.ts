@@ -1,0 +1,147 @@
+import type { HarnessInfo, TrialOutcome } from '../engine/trial.ts';
+import { gradeOf } from '../scoring/grade.ts';
+import { amountSeries, type Series, scoreSeries } from '../stats/interval.ts';
+import { sampleOf } from '../stats/sample.ts';
+import type { Columns, Result, TrialTable } from './table.ts';
+
+/** Tokens, cost and the composite are undefined where any scored trial's is unknown. */
+export interface Figures {
+  quality: Series;
+  tokens?: Series;
+  latency: Series;
+  cost?: Series;
+  composite?: Series;
+}
+
+/** A result and how much of a harness's trials it makes up. */
+export interface Tally extends Result {
+  count: number;
+  /** Its weight in a mean of case means. Over a harness's scored results these sum to 1. */
+  share: number;
+}
+
+/** One harness's trials, as the analysis reads them. */
+export interface Contestant extends Figures {
+  info: HarnessInfo;
+  columns: Columns;
+  /** The table's results, under the criterion weights in force. */
+  results: readonly Result[];
+  /** In the order of the cases, and so the same whatever the order of arrival. */
+  scored: Tally[];
+  errors: Tally[];
+}
+
+/** The named criteria get their weights, and the others share what is left of 1 as they did before. */
+export function reweigh<T extends Result>(result: T, weights: Record<string, number>): T {
+  const { outcome } = result;
+  if (result.quality === null) return result;
+  let named = 0;
+  let others = 0;
+  for (const { name, weight } of outcome.criteria) {
+    if (Object.hasOwn(weights, name)) named += weights[name] as number;
+    else others += weight;
+  }
+  const left = others ? Math.max(0, 1 - named) : 0;
+  if (!(named + left)) return result;
+  const criteria = outcome.criteria.map((criterion) => {
+    const { name, weight } = criterion;
+    const wanted = Object.hasOwn(weights, name) ? (weights[name] as number) : others && (weight / others) * left;
+    return { ...criterion, weight: wanted / (named + left) };
+  });
+  const graded = outcome.status === 'delivered' || outcome.decision;
+  const quality = graded ? gradeOf(criteria, outcome.threshold).score : result.quality;
+  return { ...result, outcome: { ...outcome, criteria }, quality };
+}
+
+export function passes({ quality, outcome }: { quality: number | null; outcome: TrialOutcome }): boolean {
+  return quality !== null && quality >= outcome.threshold;
+}
+
+/** A figure that follows from each trial's result, NaN where the trial has no score. */
+export function columnOf(
+  { columns, results }: Pick<Contestant, 'columns' | 'results'>,
+  figure: (result: Result, at: number) => number,
+): Float64Array {
+  const values = new Float64Array(columns.result.length);
+  for (let at = 0; at < values.length; at++) {
+    const id = columns.result[at] as number;
+    const result = id ? (results[id - 1] as Result) : undefined;
+    values[at] = !result || result.quality === null ? NaN : figure(result, at);
+  }
+  return values;
+}
+
+/** How many of the case's trials have a value. */
+export function trialsInCase(values: Float64Array, index: number, repeat: number): number {
+  let trials = 0;
+  for (let at = index * repeat; at < (index + 1) * repeat; at++) if (!Number.isNaN(values[at])) trials++;
+  return trials;
+}
+
+function talliesOf(columns: Columns, results: readonly Result[], { sample }: Series): Tally[] {
+  const { values, repeat, caseMeans, cases } = sample;
+  const tallies = new Map<number, Tally>();
+  for (let index = 0; index < caseMeans.length; index++) {
+    const share = 1 / (cases * trialsInCase(values, index, repeat));
+    for (let at = index * repeat; at < (index + 1) * repeat; at++) {
+      const id = columns.result[at] as number;
+      if (!id) continue;
+      let tally = tallies.get(id);
+      if (!tally) {
+        const { outcome, quality, calls } = results[id - 1] as Result;
+        tally = { outcome, quality, calls, count: 0, share: 0 };
+        tallies.set(id, tally);
+      }
+      tally.count++;
+      if (tally.quality !== null) tally.share += share;
+    }
+  }
+  return [...tallies.values()];
+}
+
+function amountsOf(column: Float64Array, { sample: scores }: Series): Series | undefined {
+  const values = column.slice();
+  if (scores.trials < values.length) {
+    for (let at = 0; at < values.length; at++) if (Number.isNaN(scores.values[at])) values[at] = NaN;
+  }
+  const sample = sampleOf(values, scores.repeat);
+  return sample.trials === scores.trials ? amountSeries(sample) : undefined;
+}
+
+/** As yet without a composite, whose anchors come from all contestants. */
+export function contestantOf(
+  table: TrialTable,
+  info: HarnessInfo,
+  results: readonly Result[] = table.results,
+): Contestant {
+  const columns = table.columns.get(info.id) as Columns;
+  const scores = columnOf({ columns, results }, (result) => result.quality as number);
+  const quality = scoreSeries(sampleOf(scores, table.header.repeat));
+  const tallies = talliesOf(columns, results, quality);
+  return {
+    info,
+    columns,
+    results,
+    quality,
+    tokens: amountsOf(columns.tokens, quality),
+    latency: amountsOf(columns.latency, quality) as Series,
+    cost: amountsOf(columns.cost, quality),
+    scored: tallies.filter((tally) => tally.quality !== null),
+    errors: tallies.filter((tally) => tally.quality === null),
+  };
+}
+
+/** In the spec's order. */
+export function contestantsOf(table: TrialTable, criterionWeights?: Record<string, number>): Contestant[] {
+  const results = criterionWeights ? table.results.map((result) => reweigh(result, criterionWeights)) : table.results;
+  return table.header.harnesses.map((info) => contestantOf(table, info, results));
+}
+
+export function hasScores({ quality }: Figures): boolean {
+  return quality.sample.trials > 0;
+}
+
+/** The number of scored trials whose result passes the test. */
+export function countTrials({ scored }: Contestant, test: (tally: Tally) => unknown): number {
+  return scored.reduce((total, tally) => total + (test(tally) ? tally.count : 0), 0);
+}

@@ -1,0 +1,71 @@
+import type { Finding, Flag } from '../../engine/trial.ts';
+import { countTrials, type Tally } from '../contestant.ts';
+import { sumOf } from '../groups.ts';
+import { listed, whole } from '../wording.ts';
+import type { Evidence } from './evidence.ts';
+
+const READ_ONE = '`harnessbench show` prints a trial’s prompts and replies.';
+
+/** What happened, then its cause and the next step. */
+const EXPLANATIONS: Record<Flag, [string, string]> = {
+  'all-reasoning': [
+    'a reply was all reasoning and no answer',
+    'Reasoning counts towards `max_tokens` and is never graded. Raise `max_tokens`, or lower `reasoning`.',
+  ],
+  truncated: [
+    'a reply was cut off',
+    'It reached the model’s output limit and was used as it stood. Raise `max_tokens`, or ask for less.',
+  ],
+  empty: ['the output was empty', `The step that gives the output was skipped or returned nothing. ${READ_ONE}`],
+  overflow: [
+    'a prompt overflowed the model’s context',
+    'That step gave no reply. Shorten its prompt, or use a model with a larger context.',
+  ],
+  'model-refused': ['the model declined to answer', `Its provider stopped the reply. Reword the prompt; ${READ_ONE}`],
+  crashed: ['an agent crashed', 'That step gave no reply. `harnessbench show` prints the agent’s last words.'],
+  'out-of-turns': [
+    'a tool loop ran out of turns',
+    'The model was still calling tools and had to answer with what it had. Raise `max_turns`.',
+  ],
+  'invalid-json': [
+    'a reply did not fit its `schema`, even after the repair turn',
+    'Simplify the schema, show an example in the prompt, or use a stronger model.',
+  ],
+  'missing-field': [
+    'a step read a field that an earlier reply lacked',
+    'Make the field required in that step’s `schema`, or guard the reading step with `if`.',
+  ],
+  'bad-value': [
+    'a step was given a value that it could not use',
+    'An earlier reply had the wrong type or size. Give that step a `schema`; `harnessbench show` names the value.',
+  ],
+  'estimated-tokens': [
+    'tokens were estimated from the length of the text',
+    'The API reported no usage, so tokens, cost and composite are rough. Turn on the server’s usage reporting.',
+  ],
+};
+
+/** A reply that was all reasoning is also empty and mostly cut off; the reader needs only the root cause. */
+function shows(flag: Flag, { outcome: { flags = [] } }: Tally): boolean {
+  if (!flags.includes(flag)) return false;
+  if (flag === 'truncated') return !flags.includes('all-reasoning');
+  const causes: Flag[] = ['all-reasoning', 'overflow', 'model-refused', 'crashed'];
+  return flag !== 'empty' || !causes.some((cause) => flags.includes(cause));
+}
+
+export function flaggedTrials({ contestants }: Evidence): Finding[] {
+  const flagged = contestants.filter(({ scored }) => scored.some(({ outcome }) => outcome.flags?.length));
+  return Object.entries(EXPLANATIONS).flatMap(([code, [seen, advice]]) => {
+    const hit = flagged
+      .map((contestant) => ({
+        id: contestant.info.id,
+        count: countTrials(contestant, (tally) => shows(code as Flag, tally)),
+        of: contestant.quality.sample.trials,
+      }))
+      .filter(({ count }) => count);
+    if (!hit.length) return [];
+    const harnesses = hit.map(({ id }) => id);
+    const share = `${whole(sumOf(hit, ({ count }) => count))} of ${whole(sumOf(hit, ({ of }) => of))}`;
+    return { code, message: `In ${share} trials of ${listed(harnesses)}, ${seen}. ${advice}`, harnesses };
+  });
+}

@@ -1,0 +1,89 @@
+// Parts of a harness that did not do what they were put there for.
+import type { Finding, TrialOutcome } from '../../engine/trial.ts';
+import { type Contestant, countTrials, passes } from '../contestant.ts';
+import { groupBy, sumOf } from '../groups.ts';
+import { listed, score, whole } from '../wording.ts';
+import { type Evidence, idsOf } from './evidence.ts';
+
+/** No verifier is perfect: a few wrong passes in many say nothing. */
+const TOLERATED_WRONG_PASSES = 0.1;
+
+export function lenientVerifiers({ contestants, summary }: Evidence): Finding[] {
+  const lenient = contestants
+    .map((contestant) => {
+      const wrong = contestant.scored.filter((tally) => tally.outcome.selfPassed && !passes(tally));
+      return {
+        id: contestant.info.id,
+        passed: countTrials(contestant, ({ outcome }) => outcome.selfPassed),
+        failed: sumOf(wrong, ({ count }) => count),
+        points: sumOf(wrong, ({ count, quality }) => count * (quality as number)),
+      };
+    })
+    .filter(({ failed, passed }) => failed > passed * TOLERATED_WRONG_PASSES);
+  if (!lenient.length) return [];
+  const total = (key: 'passed' | 'failed' | 'points'): number => sumOf(lenient, (each) => each[key]);
+  const harnesses = lenient.map(({ id }) => id);
+  const message =
+    `The verifier of ${listed(harnesses)} passed what scoring fails: ${whole(total('failed'))} of the ` +
+    `${whole(total('passed'))} outputs that it passed, with a mean score of ` +
+    `${score(total('points') / total('failed'), summary.scale)}. It misses something that the rubric asks for. ` +
+    'Give it a stricter rubric, a deterministic check or a stronger model.';
+  return [{ code: 'lenient-verifier', message, harnesses }];
+}
+
+/** For each step name, the harnesses in which that step was always so. */
+function alwaysSo<T>(
+  contestants: Contestant[],
+  stepsOf: (outcome: TrialOutcome) => Record<string, T> | undefined,
+  isSo: (step: T) => boolean,
+): [step: string, harnesses: string[]][] {
+  const found = contestants.flatMap((contestant) => {
+    const always = new Map<string, boolean>();
+    for (const { outcome } of contestant.scored) {
+      for (const [name, step] of Object.entries(stepsOf(outcome) ?? {})) {
+        always.set(name, (always.get(name) ?? true) && isSo(step));
+      }
+    }
+    return [...always.keys()]
+      .filter((name) => always.get(name))
+      .sort()
+      .map((name) => ({ name, contestant }));
+  });
+  return [...groupBy(found, ({ name }) => name)].map(([name, group]) => [name, idsOf(group.map((x) => x.contestant))]);
+}
+
+export function branchesNeverTaken({ contestants }: Evidence): Finding[] {
+  return alwaysSo(
+    contestants,
+    ({ branches }) => branches,
+    (ran) => !ran,
+  ).map(([step, harnesses]) => ({
+    code: 'branch-never-taken',
+    message:
+      `Step \`${step}\` of ${listed(harnesses)} never ran: its \`if\` was false in every trial, so this run says ` +
+      'nothing of it. Check that the condition can hold, or add cases that need the step.',
+    harnesses,
+  }));
+}
+
+export function idleLoops({ contestants }: Evidence): Finding[] {
+  const loopsOf = ({ loops }: TrialOutcome): TrialOutcome['loops'] => loops;
+  const neverFired = alwaysSo(contestants, loopsOf, ({ rounds, done }) => done === true && rounds <= 1);
+  const neverConverged = alwaysSo(contestants, loopsOf, ({ done }) => done === false);
+  return [
+    ...neverFired.map(([step, harnesses]) => ({
+      code: 'loop-never-fired',
+      message:
+        `Loop \`${step}\` of ${listed(harnesses)} never went round: \`until\` held after the first round of every ` +
+        'trial, so it only added the price of its check. Tighten `until`, add harder cases, or drop the loop.',
+      harnesses,
+    })),
+    ...neverConverged.map(([step, harnesses]) => ({
+      code: 'loop-never-converged',
+      message:
+        `Loop \`${step}\` of ${listed(harnesses)} never converged: \`until\` held in no trial, so each paid for ` +
+        'every round. Check that `until` can be met and that each round sees the notes of the last, or lower `max`.',
+      harnesses,
+    })),
+  ];
+}

@@ -1,0 +1,97 @@
+// Ways in which the run itself is a poor measurement.
+import type { Finding } from '../../engine/trial.ts';
+import { compositeOf, SPENDS, type Weights } from '../composite.ts';
+import type { Contestant } from '../contestant.ts';
+import { sumOf } from '../groups.ts';
+import { duration, listed, weighting } from '../wording.ts';
+import { type Evidence, idsOf } from './evidence.ts';
+
+const NEARBY_WEIGHT = 0.1;
+const SAME_TIME_MS = 3_600_000;
+
+export function unevenCases({ contestants }: Evidence): Finding[] {
+  const slots = contestants[0]?.quality.sample.caseMeans ?? new Float64Array();
+  const hasCase = ({ quality }: Contestant, index: number): boolean => !Number.isNaN(quality.sample.caseMeans[index]);
+  let seen = 0;
+  for (let index = 0; index < slots.length; index++) if (contestants.some((each) => hasCase(each, index))) seen++;
+  const harnesses = idsOf(contestants.filter(({ quality }) => quality.sample.cases < seen));
+  if (!harnesses.length) return [];
+  const message =
+    `Some cases have no score for ${listed(harnesses)}, so means and ranks cover different cases; comparisons use ` +
+    'only the shared ones. Run again to fill the gaps: finished calls are not paid for twice.';
+  return [{ code: 'uneven-cases', message, harnesses }];
+}
+
+export function unknownSpend({ contestants, summary }: Evidence): Finding[] {
+  if (summary.ranked_by === 'composite') return [];
+  const lacking = contestants.filter(({ composite }) => !composite);
+  const harnesses = idsOf(lacking);
+  const [code, figure, advice] = lacking.some(({ tokens }) => !tokens)
+    ? ['unknown-tokens', 'Tokens are', 'Have the agent return `usage: { input, output }`.']
+    : ['unknown-cost', 'The cost is', 'Give each model a `price`.'];
+  const message = `${figure} unknown for ${listed(harnesses)}, which leaves no composite: ranks go by quality. ${advice}`;
+  return [{ code, message, harnesses }];
+}
+
+/** Tries each move of ten points between two of the weights in use. */
+export function weightSensitivity({ contestants, summary }: Evidence): Finding[] {
+  const { weights, anchors } = summary.composite;
+  const used = (['quality', ...SPENDS] as const).filter((part) => weights[part] > 0);
+  const leaderAt = contestants.findIndex(({ info }) => info.id === summary.harnesses[0]?.id);
+  if (summary.ranked_by !== 'composite' || contestants.length < 2 || used.length < 2) return [];
+
+  // A mean composite is linear in the weights, so each harness's mean under each weight alone gives all others.
+  const none: Weights = { quality: 0, tokens: 0, latency: 0, cost: 0 };
+  const alone = contestants.map((contestant) =>
+    used.map((part) => compositeOf(contestant, { ...none, [part]: 1 }, anchors)?.sample.mean ?? 0),
+  );
+  const upsets = new Map<string, Weights>();
+  for (const from of used) {
+    for (const to of used.filter((part) => part !== from)) {
+      const moved = Math.min(NEARBY_WEIGHT, weights[from]);
+      const nearby = { ...weights, [from]: weights[from] - moved, [to]: weights[to] + moved };
+      const totals = alone.map((means) =>
+        sumOf([...used.entries()], ([at, part]) => nearby[part] * (means[at] as number)),
+      );
+      const best = Math.max(...totals);
+      const { id } = (contestants[totals.indexOf(best)] as Contestant).info;
+      if (best > (totals[leaderAt] as number) + 1e-9 && !upsets.has(id)) upsets.set(id, nearby);
+    }
+  }
+  if (!upsets.size) return [];
+  const leader = (contestants[leaderAt] as Contestant).info.id;
+  const changes = [...upsets].map(([id, nearby]) => `${id} leads at ${weighting(nearby)}`).join('; ');
+  const message =
+    `First place depends on the composite’s weights: ${leader} leads now, but ${changes}. ` +
+    'Set `composite` to what you value; `harnessbench report --composite` re-ranks with no calls.';
+  return [{ code: 'weight-sensitive', message, harnesses: [leader, ...upsets.keys()] }];
+}
+
+export function identicalRepeats({ contestants }: Evidence): Finding[] {
+  const harnesses = idsOf(
+    contestants.filter(
+      ({ quality, tokens }) => quality.sample.variance === 0 && tokens?.sample.variance === 0 && tokens.sample.mean > 0,
+    ),
+  );
+  if (!harnesses.length) return [];
+  const message =
+    `Every repeat of ${listed(harnesses)} had the same score and tokens on every case, so the model is probably ` +
+    'deterministic and repeats add no evidence. Remove a fixed `seed` or raise `temperature`, or spend on more cases.';
+  return [{ code: 'identical-repeats', message, harnesses }];
+}
+
+export function recordedApart({ contestants, summary }: Evidence): Finding[] {
+  const times = contestants
+    .filter(({ columns }) => columns.recorded.trials)
+    .map(({ info, columns: { recorded } }) => ({ id: info.id, ms: (recorded.seconds / recorded.trials) * 1000 }))
+    .sort((a, b) => a.ms - b.ms);
+  const [oldest, newest] = [times[0], times.at(-1)];
+  if (!oldest || !newest || newest.ms - oldest.ms <= SAME_TIME_MS || !summary.composite.weights.latency) return [];
+  const gap = newest.ms - oldest.ms;
+  const days = Math.round(gap / 86_400_000);
+  const message =
+    `The calls of ${oldest.id} were recorded about ${days > 1 ? `${days} days` : duration(gap)} before those of ` +
+    `${newest.id}, so their latencies also reflect the provider’s load at each time. ` +
+    'Run with `--fresh` to time them side by side, or give latency no weight.';
+  return [{ code: 'latencies-recorded-apart', message, harnesses: [oldest.id, newest.id] }];
+}

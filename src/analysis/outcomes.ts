@@ -1,0 +1,150 @@
+// What a harness's trials say besides its five figures: criteria, steps, flags, decisions and passes.
+import type { GraphNode } from '../engine/trial.ts';
+import { chanceOfAll, wilson } from '../stats/proportion.ts';
+import { type Sample, sampleOf, tidy } from '../stats/sample.ts';
+import { type Contestant, columnOf, countTrials, passes, type Tally, trialsInCase } from './contestant.ts';
+import { sumOf } from './groups.ts';
+import type { Decisions, Passes, Rate, SpendSummary } from './summary.ts';
+import type { Totals } from './table.ts';
+
+const MOST_FLAKY_NAMED = 20;
+
+/** The mean of each named value, over the trials that have it. */
+export function meansByName(
+  tallies: Tally[],
+  valuesOf: (tally: Tally) => Iterable<readonly [string, number | null]>,
+): Record<string, number> {
+  const sums = new Map<string, { total: number; share: number }>();
+  for (const tally of tallies) {
+    for (const [name, value] of valuesOf(tally)) {
+      if (value === null) continue;
+      const sum = sums.get(name) ?? { total: 0, share: 0 };
+      sum.total += value * tally.share;
+      sum.share += tally.share;
+      sums.set(name, sum);
+    }
+  }
+  return Object.fromEntries([...sums].map(([name, { total, share }]) => [name, tidy(total / share)]));
+}
+
+/** Trials by name, in alphabetical order. */
+export function countsByName(tallies: Tally[], namesOf: (tally: Tally) => string[]): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const tally of tallies) {
+    for (const name of new Set(namesOf(tally))) counts.set(name, (counts.get(name) ?? 0) + tally.count);
+  }
+  return Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function stepNames(graph: GraphNode[], prefix = ''): string[] {
+  return graph.flatMap(({ name, children = [] }) => {
+    const path = name.startsWith(prefix) ? name : prefix + name;
+    return [path, ...stepNames(children, `${path}.`)];
+  });
+}
+
+/** In the order of the graph. They sum to the mean tokens, and are unknown where that is. */
+export function stepTokens({ info, columns, quality, tokens }: Contestant): Record<string, number> {
+  if (!tokens) return {};
+  const { values, repeat, cases } = quality.sample;
+  const names = new Set([...stepNames(info.graph), ...[...columns.steps.keys()].sort()]);
+  return Object.fromEntries(
+    [...names].flatMap((name) => {
+      const sums = columns.steps.get(name);
+      if (!sums) return [];
+      let total = 0;
+      for (let index = 0; index < sums.length; index++) {
+        if (sums[index]) total += (sums[index] as number) / trialsInCase(values, index, repeat);
+      }
+      return [[name, tidy(total / cases)]];
+    }),
+  );
+}
+
+/** The totals, divided among this many trials. Null where no trial had any. */
+export function spendOf(parts: Totals[], trials: number): SpendSummary | null {
+  if (!parts.some((part) => part.trials)) return null;
+  const each = (key: keyof Totals, unit = 1): number => tidy(sumOf(parts, (part) => part[key]) / unit / trials);
+  const known = (value: number): number | null => (Number.isNaN(value) ? null : value);
+  return {
+    calls: each('calls'),
+    tokens: known(each('tokens')),
+    cost_usd: known(each('picodollars', 1e12)),
+    latency_ms: each('microseconds', 1000),
+  };
+}
+
+/** The error that the trial could make, or `unclear` where it gave no decision in time. */
+function riskOf({ outcome: { decision, status } }: Tally): Exclude<keyof Decisions, 'cost'> | undefined {
+  if (!decision) return undefined;
+  if (decision.late) return 'late_accept';
+  if (status === 'unclear') return 'unclear';
+  return decision.expected === 'reject' ? 'false_accept' : 'false_reject';
+}
+
+function erred(tally: Tally): boolean {
+  const risk = riskOf(tally);
+  return risk === 'unclear' || (tally.outcome.status === 'delivered') !== (risk === 'false_reject');
+}
+
+export function decisionsOf(contestant: Contestant): Decisions | null {
+  const decided = contestant.scored.filter(riskOf);
+  if (!decided.length) return null;
+  const rate = (risk: keyof Decisions): Rate => {
+    const of = countTrials(contestant, (tally) => riskOf(tally) === risk);
+    const count = countTrials(contestant, (tally) => riskOf(tally) === risk && erred(tally));
+    return { count, of, ...(wilson(count, of) ?? { low: null, high: null }) };
+  };
+  const price = (tally: Tally): number => {
+    const risk = riskOf(tally) ?? 'unclear';
+    return erred(tally) ? (tally.outcome.decision?.costs?.[risk === 'late_accept' ? 'false_accept' : risk] ?? 0) : 0;
+  };
+  const priced = decided.some((tally) => tally.outcome.decision?.costs);
+  return {
+    false_accept: rate('false_accept'),
+    false_reject: rate('false_reject'),
+    late_accept: rate('late_accept'),
+    unclear: rate('unclear').of,
+    cost: priced ? (meansByName(decided, (tally) => [['cost', price(tally)]]).cost as number) : null,
+  };
+}
+
+/** Whether "pass" means something in this run: every score is 0 or 1, or the rubric says what passes. */
+export function isPassFail(contestants: Contestant[]): boolean {
+  return contestants.every(({ scored }) =>
+    scored.every(({ quality, outcome }) => quality === 0 || quality === 1 || outcome.threshold < 1),
+  );
+}
+
+/** 1 for each trial that passed, and 0 for each that failed. */
+export function passSample(contestant: Contestant): Sample {
+  const passed = columnOf(contestant, (result) => Number(passes(result)));
+  return sampleOf(passed, contestant.quality.sample.repeat);
+}
+
+/** The unbiased estimates of Chen et al. (2021) and Yao et al. (2024), for the largest k that every case allows. */
+export function passesOf(contestant: Contestant, caseIds: readonly (string | undefined)[]): Passes | null {
+  const { values, repeat, caseMeans, cases, mean } = passSample(contestant);
+  if (!cases) return null;
+  let k = repeat;
+  for (let index = 0; index < caseMeans.length; index++) k = Math.min(k, trialsInCase(values, index, repeat) || k);
+  let any = 0;
+  let all = 0;
+  const flaky: string[] = [];
+  for (let index = 0; index < caseMeans.length; index++) {
+    const tries = trialsInCase(values, index, repeat);
+    if (!tries) continue;
+    const passed = Math.round((caseMeans[index] as number) * tries);
+    any += 1 - chanceOfAll(tries - passed, tries, k);
+    all += chanceOfAll(passed, tries, k);
+    if (passed && passed < tries) flaky.push(caseIds[index] as string);
+  }
+  return {
+    k,
+    rate: mean,
+    at_k: tidy(any / cases),
+    all_k: tidy(all / cases),
+    flaky: flaky.length,
+    flaky_cases: flaky.slice(0, MOST_FLAKY_NAMED),
+  };
+}

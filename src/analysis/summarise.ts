@@ -1,0 +1,168 @@
+import type { CompositeSettings, RunFooter } from '../engine/trial.ts';
+import { tidy } from '../stats/sample.ts';
+import { compare, estimateOf, populationOf } from './comparison.ts';
+import { anchorsOf, compositeOf, SPENDS, type Weights } from './composite.ts';
+import { type Contestant, contestantsOf, countTrials, hasScores } from './contestant.ts';
+import { errorsOf } from './errors.ts';
+import { findingsOf } from './findings/index.ts';
+import { sumOf } from './groups.ts';
+import { countsByName, decisionsOf, isPassFail, meansByName, passesOf, spendOf, stepTokens } from './outcomes.ts';
+import { panelOf } from './panel.ts';
+import { type Place, paretoFront, rank } from './ranking.ts';
+import { onCases } from './shared-cases.ts';
+import type { Comparison, HarnessSummary, Passes, Summary } from './summary.ts';
+import { ablationsOf, staircaseOf, sweepsOf } from './sweeps.ts';
+import type { TrialTable } from './table.ts';
+import { verdictOf } from './verdict.ts';
+
+export interface SummaryOptions {
+  /** In place of the spec's. They are scaled to sum to 1. */
+  composite?: Partial<Weights>;
+  /** Pinned over the spec's. */
+  anchors?: CompositeSettings['anchors'];
+  /** Shares of 1. A rubric's other criteria share the rest as before; where all are named, only the ratios count. */
+  criterionWeights?: Record<string, number>;
+}
+
+function weightsOf(wanted: Partial<Weights> | undefined, own: Weights): Weights {
+  const { quality = 0, tokens = 0, latency = 0, cost = 0 } = wanted ?? {};
+  const total = quality + tokens + latency + cost;
+  if (!total) return own;
+  const share = (weight: number): number => tidy(weight / total);
+  return { quality: share(quality), tokens: share(tokens), latency: share(latency), cost: share(cost) };
+}
+
+function harnessSummary(
+  contestant: Contestant,
+  { place, lift, passes }: { place?: Place; lift: Comparison | null; passes: Passes | null },
+): HarnessSummary {
+  const { info, scored, errors, quality } = contestant;
+  return {
+    id: info.id,
+    name: info.name,
+    ...(info.description !== undefined && { description: info.description }),
+    axes: info.axes,
+    rank: place?.rank ?? null,
+    possibly_best: place?.possiblyBest ?? false,
+    trials: {
+      scored: quality.sample.trials,
+      refused: countTrials(contestant, ({ outcome }) => outcome.status !== 'delivered'),
+      errors: sumOf(errors, ({ count }) => count),
+    },
+    quality: estimateOf(quality),
+    tokens: estimateOf(contestant.tokens),
+    latency_ms: estimateOf(contestant.latency),
+    cost_usd: estimateOf(contestant.cost),
+    composite: estimateOf(contestant.composite),
+    population: populationOf(quality),
+    calls: scored.length ? tidy(sumOf(scored, ({ calls, share }) => calls * share)) : null,
+    criteria: meansByName(scored, ({ outcome }) => outcome.criteria.map(({ name, score }) => [name, score])),
+    steps: stepTokens(contestant),
+    metrics: meansByName(scored, ({ outcome }) => Object.entries(outcome.metrics ?? {})),
+    flags: countsByName(scored, ({ outcome }) => outcome.flags ?? []),
+    refusals: countsByName(scored, ({ outcome: { status, cause } }) =>
+      status === 'delivered' ? [] : [cause ?? status],
+    ),
+    vs_baseline: lift,
+    decisions: decisionsOf(contestant),
+    passes,
+    setup: spendOf([contestant.columns.setup], quality.sample.trials),
+  };
+}
+
+function criteriaOf(contestants: Contestant[]): Summary['criteria'] {
+  const tallies = contestants.flatMap(({ scored }) => scored);
+  const weights = meansByName(tallies, ({ outcome }) => outcome.criteria.map(({ name, weight }) => [name, weight]));
+  return Object.entries(weights).map(([name, weight]) => ({ name, weight }));
+}
+
+function tagsOf(table: TrialTable, contestants: Contestant[]): Summary['tags'] {
+  return [...table.tags.keys()].sort().map((tag) => {
+    const cases = (table.tags.get(tag) as number[]).toSorted((a, b) => a - b);
+    const estimates = contestants.flatMap(({ info, quality }) => {
+      const estimate = estimateOf(onCases(quality, cases));
+      return estimate ? [[info.id, estimate] as const] : [];
+    });
+    return { tag, cases: cases.length, quality: Object.fromEntries(estimates) };
+  });
+}
+
+/** Everything that a report says of a run, but for the scorecard, which `analyse` adds. */
+export function summarise(table: TrialTable, footer: RunFooter | undefined, options: SummaryOptions = {}): Summary {
+  const { header } = table;
+  const contestants = contestantsOf(table, options.criterionWeights);
+  const weights = weightsOf(options.composite, header.composite.weights);
+  const pinned = { ...header.composite.anchors, ...options.anchors };
+  const anchors = anchorsOf(contestants, pinned);
+  for (const contestant of contestants) contestant.composite = compositeOf(contestant, weights, anchors);
+
+  const ranking = rank(contestants);
+  const baseline = contestants.find(({ info }) => info.id === header.baseline);
+  const passFail = isPassFail(contestants);
+  const summaryOf = (contestant: Contestant, place?: Place): HarnessSummary => {
+    const compared = baseline && baseline !== contestant;
+    const lift = compared ? compare(contestant, baseline, header.baseline, contestants.length - 1) : null;
+    return harnessSummary(contestant, { place, lift, passes: passFail ? passesOf(contestant, table.caseIds) : null });
+  };
+  const harnesses = [
+    ...ranking.places.map((place) => summaryOf(place.contestant, place)),
+    ...contestants.filter((contestant) => !hasScores(contestant)).map((contestant) => summaryOf(contestant)),
+  ];
+  const trials = {
+    planned: header.cases * header.repeat * contestants.length,
+    scored: sumOf(harnesses, (harness) => harness.trials.scored),
+    errors: sumOf(harnesses, (harness) => harness.trials.errors),
+  };
+  const facts = {
+    harnesses,
+    trials,
+    baseline: header.baseline,
+    scale: header.scale ?? null,
+    simulated: header.simulated,
+  };
+
+  const summary: Summary = {
+    run: header.id,
+    name: header.name,
+    ...(header.description !== undefined && { description: header.description }),
+    spec: header.spec,
+    started_at: header.startedAt,
+    finished_at: footer?.finishedAt ?? null,
+    simulated: header.simulated,
+    complete: trials.scored === trials.planned,
+    stopped: footer?.stopped ?? null,
+    verdict: verdictOf(ranking, facts),
+    cases: header.cases,
+    repeat: header.repeat,
+    trials,
+    calls: footer?.calls ?? { sent: 0, cached: 0 },
+    spent_usd: footer?.spent ?? null,
+    models: header.models,
+    baseline: header.baseline,
+    scale: facts.scale,
+    scope: contestants.some(({ quality }) => quality.sample.freedom) ? 'suite' : 'population',
+    ranked_by: ranking.by,
+    composite: { weights, anchors, pinned: SPENDS.filter((part) => pinned[part] !== undefined) },
+    criteria: criteriaOf(contestants),
+    harnesses,
+    pareto: {
+      tokens: paretoFront(contestants, 'tokens'),
+      latency_ms: paretoFront(contestants, 'latency'),
+      cost_usd: paretoFront(contestants, 'cost'),
+    },
+    sweeps: sweepsOf(contestants),
+    ablations: ablationsOf(contestants),
+    staircase: staircaseOf(contestants),
+    tags: tagsOf(table, contestants),
+    scorecard: [],
+    panel: panelOf(contestants, header.judges),
+    judge: spendOf(
+      contestants.map(({ columns }) => columns.judge),
+      1,
+    ),
+    errors: errorsOf(contestants),
+    findings: [],
+    recordings: footer?.recordings ?? null,
+  };
+  return { ...summary, findings: findingsOf({ header, contestants: contestants.filter(hasScores), summary }) };
+}

@@ -1,0 +1,65 @@
+// How figures are written, the same in the verdict, the findings and every report.
+import { formatDuration } from '../duration.ts';
+
+const MOST_NAMED = 4;
+
+export function whole(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** Up to three decimals, and fewer as the value grows. */
+export function amount(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1000) return whole(value);
+  return String(Number(size < 1 ? value.toPrecision(3) : value.toFixed(size < 100 ? 2 : 1)));
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${whole(count)} ${count === 1 ? noun : plural}`;
+}
+
+export function percent(share: number, decimals = 0): string {
+  return `${(share * 100).toFixed(decimals)}%`;
+}
+
+/** With as many decimals as `like` needs to show three digits. */
+export function dollars(value: number, like = value): string {
+  const decimals = like ? Math.min(8, Math.max(2, 2 - Math.floor(Math.log10(Math.abs(like))))) : 0;
+  return `${value < 0 ? '-' : ''}$${Math.abs(value).toFixed(decimals)}`;
+}
+
+export function duration(ms: number): string {
+  return ms < 0 ? `-${formatDuration(-ms)}` : formatDuration(ms);
+}
+
+/** A score from 0 to 1, on the rubric's display scale where it has one. */
+export function score(value: number, scale: number | null = null): string {
+  const top = scale ?? 1;
+  return (value * top).toFixed(Math.max(0, 3 - Math.round(Math.log10(top))));
+}
+
+/** The written number with its sign, unless it was rounded to nothing. */
+export function signed(written: string): string {
+  if (!/[1-9]/.test(written)) return written.replace('-', '');
+  return written.startsWith('-') ? written : `+${written}`;
+}
+
+/** `a`, `a and b`, `a, b and c`; a long list ends in the number left out. */
+export function listed(items: readonly string[]): string {
+  const shown =
+    items.length > MOST_NAMED + 1 ? [...items.slice(0, MOST_NAMED), `${whole(items.length - MOST_NAMED)} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+/** The weights in force, such as `70% quality, 20% tokens, 10% latency`. */
+export function weighting(weights: Record<string, number>): string {
+  return Object.entries(weights)
+    .filter(([, weight]) => weight > 0)
+    .map(([part, weight]) => `${amount(weight * 100)}% ${part}`)
+    .join(', ');
+}
+
+/** What to run to get a verdict, such as `--repeat 8 or 40 cases`. */
+export function largerRun({ repeat, cases }: { repeat: number | null; cases: number | null }): string {
+  return [repeat && `--repeat ${repeat}`, cases && counted(cases, 'case')].filter(Boolean).join(' or ');
+}
