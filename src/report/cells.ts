@@ -1,0 +1,85 @@
+import type { Comparison, Difference, Estimate, Summary } from '../analysis/summary.ts';
+import { amount, dollars, duration, score, signed, whole } from '../analysis/wording.ts';
+import type { Cell, Field } from './document.ts';
+
+export type Unit = (value: number) => string;
+export type Figure = 'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd';
+
+export const NONE: Cell = { text: '–', tone: 'faint' };
+export const MARKS = '✓ clearly better, ✗ clearly worse, ~ not clear.';
+
+export const TITLES: Record<Figure, string> = {
+  quality: 'Quality',
+  composite: 'Composite',
+  tokens: 'Tokens',
+  latency_ms: 'Latency',
+  cost_usd: 'Cost',
+};
+
+export const nameField = <Row>(title: string, nameOf: (row: Row) => string): Field<Row> => ({
+  title,
+  kind: 'name',
+  cell: nameOf,
+});
+
+export const harnessField = nameField<{ id: string }>('Harness', ({ id }) => id);
+
+/** How each figure is written in this run: quality on the rubric's scale, and all costs to the same decimal. */
+export function unitsOf({ scale, harnesses }: Pick<Summary, 'scale' | 'harnesses'>): Record<Figure, Unit> {
+  const costs = harnesses.flatMap(({ cost_usd }) => cost_usd?.mean || []);
+  const cheapest = costs.length ? Math.min(...costs) : 0;
+  return {
+    quality: (value) => score(value, scale),
+    composite: (value) => score(value),
+    tokens: whole,
+    latency_ms: duration,
+    cost_usd: (value) => dollars(value, cheapest),
+  };
+}
+
+export function valueCell(value: number | null | undefined, unit: Unit = amount): Cell {
+  return value === null || value === undefined ? NONE : { text: unit(value) };
+}
+
+export function spreadCell(estimate: Estimate | null, unit: Unit): Cell {
+  if (!estimate) return NONE;
+  const aside = estimate.sd === null ? undefined : `± ${unit(estimate.sd).replace('$', '')}`;
+  return { text: unit(estimate.mean), aside };
+}
+
+export function range({ low, high }: { low: number | null; high: number | null }, unit: Unit): string {
+  return low === null || high === null ? '' : `[${unit(low)}, ${unit(high)}]`;
+}
+
+export function intervalCell(estimate: Estimate | null | undefined, unit: Unit): Cell {
+  return estimate ? { text: unit(estimate.mean), aside: range(estimate, unit) } : NONE;
+}
+
+/** The change with its mark, and if wanted its interval. */
+export function changeCell(change: Difference | null | undefined, unit: Unit, withInterval = false): Cell {
+  if (!change) return NONE;
+  const withSign: Unit = (value) => signed(unit(value));
+  const [mark, tone] = ({ better: ['✓', 'good'], worse: ['✗', 'bad'], unclear: ['~', undefined] } as const)[
+    change.verdict
+  ];
+  return { text: `${withSign(change.delta)} ${mark}`, tone, aside: withInterval ? range(change, withSign) : undefined };
+}
+
+/** The changes in quality, with its interval, in tokens and in the composite. */
+export function changeFields<Row>(
+  units: Record<Figure, Unit>,
+  comparisonOf: (row: Row) => Comparison | null,
+): Field<Row>[] {
+  return (['quality', 'tokens', 'composite'] as const).map((figure) => ({
+    title: `Δ ${TITLES[figure].toLowerCase()}`,
+    cell: (row) => changeCell(comparisonOf(row)?.[figure], units[figure], figure === 'quality'),
+  }));
+}
+
+/** Rows in which each has a map of figures: a column for every name, in order of first appearance. */
+export function mapFields<Row>(rows: Row[], mapOf: (row: Row) => Record<string, number>, unit: Unit): Field<Row>[] {
+  return [...new Set(rows.flatMap((row) => Object.keys(mapOf(row))))].map((name) => ({
+    title: name,
+    cell: (row) => (Object.hasOwn(mapOf(row), name) ? valueCell(mapOf(row)[name], unit) : NONE),
+  }));
+}

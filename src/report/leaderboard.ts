@@ -1,0 +1,105 @@
+import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
+import { amount, listed, weighting } from '../analysis/wording.ts';
+import {
+  changeCell,
+  type Figure,
+  harnessField,
+  MARKS,
+  NONE,
+  range,
+  spreadCell,
+  TITLES,
+  type Unit,
+  unitsOf,
+} from './cells.ts';
+import { type Cell, type Field, type Section, tableOf } from './document.ts';
+
+const BAR_WIDTH = 13;
+
+/** Each harness's interval of quality, drawn on one axis that ends at the nearest tenths. */
+function intervalField({ harnesses, scale }: Summary, unit: Unit): Field<HarnessSummary> | false {
+  const ends = harnesses.flatMap(({ quality }) => [quality?.low ?? [], quality?.high ?? []].flat());
+  if (!ends.length) return false;
+  const from = Math.floor(Math.min(...ends) * 10) / 10;
+  const to = Math.ceil(Math.max(...ends) * 10) / 10;
+  const place = (value: number): number => Math.round(((value - from) / (to - from)) * (BAR_WIDTH - 1));
+  const bar = (mean: number, low: number, high: number): string =>
+    Array.from({ length: BAR_WIDTH }, (_, at) => {
+      if (at === place(mean)) return '●';
+      return at >= place(low) && at <= place(high) ? '─' : '·';
+    }).join('');
+  const cell = (quality: Estimate | null): Cell =>
+    !quality || quality.low === null || quality.high === null
+      ? NONE
+      : { text: range(quality, unit), drawing: bar(quality.mean, quality.low, quality.high) };
+  const [left, right] = [from, to].map((end) => amount(end * (scale ?? 1))) as [string, string];
+  return {
+    title: '95% interval',
+    drawing: left + right.padStart(BAR_WIDTH - left.length),
+    cell: ({ quality }) => cell(quality),
+  };
+}
+
+function compositeNote({ composite: { weights, anchors, pinned } }: Summary, units: Record<Figure, Unit>): string {
+  const written = {
+    tokens: (value: number) => `${units.tokens(value)} tokens`,
+    latency: units.latency_ms,
+    cost: units.cost_usd,
+  };
+  const scales = (['tokens', 'latency', 'cost'] as const).flatMap((part) => {
+    const anchor = anchors[part];
+    return weights[part] && anchor !== null
+      ? `${written[part](anchor)}${pinned.includes(part) ? ' (pinned)' : ''}`
+      : [];
+  });
+  return `Composite: ${weighting(weights)}${scales.length ? `, against ${listed(scales)}` : ''}.`;
+}
+
+export function leaderboard(summary: Summary): Section {
+  const { harnesses, baseline, scale } = summary;
+  const units = unitsOf(summary);
+  const base = harnesses.find(({ id }) => id === baseline);
+  const compared = harnesses.some(({ vs_baseline }) => vs_baseline);
+  const several = harnesses.length > 1;
+  const figure = (name: Figure): Field<HarnessSummary> => ({
+    title: name === 'quality' && scale ? `Quality of ${scale}` : TITLES[name],
+    cell: (harness) =>
+      harness.quality && !harness[name] ? { text: 'unknown', tone: 'faint' } : spreadCell(harness[name], units[name]),
+  });
+  const trialCount = (name: 'refused' | 'errors', title: string): Field<HarnessSummary> | false =>
+    harnesses.some(({ trials }) => trials[name]) && {
+      title,
+      cell: ({ trials }) => (trials[name] ? { text: amount(trials[name]), tone: 'warning' } : NONE),
+    };
+  const baseTokens = compared && base?.tokens?.mean;
+  const table = tableOf(harnesses, [
+    several && { title: '#', cell: ({ rank, possibly_best }) => (rank ? `${possibly_best ? '*' : ''}${rank}` : NONE) },
+    { ...harnessField, cell: ({ id, rank }) => ({ text: id, tone: rank === 1 ? 'strong' : undefined }) },
+    figure('composite'),
+    figure('quality'),
+    intervalField(summary, units.quality),
+    compared && {
+      title: 'Lift',
+      cell: ({ id, vs_baseline }) =>
+        id === baseline ? { text: 'baseline', tone: 'faint' } : changeCell(vs_baseline?.quality, units.quality),
+    },
+    { ...figure('tokens'), startsGroup: true },
+    !!baseTokens && { title: '× base', cell: ({ tokens }) => (tokens ? (tokens.mean / baseTokens).toFixed(2) : NONE) },
+    figure('latency_ms'),
+    figure('cost_usd'),
+    trialCount('refused', 'Refused'),
+    trialCount('errors', 'Errors'),
+  ]);
+  const means = summary.repeat > 1 ? 'Means a trial ± sd over repeats' : 'Means a trial';
+  const cases = summary.scope === 'suite' ? 'these' : 'similar';
+  const front = summary.pareto.tokens;
+  const notes = [
+    `${means}; quality’s 95% interval is for ${cases} cases.`,
+    several && `* possibly best. Lift in quality: ${MARKS}`,
+    compositeNote(summary, units),
+    harnesses.length > 2 &&
+      front.length > 0 &&
+      `Pareto front of quality for tokens, cheapest first: ${front.join(', ')}.`,
+  ];
+  return { table, notes: notes.filter((note) => note !== false) };
+}

@@ -1,0 +1,114 @@
+// What the terminal and Markdown say of a run.
+import type { Claim, Summary } from '../analysis/summary.ts';
+import { counted, dollars, listed, whole } from '../analysis/wording.ts';
+import type { Item, Section } from './document.ts';
+import * as byHarness from './harness-sections.ts';
+import { leaderboard } from './leaderboard.ts';
+import { ablations, staircase, sweeps } from './sweep-sections.ts';
+
+const LONGEST_ERROR = 600;
+
+const CLAIM_MARKS: Record<Claim['result'], Pick<Item, 'mark' | 'tone'>> = {
+  confirmed: { mark: '✓', tone: 'good' },
+  contradicted: { mark: '✗', tone: 'bad' },
+  'not tested': { mark: '?', tone: 'faint' },
+};
+
+export interface Outline {
+  title: string;
+  /** The run's size. */
+  subtitle: string;
+  verdict: Section;
+  leaderboard: Section;
+  tables: Section[];
+  /** Errors and findings. */
+  warnings: Section[];
+  provenance: string[];
+}
+
+function scorecard({ scorecard: claims }: Summary): Section[] {
+  if (!claims.length) return [];
+  const items = claims.map(({ claim, result, required, within_noise, detail }) => ({
+    ...CLAIM_MARKS[result],
+    text: `${claim}${required ? ' (required)' : ''}: ${result}${within_noise ? ', but within the noise' : ''}`,
+    detail,
+  }));
+  const confirmed = claims.filter(({ result }) => result === 'confirmed').length;
+  return [{ title: `Predictions: ${confirmed} of ${claims.length} confirmed`, items }];
+}
+
+function errors({ errors: groups, trials, stopped }: Summary): Section[] {
+  const items = groups.map(
+    ({ cause, count, message, harnesses }): Item => ({
+      mark: '✗',
+      tone: 'bad',
+      text: `${counted(count, 'trial')} of ${listed(harnesses)} (${cause}): ${
+        message.length > LONGEST_ERROR ? `${message.slice(0, LONGEST_ERROR)}…` : message
+      }`,
+    }),
+  );
+  const undone = trials.planned - trials.scored - trials.errors;
+  const why = stopped && { interrupted: ': the run was interrupted', budget: ': the budget was spent' }[stopped];
+  if (undone) items.push({ mark: '✗', tone: 'bad', text: `${counted(undone, 'trial')} not run${why ?? ''}.` });
+  const note =
+    'These are left out of every figure. Running again tries them anew, and pays for no finished call twice.';
+  return items.length ? [{ title: 'Trials without a score', items, notes: [note] }] : [];
+}
+
+export function findingsSection(findings: Summary['findings']): Section[] {
+  const items = findings.map(({ message }): Item => ({ mark: '!', tone: 'warning', text: message }));
+  return items.length ? [{ title: 'Findings', items }] : [];
+}
+
+function provenance({ run, finished_at, calls, spent_usd, judge, recordings, simulated }: Summary): string[] {
+  const spent = spent_usd === null ? 'at an unknown price' : `for ${dollars(spent_usd)}`;
+  const paid = calls.sent && !simulated ? ` ${spent}` : '';
+  const traffic = `${counted(calls.sent, 'call')} ${simulated ? 'simulated' : 'sent'}${paid}, ${whole(calls.cached)} cached`;
+  const lines = [`Run ${run}: ${finished_at ? traffic : 'not finished'}.`];
+  if (judge?.calls) {
+    const used = [
+      counted(judge.calls, 'call'),
+      judge.tokens !== null && counted(judge.tokens, 'token'),
+      judge.cost_usd && dollars(judge.cost_usd),
+    ];
+    lines.push(`Judging, which is in no harness’s figures: ${used.filter(Boolean).join(', ')}.`);
+  }
+  if (recordings) {
+    const days = [...new Set([recordings.from, recordings.to].map((time) => time.slice(0, 10)))].join(' to ');
+    const { calls: count, models, machine } = recordings;
+    lines.push(
+      `${counted(count, 'reply', 'replies')} replayed from recordings of ${listed(models)}, made ${days} on ${machine}.`,
+    );
+  }
+  return lines;
+}
+
+export function outlineOf(summary: Summary): Outline {
+  const { harnesses, cases, repeat } = summary;
+  const size = [counted(harnesses.length, 'harness', 'harnesses'), counted(cases, 'case'), counted(repeat, 'repeat')];
+  const tables = [
+    byHarness.decisions,
+    byHarness.population,
+    byHarness.againstBaseline,
+    byHarness.criteria,
+    byHarness.metrics,
+    sweeps,
+    ablations,
+    staircase,
+    byHarness.reliability,
+    byHarness.tags,
+    byHarness.steps,
+    byHarness.setup,
+    byHarness.panel,
+    scorecard,
+  ];
+  return {
+    title: `${summary.name}${summary.simulated ? ' (SIMULATED)' : ''}`,
+    subtitle: size.join(' × '),
+    verdict: { lead: summary.verdict },
+    leaderboard: summary.trials.scored ? leaderboard(summary) : {},
+    tables: tables.flatMap((sections) => sections(summary)),
+    warnings: [...errors(summary), ...findingsSection(summary.findings)],
+    provenance: provenance(summary),
+  };
+}

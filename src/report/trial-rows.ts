@@ -1,0 +1,63 @@
+import { compositeFormula } from '../analysis/composite.ts';
+import type { Flag, TrialOutcome } from '../engine/trial.ts';
+import { tidy } from '../stats/sample.ts';
+import type { Renderer, ReportSource } from './formats.ts';
+
+/** A trial as the exports give it. An error has no figures. */
+export interface TrialRow {
+  run: string;
+  simulated: boolean;
+  harness: string;
+  case: string;
+  repeat: number;
+  status: TrialOutcome['status'];
+  cause: string | null;
+  error: string | null;
+  quality: number | null;
+  composite: number | null;
+  tokens: number | null;
+  latency_ms: number | null;
+  cost_usd: number | null;
+  calls: number | null;
+  tags: string[];
+  flags: Flag[];
+  criteria: Record<string, number | null>;
+  metrics: Record<string, number>;
+  steps: Record<string, number>;
+  output: string;
+}
+
+export function* trialRows(source: ReportSource): Iterable<TrialRow> {
+  const { run, simulated, composite } = source.summary;
+  const formula = compositeFormula(composite.weights, composite.anchors);
+  for (const { trial, output } of source.trials()) {
+    const { quality, outcome, tokens, latencyMs, cost } = trial;
+    const figure = (value: number | null): number | null => (quality === null || Number.isNaN(value) ? null : value);
+    yield {
+      run,
+      simulated,
+      harness: trial.harness,
+      case: trial.case,
+      repeat: trial.repeat,
+      status: outcome.status,
+      cause: outcome.cause ?? null,
+      error: outcome.message ?? null,
+      quality,
+      composite: figure(tidy(formula(outcome.credited, quality ?? NaN, tokens ?? NaN, latencyMs, cost ?? NaN))),
+      tokens: figure(tokens),
+      latency_ms: figure(latencyMs),
+      cost_usd: figure(cost),
+      calls: figure(trial.calls),
+      tags: trial.tags ?? [],
+      flags: outcome.flags ?? [],
+      criteria: Object.fromEntries(outcome.criteria.map(({ name, score }) => [name, score])),
+      metrics: outcome.metrics ?? {},
+      steps: trial.steps,
+      output,
+    };
+  }
+}
+
+export const renderJsonLines: Renderer = function* (source) {
+  for (const row of trialRows(source)) yield `${JSON.stringify(row)}\n`;
+};
