@@ -55,3 +55,12 @@ export function compositeOf(contestant: Contestant, weights: Weights, anchors: A
     padding: { scores, weight: weights.quality },
   };
 }
+
+/** The mean alone. Where every trial earns credit the formula is linear, and the means of its parts are enough. */
+export function meanComposite(contestant: Contestant, weights: Weights, anchors: Anchors): number {
+  const mean = (series: Series | undefined): number => series?.sample.mean ?? NaN;
+  if (!contestant.scored.every(({ outcome }) => outcome.credited))
+    return mean(compositeOf(contestant, weights, anchors));
+  const { quality, tokens, latency, cost } = contestant;
+  return compositeFormula(weights, anchors)(true, mean(quality), mean(tokens), mean(latency), mean(cost));
+}

@@ -118,6 +118,7 @@ export function isPassFail(contestants: Contestant[]): boolean {
 
 /** 1 for each trial that passed, and 0 for each that failed. */
 export function passSample(contestant: Contestant): Sample {
+  if (contestant.scored.every((tally) => tally.quality === Number(passes(tally)))) return contestant.quality.sample;
   const passed = columnOf(contestant, (result) => Number(passes(result)));
   return sampleOf(passed, contestant.quality.sample.repeat);
 }

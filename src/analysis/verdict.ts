@@ -24,6 +24,10 @@ function standing({ by, places }: Ranking): [string, string?] {
     return [`${name} wins: ${where}it is clearly ahead of ${others} by ${measure}.`];
   }
 
+  const ahead = rivals.find((rival) => (differenceOf(rival.series, leader.series)?.estimate ?? 0) > 0);
+  if (ahead)
+    return [`No verdict: ${name} leads by ${measure}, but is behind ${idOf(ahead)} on the cases that both have.`];
+
   const tied = rivals.filter(({ rank }) => rank === 1);
   if (tied.length) return [`No clear winner: ${listed([leader, ...tied].map(idOf))} tie for first by ${measure}.`];
 

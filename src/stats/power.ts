@@ -1,5 +1,5 @@
-// How large a run must be. Every answer aims at a verdict in four runs of five, by a normal approximation.
-import { normalQuantile } from './distributions.ts';
+// How large a run must be. Every answer aims at a verdict in four runs of five, by the usual approximation with t.
+import { tQuantile } from './distributions.ts';
 import { ALPHA, type Contrast, FEWEST_TRIALS, reach } from './interval.ts';
 
 const POWER = 0.8;
@@ -29,7 +29,7 @@ function detects(gap: number, noise: Noise, cases: number, repeat: number, alpha
   if (trials < FEWEST_TRIALS) return false;
   const freedom = Math.min(repeat > 1 ? trials - cases : cases - 1, MOST_FREEDOM);
   const variance = noise.variance / trials;
-  const margin = normalQuantile(POWER) * Math.sqrt(variance);
+  const margin = tQuantile(POWER, freedom) * Math.sqrt(variance);
   return gap > reach(variance, freedom, noise.padding / trials ** 2, alpha) + margin;
 }
 

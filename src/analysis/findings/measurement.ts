@@ -1,6 +1,6 @@
 // Ways in which the run itself is a poor measurement.
 import type { Finding } from '../../engine/trial.ts';
-import { compositeOf, SPENDS, type Weights } from '../composite.ts';
+import { meanComposite, SPENDS, type Weights } from '../composite.ts';
 import type { Contestant } from '../contestant.ts';
 import { sumOf } from '../groups.ts';
 import { duration, listed, weighting } from '../wording.ts';
@@ -9,11 +9,11 @@ import { type Evidence, idsOf } from './evidence.ts';
 const NEARBY_WEIGHT = 0.1;
 const SAME_TIME_MS = 3_600_000;
 
-export function unevenCases({ contestants }: Evidence): Finding[] {
-  const slots = contestants[0]?.quality.sample.caseMeans ?? new Float64Array();
+export function unevenCases({ header, contestants }: Evidence): Finding[] {
+  if (contestants.every(({ quality }) => quality.sample.cases === header.cases)) return [];
   const hasCase = ({ quality }: Contestant, index: number): boolean => !Number.isNaN(quality.sample.caseMeans[index]);
   let seen = 0;
-  for (let index = 0; index < slots.length; index++) if (contestants.some((each) => hasCase(each, index))) seen++;
+  for (let index = 0; index < header.cases; index++) if (contestants.some((each) => hasCase(each, index))) seen++;
   const harnesses = idsOf(contestants.filter(({ quality }) => quality.sample.cases < seen));
   if (!harnesses.length) return [];
   const message =
@@ -43,7 +43,7 @@ export function weightSensitivity({ contestants, summary }: Evidence): Finding[]
   // A mean composite is linear in the weights, so each harness's mean under each weight alone gives all others.
   const none: Weights = { quality: 0, tokens: 0, latency: 0, cost: 0 };
   const alone = contestants.map((contestant) =>
-    used.map((part) => compositeOf(contestant, { ...none, [part]: 1 }, anchors)?.sample.mean ?? 0),
+    used.map((part) => meanComposite(contestant, { ...none, [part]: 1 }, anchors)),
   );
   const upsets = new Map<string, Weights>();
   for (const from of used) {

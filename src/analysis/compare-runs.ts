@@ -1,0 +1,151 @@
+import type { Finding, HarnessInfo } from '../engine/trial.ts';
+import { onSharedCases, type Series } from '../stats/interval.ts';
+import { tidy } from '../stats/sample.ts';
+import { compare } from './comparison.ts';
+import { type Anchors, anchorsOf, compositeOf, type Weights } from './composite.ts';
+import { type Contestant, contestantsOf, type Figures } from './contestant.ts';
+import { isPassFail, passSample } from './outcomes.ts';
+import { onCases, sharedCases } from './shared-cases.ts';
+import type { Comparison } from './summary.ts';
+import type { TrialTable } from './table.ts';
+
+/** Under a rubric with no pass mark, a case has flipped when its mean score moves this far. */
+const FLIP = 0.25;
+
+type Means = Record<'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd', number | null>;
+
+export interface Flip {
+  case: string;
+  /** The case's mean quality. */
+  before: number;
+  after: number;
+}
+
+export interface HarnessChange {
+  id: string;
+  /** Whether its definition is the same in both runs. */
+  status: 'same' | 'changed' | 'added' | 'removed';
+  /** Means on the cases that it has scored in both runs. */
+  before: Means | null;
+  after: Means | null;
+  /** After minus before. */
+  change: Comparison | null;
+  /** The largest drop first. */
+  flipped: Flip[];
+}
+
+export interface RunComparison {
+  before: string;
+  after: string;
+  simulated: boolean;
+  scale: number | null;
+  cases: { shared: number; before: number; after: number };
+  /** The later run's weights, on anchors that serve both. */
+  composite: { weights: Weights; anchors: Anchors };
+  flip_rule: 'pass' | 'score';
+  harnesses: HarnessChange[];
+  findings: Finding[];
+}
+
+function figuresOn(contestant: Contestant, cases: number[]): Figures {
+  const on = (series?: Series): Series | undefined => series && onCases(series, cases);
+  const { quality, latency, tokens, cost, composite } = contestant;
+  const always = { quality: onCases(quality, cases), latency: onCases(latency, cases) };
+  return { ...always, tokens: on(tokens), cost: on(cost), composite: on(composite) };
+}
+
+function meansOf(figures: Figures, other: Figures): Means {
+  const mean = (series?: Series): number | null =>
+    series ? onSharedCases(series, other.quality)[0].sample.mean : null;
+  const { quality, composite, tokens, latency, cost } = figures;
+  return {
+    quality: mean(quality),
+    composite: mean(composite),
+    tokens: mean(tokens),
+    latency_ms: mean(latency),
+    cost_usd: mean(cost),
+  };
+}
+
+function flipsOf(
+  before: Contestant,
+  after: Contestant,
+  shared: ReturnType<typeof sharedCases>,
+  byPass: boolean,
+): Flip[] {
+  const [passedBefore, passedAfter] = [before, after].map((side) => passSample(side).caseMeans) as [
+    Float64Array,
+    Float64Array,
+  ];
+  const mostly = (share: number | undefined): boolean => tidy(share as number) > 0.5;
+  return shared.ids
+    .flatMap((id, at): Flip[] => {
+      const [first, second] = [shared.first[at] as number, shared.second[at] as number];
+      const was = before.quality.sample.caseMeans[first] as number;
+      const is = after.quality.sample.caseMeans[second] as number;
+      if (Number.isNaN(was + is)) return [];
+      const flipped = byPass
+        ? mostly(passedBefore[first]) !== mostly(passedAfter[second])
+        : Math.abs(is - was) > FLIP - 1e-9;
+      return flipped ? [{ case: id, before: tidy(was), after: tidy(is) }] : [];
+    })
+    .sort((a, b) => a.after - a.before - (b.after - b.before));
+}
+
+function caveats(before: TrialTable, after: TrialTable, shared: number): Finding[] {
+  const found: [boolean, string, string][] = [
+    [
+      before.header.simulated !== after.header.simulated,
+      'simulated-against-real',
+      'One run was simulated and the other was not, so their differences mean nothing. Compare two real runs.',
+    ],
+    [
+      before.header.scoringFingerprint !== after.header.scoringFingerprint,
+      'scoring-changed',
+      'The rubric or the judge differs, so a change in quality may be a change in grading. `harnessbench check` grades both sides alike.',
+    ],
+    [
+      !shared,
+      'no-shared-cases',
+      'The runs have no case in common. Give the cases an `id`, so that one stays the same case when it is edited.',
+    ],
+  ];
+  return found.flatMap(([holds, code, message]) => (holds ? { code, message } : []));
+}
+
+/** Each harness in one run against itself in another, on the cases that both have and on the same anchors. */
+export function compareRuns(before: TrialTable, after: TrialTable): RunComparison {
+  const shared = sharedCases(before, after);
+  const [earlier, later] = [contestantsOf(before), contestantsOf(after)];
+  const both = [...earlier, ...later];
+  const { weights, anchors: pinned } = after.header.composite;
+  const anchors = anchorsOf(both, { ...before.header.composite.anchors, ...pinned });
+  for (const contestant of both) contestant.composite = compositeOf(contestant, weights, anchors);
+
+  const byPass = isPassFail(both);
+  const byId = (side: Contestant[]): Map<string, Contestant> => new Map(side.map((each) => [each.info.id, each]));
+  const [was, is] = [byId(earlier), byId(later)];
+  const among = later.filter(({ info }) => was.has(info.id)).length;
+  const nothing = { before: null, after: null, change: null, flipped: [] };
+  const changeOf = ({ id, fingerprint }: HarnessInfo): HarnessChange => {
+    const [old, now] = [was.get(id), is.get(id)];
+    if (!old || !now) return { id, status: old ? 'removed' : 'added', ...nothing };
+    const status = old.info.fingerprint === fingerprint ? 'same' : 'changed';
+    const [first, second] = [figuresOn(old, shared.first), figuresOn(now, shared.second)];
+    const change = compare(second, first, before.header.id, among);
+    if (!change) return { id, status, ...nothing };
+    const flipped = flipsOf(old, now, shared, byPass);
+    return { id, status, before: meansOf(first, second), after: meansOf(second, first), change, flipped };
+  };
+  return {
+    before: before.header.id,
+    after: after.header.id,
+    simulated: before.header.simulated || after.header.simulated,
+    scale: after.header.scale ?? null,
+    cases: { shared: shared.ids.length, before: before.header.cases, after: after.header.cases },
+    composite: { weights, anchors },
+    flip_rule: byPass ? 'pass' : 'score',
+    harnesses: [...later, ...earlier.filter(({ info }) => !is.has(info.id))].map(({ info }) => changeOf(info)),
+    findings: caveats(before, after, shared.ids.length),
+  };
+}
