@@ -1,0 +1,88 @@
+import type { Goal, Result, Scenario, Settings } from './goal.ts';
+import { casesCsv } from './text.ts';
+import { TOOLS, type Tool } from './tools.ts';
+import { expectCalls, type Measurement, median, Workspace } from './workspace.ts';
+
+/** Our time or memory in one state against a bar. A rival is a tool in a state, such as `floor cold`. */
+type Bar = { state: 'cold' | 'warm' } & (
+  | { rival: string; faster: number }
+  | { rival: string; within: number }
+  | { peakMb: number }
+);
+
+interface Race {
+  cases: number;
+  delayMs?: number;
+  bars: Bar[];
+}
+
+/** The same work by each tool. */
+export const RACES: Record<string, Scenario> = {
+  sweep: race('20,000 cases, cold and warm', {
+    cases: 20_000,
+    bars: [
+      { state: 'cold', rival: 'promptfoo cold', faster: 40 },
+      { state: 'cold', rival: 'floor cold', within: 2.5 },
+      { state: 'warm', rival: 'promptfoo warm', faster: 50 },
+      { state: 'warm', rival: 'floor cold', within: 1 },
+      { state: 'cold', peakMb: 200 },
+      { state: 'warm', peakMb: 200 },
+    ],
+  }),
+  slow: race('2,000 cases with replies that take 200 ms', {
+    cases: 2_000,
+    delayMs: 200,
+    bars: [{ state: 'cold', rival: 'floor cold', within: 1.1 }],
+  }),
+  single: race('one case, cold and warm', {
+    cases: 1,
+    bars: [
+      { state: 'cold', rival: 'promptfoo cold', faster: 8 },
+      { state: 'warm', rival: 'promptfoo warm', faster: 8 },
+    ],
+  }),
+};
+
+function race(about: string, { cases, delayMs = 0, bars }: Race): Scenario {
+  const run = async ({ server, tools, tries, scaled }: Settings): Promise<Result> => {
+    const count = cases === 1 ? 1 : scaled(cases);
+    const csv = casesCsv(count);
+    const measurements: Result['measurements'] = {};
+    server.delayMs = delayMs;
+    for (const name of tools) {
+      const tool: Tool = TOOLS[name];
+      const once = async (place: Workspace, calls: number): Promise<Measurement> => {
+        const measured = await place.measure(tool.command(server.url));
+        expectCalls(measured, calls);
+        if (!tool.passed(measured.stdout, count))
+          throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
+        return measured;
+      };
+      const hasWarm = tool.caches && bars.some(({ state }) => state === 'warm');
+      const cold: Measurement[] = [];
+      const warm: Measurement[] = [];
+      while (cold.length < tries) {
+        await Workspace.with(server, { 'cases.csv': csv, ...tool.files(server.url) }, async (place) => {
+          cold.push(await once(place, count));
+          if (hasWarm) warm.push(await once(place, 0));
+        });
+      }
+      measurements[`${name} cold`] = median(cold);
+      if (hasWarm) measurements[`${name} warm`] = median(warm);
+    }
+    return { measurements, goals: bars.flatMap((bar) => goalOf(bar, measurements) ?? []) };
+  };
+  return { about, run };
+}
+
+function goalOf(bar: Bar, measurements: Result['measurements']): Goal | undefined {
+  const ours = measurements[`harnessbench ${bar.state}`];
+  if (!ours) return undefined;
+  if ('peakMb' in bar) return { what: `${bar.state}: peak memory`, value: ours.peakMb, unit: ' MB', most: bar.peakMb };
+  const theirs = measurements[bar.rival];
+  if (!theirs) return undefined;
+  const ratio = ours.seconds / theirs.seconds;
+  return 'faster' in bar
+    ? { what: `${bar.state}: speed over ${bar.rival}`, value: 1 / ratio, unit: '×', least: bar.faster }
+    : { what: `${bar.state}: time over ${bar.rival}`, value: ratio, unit: '×', most: bar.within };
+}
