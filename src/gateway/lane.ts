@@ -43,11 +43,22 @@ export class Pool {
   }
 }
 
+/** How many calls the far end takes at a time, where that is known: a local server, or the workers of a queue. */
+export class Capacity {
+  busy = 0;
+  readonly pools = new Set<Pool>();
+
+  constructor(public most: number) {}
+
+  resize(most: number): void {
+    this.most = most;
+    for (const pool of this.pools) pool.dispatch();
+  }
+}
+
 /** The calls to one model, in order, within the limits that the user set and those that the provider shows. */
 export class Lane {
   inFlight = 0;
-  /** A server's own slots, where it has few and several lanes lead to it. */
-  server?: { free: number };
   private readonly limits: Limits = {};
   private readonly throttle = new Throttle();
   private readonly fresh = new Fifo<Waiter>();
@@ -58,7 +69,12 @@ export class Lane {
   private tokens?: TokenWindow;
   private timer?: { at: number; handle: NodeJS.Timeout };
 
-  constructor(private readonly pool: Pool) {}
+  constructor(
+    private readonly pool: Pool,
+    private readonly capacity?: Capacity,
+  ) {
+    capacity?.pools.add(pool);
+  }
 
   /** Aborted, with the reason, once the lane takes no more calls. */
   get closed(): AbortSignal {
@@ -112,7 +128,7 @@ export class Lane {
   leave(): void {
     this.inFlight--;
     this.pool.free++;
-    if (this.server) this.server.free++;
+    if (this.capacity) this.capacity.busy--;
     this.pool.dispatch();
   }
 
@@ -174,7 +190,7 @@ export class Lane {
 
   private readyAt(size: Size | undefined, now: number): number {
     const most = Math.min(this.limits.concurrency ?? Infinity, this.throttle.window);
-    if (this.inFlight + 1 > most || this.server?.free === 0) return Infinity;
+    if (this.inFlight + 1 > most || (this.capacity && this.capacity.busy >= this.capacity.most)) return Infinity;
     const forTokens = size ? this.tokens?.readyAt(size, now) : undefined;
     return Math.max(this.throttle.readyAt, this.requests?.readyAt ?? 0, forTokens ?? 0);
   }
@@ -182,7 +198,7 @@ export class Lane {
   private take(size: Size | undefined, now: number): Turn {
     this.inFlight++;
     this.pool.free--;
-    if (this.server) this.server.free--;
+    if (this.capacity) this.capacity.busy++;
     this.requests?.started(now);
     return { start: this.throttle.started(now), charge: size && this.tokens?.charge(size, now) };
   }

@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
+import { redactValue } from '../redact.ts';
 import type { Tool } from '../tools/types.ts';
-import { PacedSender, type Performer, type SenderOptions, type Work } from './paced.ts';
+import { Capacity } from './lane.ts';
+import { PacedSender, type Performer, type SenderOptions, type Target, type Work } from './paced.ts';
 import type { Outcome, Sender } from './types.ts';
 
 /** Performs calls on this machine. */
@@ -11,6 +13,15 @@ export function liveSender(options: SenderOptions): Sender {
 export function localPerformer(concurrency: number): Performer {
   let models: typeof import('../models/call.ts') | undefined;
   const tools = new Set<Tool>();
+  const servers = new Map<string, Capacity>();
+
+  /** A provider's default concurrency is about its server, whose models would wait for each other. */
+  function capacityFor({ kind, target }: Target): Capacity | undefined {
+    if (kind !== 'model' || !target.concurrency || target.settings.concurrency) return undefined;
+    const server = target.endpoint?.origin ?? target.identity;
+    if (!servers.has(server)) servers.set(server, new Capacity(target.concurrency));
+    return servers.get(server);
+  }
 
   async function perform(work: Work, signal: AbortSignal): Promise<Outcome> {
     if (work.kind === 'model') {
@@ -19,15 +30,16 @@ export function localPerformer(concurrency: number): Performer {
     }
     if (work.kind === 'tool') {
       tools.add(work.target);
-      return timed(() => work.target.perform(work.request, signal));
+      return timed(work.target.secrets, () => work.target.perform(work.request, signal));
     }
     const { runCommand } = await import('../sandbox/run.ts');
-    return timed(() => runCommand(work.target, work.request, signal));
+    return timed(work.target.secrets, () => runCommand(work.target, work.request, signal));
   }
 
   return {
     // More commands than cores would wait for each other, and the wait would count as latency.
     commands: Math.min(concurrency, availableParallelism()),
+    capacityFor,
     perform,
     async close(): Promise<void> {
       await Promise.all([models?.closeModels(), ...[...tools].map((tool) => tool.close?.())]);
@@ -35,8 +47,9 @@ export function localPerformer(concurrency: number): Performer {
   };
 }
 
-async function timed(work: () => Promise<Outcome['result']>): Promise<Outcome> {
+async function timed(secrets: string[], work: () => Promise<Outcome['result']>): Promise<Outcome> {
   const start = performance.now();
   const result = await work();
-  return { result, usage: { input: 0, output: 0 }, cost: 0, durationMs: performance.now() - start };
+  const durationMs = performance.now() - start;
+  return { result: redactValue(result, secrets), usage: { input: 0, output: 0 }, cost: 0, durationMs };
 }

@@ -3,7 +3,7 @@ import { CallError } from '../errors.ts';
 import { estimateInput } from '../models/cost.ts';
 import type { Model } from '../models/types.ts';
 import type { Budget } from './budget.ts';
-import { Lane, Pool } from './lane.ts';
+import { type Capacity, Lane, Pool } from './lane.ts';
 import { Route } from './route.ts';
 import type { Call, Outcome, Question, Sender } from './types.ts';
 
@@ -21,13 +21,25 @@ export interface SenderOptions {
 
 export type Work = Call<'model' | 'command' | 'tool'>;
 
+/** Who performs a piece of work. */
+export type Target = { [K in Work['kind']]: Pick<Call<K>, 'kind' | 'target'> }[Work['kind']];
+
+export function labelOf({ kind, target }: Target): string {
+  if (kind === 'model') return target.id;
+  if (kind === 'tool') return `the tool ${target.name}`;
+  return [target.sandboxed ? 'a sandbox' : 'an unconfined command', ...Object.keys(target.named).slice(0, 1)].join(
+    ' for ',
+  );
+}
+
 /** Makes single attempts, on this machine or on others. */
 export interface Performer {
   /** Most commands at a time. */
   commands: number;
-  /** Whether it keeps a local model server to one call at a time by itself. */
-  guardsServers?: boolean;
+  capacityFor(target: Target): Capacity | undefined;
   perform(work: Work, signal: AbortSignal): Promise<Outcome>;
+  /** Told once an outcome is safe in the store. */
+  kept?(outcome: Outcome): void;
   close(): Promise<void>;
 }
 
@@ -41,7 +53,6 @@ export class PacedSender implements Sender {
   private readonly pools: Record<Call['kind'], Pool>;
   private readonly routes = new Map<string, Route>();
   private readonly routeOfTarget = new WeakMap<object, Route>();
-  private readonly servers = new Map<string, { free: number }>();
   private readonly stopped: AbortSignal;
 
   constructor(
@@ -69,10 +80,15 @@ export class PacedSender implements Sender {
     }
   }
 
-  async send<T>(call: Call, keep: (outcome: Outcome) => Promise<T>): Promise<T> {
+  async send<T>(call: Call, store: (outcome: Outcome) => Promise<T>): Promise<T> {
     this.stopped.throwIfAborted();
     const route = this.routeOf(call);
     const { abort, budget } = this.options;
+    const keep = async (outcome: Outcome): Promise<T> => {
+      const stored = await store(outcome);
+      this.performer.kept?.(outcome);
+      return stored;
+    };
     if (call.kind === 'person') return route.send({ attempt: () => this.ask(call.request), keep });
     if (call.kind !== 'model') return route.send({ attempt: () => this.performer.perform(call, abort), keep });
 
@@ -114,34 +130,23 @@ export class PacedSender implements Sender {
   }
 
   private routeOf(call: Call): Route {
-    let route = this.routeOfTarget.get(call.target);
-    if (route) return route;
-    if (call.kind === 'model') route = this.modelRoute(call.target);
-    else if (call.kind === 'tool') {
-      const pool = call.target.kind === 'run' ? 'command' : 'tool';
-      route = this.route(pool, call.target.identity, `the tool ${call.target.name}`);
-    } else route = this.route(call.kind, call.target.identity, `the ${call.kind}`);
+    const known = this.routeOfTarget.get(call.target);
+    if (known) return known;
+    const key = `${call.kind} ${call.kind === 'model' ? laneKey(call.target) : call.target.identity}`;
+    const route = this.routes.get(key) ?? this.openRoute(call);
+    if (call.kind === 'model') route.lane.restrict(call.target.settings);
+    this.routes.set(key, route);
     this.routeOfTarget.set(call.target, route);
     return route;
   }
 
-  private modelRoute(model: Model): Route {
-    const route = this.route('model', laneKey(model), model.id);
-    route.lane.restrict(model.settings);
-    // A provider's default is about its server, whose models would wait for each other.
-    const isDefault = model.settings.concurrency === undefined;
-    if (model.concurrency && isDefault && !this.performer.guardsServers && route.lane.inFlight === 0) {
-      const key = model.endpoint?.origin ?? model.identity;
-      route.lane.server = this.servers.get(key) ?? { free: model.concurrency };
-      this.servers.set(key, route.lane.server);
-    }
-    return route;
-  }
-
-  private route(pool: Call['kind'], identity: string, label: string): Route {
-    const key = `${pool} ${identity}`;
-    const route = this.routes.get(key) ?? new Route(new Lane(this.pools[pool]), label, this.options.notify);
-    this.routes.set(key, route);
-    return route;
+  private openRoute(call: Call): Route {
+    const pool = this.pools[call.kind === 'tool' && call.target.kind === 'run' ? 'command' : call.kind];
+    const capacity = call.kind === 'person' ? undefined : this.performer.capacityFor(call);
+    return new Route(
+      new Lane(pool, capacity),
+      call.kind === 'person' ? 'a person' : labelOf(call),
+      this.options.notify,
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { vi } from 'vitest';
 import { CallError } from '../../src/errors.ts';
+import { localPerformer } from '../../src/gateway/live.ts';
 import { PacedSender } from '../../src/gateway/paced.ts';
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -43,8 +44,7 @@ export function paced(perform, options = {}) {
   const [stop, abort] = [new AbortController(), new AbortController()];
   const seen = { starts: [], notes: [], now: 0, peak: 0 };
   const performer = {
-    commands: 2,
-    close: async () => {},
+    ...localPerformer(2),
     async perform(call, signal) {
       seen.starts.push({ at: performance.now(), call });
       seen.peak = Math.max(seen.peak, ++seen.now);
