@@ -6,7 +6,6 @@ export type Unit = (value: number) => string;
 export type Figure = 'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd';
 
 export const NONE: Cell = { text: '–', tone: 'faint' };
-export const MARKS = '✓ clearly better, ✗ clearly worse, ~ not clear.';
 
 export const TITLES: Record<Figure, string> = {
   quality: 'Quality',

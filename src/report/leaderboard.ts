@@ -1,17 +1,6 @@
 import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
-import { amount, listed, weighting } from '../analysis/wording.ts';
-import {
-  changeCell,
-  type Figure,
-  harnessField,
-  MARKS,
-  NONE,
-  range,
-  spreadCell,
-  TITLES,
-  type Unit,
-  unitsOf,
-} from './cells.ts';
+import { amount, weighting } from '../analysis/wording.ts';
+import { changeCell, type Figure, harnessField, NONE, range, spreadCell, TITLES, type Unit, unitsOf } from './cells.ts';
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
 const BAR_WIDTH = 13;
@@ -52,7 +41,7 @@ function compositeNote({ composite: { weights, anchors, pinned } }: Summary, uni
       ? `${written[part](anchor)}${pinned.includes(part) ? ' (pinned)' : ''}`
       : [];
   });
-  return `Composite: ${weighting(weights)}${scales.length ? `, against ${listed(scales)}` : ''}.`;
+  return `Composite: ${weighting(weights)}${scales.length ? `; anchors ${scales.join(', ')}` : ''}.`;
 }
 
 export function leaderboard(summary: Summary): Section {
@@ -95,7 +84,7 @@ export function leaderboard(summary: Summary): Section {
   const front = summary.pareto.tokens;
   const notes = [
     `${means}; quality’s 95% interval is for ${cases} cases.`,
-    several && `* possibly best. Lift in quality: ${MARKS}`,
+    several && '* possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.',
     compositeNote(summary, units),
     harnesses.length > 2 &&
       front.length > 0 &&

@@ -35,10 +35,8 @@ describe('the terminal', () => {
       committee  58,040 ± 40   40.31  58.3s ± 300ms  $0.011608 ± 0.000008
 
       Means a trial ± sd over repeats; quality’s 95% interval is for these cases.
-      * possibly best. Lift in quality: ✓ clearly better, ✗ clearly worse, ~ not
-      clear.
-      Composite: 70% quality, 20% tokens, 10% latency, against 58,040 tokens and
-      58.3s.
+      * possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.
+      Composite: 70% quality, 20% tokens, 10% latency; anchors 58,040 tokens, 58.3s.
       Pareto front of quality for tokens, cheapest first: bare, rules.
 
       rules wins: on these 5 cases it is clearly ahead of all others by the composite.
