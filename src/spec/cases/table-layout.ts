@@ -21,6 +21,7 @@ const NAME = /^(?!\s*[\d.,]+\s*$)[^?!\n]{0,64}$/;
 
 export const isBlank = (cells: string[]): boolean => cells.every((cell) => cell.trim() === '');
 const filled = (cells: string[]): number => cells.filter((cell) => cell.trim() !== '').length;
+const hasSpecialName = (cells: string[]): boolean => cells.some((cell) => SPECIAL.has(folded(cell)));
 
 /** Finds the separator and the header from a table's first rows. Of equally good separators, `usual` wins. */
 export function layoutOf(head: string, usual: string): TableLayout {
@@ -58,30 +59,32 @@ function reading(delimiter: string, rows: string[][]): Reading | undefined {
   if (above.length > 0) {
     // What looks like a title may be the header of one column, whose cells happen to hold separators.
     const mayBeHeader = above[0]?.length === 1 && WORD.test(above[0][0] ?? '') && !isBlank(rows[skip - 1] ?? []);
-    const isNamed = header.some((cell) => SPECIAL.has(folded(cell)));
     const isLikely = !mayBeHeader && below.length > 0 && agreement > 0.5 && header.every((cell) => NAME.test(cell));
-    if (!isLikely && !(isNamed && agreement > 0.5)) {
+    if (!isLikely && !(hasSpecialName(header) && agreement > 0.5)) {
       return undefined;
     }
   }
   return { delimiter, skip, width: filled(header), agreement };
 }
 
-/** A comment, an `Exported:,2024-05-01` line, or part of a narrow block that an empty row sets apart from the table. */
+/** A comment, or a narrow row (`Exported:,2024-05-01`) above an empty row or above an unmistakable header. */
 function isNote(rows: string[][], index: number): boolean {
   const row = rows[index] ?? [];
   const next = rows.slice(index + 1).find((other) => !isBlank(other)) ?? [];
   if (row[0]?.startsWith('#') && (row.length !== next.length || next[0]?.startsWith('# '))) return true;
+  if (hasSpecialName(row)) return false;
+  const isAbove = (line: string[], header: string[]): boolean =>
+    header.every((cell) => NAME.test(cell)) &&
+    (filled(line) < filled(header) || (filled(line) === 2 && /:\s*$/.test(line[0] ?? '')));
+  if (hasSpecialName(next) && isAbove(row, next)) return true;
   const gap = rows.findIndex((other, at) => at > index && isBlank(other));
   const after = gap < 0 || gap >= MOST_TITLE_ROWS ? undefined : rows.slice(gap).find((other) => !isBlank(other));
-  if (!after?.every((cell) => NAME.test(cell)) || row.some((cell) => SPECIAL.has(folded(cell)))) return false;
-  const block = rows.slice(index, gap);
-  return block.every((line) => filled(line) < filled(after) || (filled(line) === 2 && line[0]?.trim().endsWith(':')));
+  return after !== undefined && rows.slice(index, gap).every((line) => isAbove(line, after));
 }
 
 /** The header of a table of one column: its first row, unless that is a title set apart from a one-word name. */
 function loneHeader(rows: string[][]): number {
-  const first = rows.findIndex((row) => !isBlank(row));
+  const first = rows.findIndex((row) => !isBlank(row) && !row[0]?.startsWith('# '));
   const isWord = (index: number): boolean => WORD.test(rows[index]?.join('') ?? '');
   if (first < 0 || isWord(first)) return Math.max(first, 0);
   const gap = rows.findIndex((row, index) => index > first && isBlank(row));

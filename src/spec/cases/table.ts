@@ -13,6 +13,15 @@ interface Mark {
   line: number;
 }
 
+const TOTALS = {
+  message: 'The last row looks like a spreadsheet’s totals, which would be run and scored as a case.',
+  fix: 'Remove it. If it is a case, move it up a row.',
+};
+
+function isTotals([label = '', ...sums]: string[]): boolean {
+  return /^\s*(grand )?totals?:?\s*$/i.test(label) && !isBlank(sums) && !sums.some((cell) => /\p{L}/u.test(cell));
+}
+
 /** CSV and TSV. Cells stay text, as typed. */
 export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: string): Generator<Page> {
   const pieces = piecesOf(bytes, file);
@@ -27,6 +36,7 @@ export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: str
     const text = texts.join('').slice(from.offset);
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, end < pieces.length);
     const { cursor } = meta;
+    const last = end < pieces.length ? -1 : data.findLastIndex((cells) => !isBlank(cells));
     let { line } = from;
     for (const [index, cells] of data.entries()) {
       const first = line++;
@@ -34,6 +44,7 @@ export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: str
       for (const cell of cells) line += countLines(cell, 0, cell.length);
       if (errors[0]?.row === index) throw unclosedQuote(at());
       if (header) {
+        if (index === last && isTotals(cells)) sink.problem({ ...TOTALS, at: at() });
         if (first > header.line && !isBlank(cells)) header.read(cells, at, sink);
       } else if (skipped++ >= skip && !isBlank(cells)) {
         header = { line: first, read: underHeader(cells, at(), delimiter) };
@@ -89,7 +100,13 @@ function underHeader(cells: string[], headerAt: Position, delimiter: string): Ro
   // An unnamed first column is a data frame's index.
   const isStray = (cell: string, column: number): boolean => column > 0 && !header[column] && cell.trim() !== '';
 
-  return (row, at, sink) => {
+  // Typed as `a, b, c`, though not so evenly that the space could count as part of the separator.
+  const isSpaced = cells.length > 1 && cells.every((cell, column) => cell.startsWith(' ') === column > 0);
+  const unspaced = (cell: string, column: number): string =>
+    column === 0 ? cell : cell.replace(/^ "(.*)"$|^ /s, (_, quoted = '') => quoted.replaceAll('""', '"'));
+
+  return (typed, at, sink) => {
+    const row = isSpaced ? typed.map(unspaced) : typed;
     const isPlain = row.length === names.length && width === names.length;
     const stray = isPlain ? -1 : row.findIndex(isStray);
     if (row.length < width || stray >= header.length) {
