@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isInside, isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
+import { isInside, isInsideAny, maskedFolders, SYSTEM_FOLDERS } from './paths.ts';
 import type { View } from './types.ts';
 
 /** The scratch folder as a command sees it: the same in every run, so that its messages are too. */
@@ -21,15 +21,14 @@ const MADE_UP_SETTINGS = {
   group: 'sandbox:x:1000:\n',
 };
 
-export async function bubblewrapArguments({ root, visible, hidden }: View): Promise<string[]> {
+export async function bubblewrapArguments(view: View): Promise<string[]> {
+  const { root } = view;
   const madeUp = Object.entries(MADE_UP_SETTINGS);
   await Promise.all(madeUp.map(([name, text]) => writeFile(join(root, `.${name}`), text)));
-  // A project can lie among the system's files, as in /usr/src/app.
-  const masked = [...new Set(hidden)].filter(
-    (folder) => isInsideAny(folder, SYSTEM_FOLDERS) && !/^(\/usr(\/local)?)?(\/s?bin|\/lib\d*|\/share)?$/.test(folder),
-  );
-  const outermost = (paths: string[]): string[] =>
-    [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(path, other)));
+  const masked = outermost(maskedFolders(view));
+  const shown = outermost(view.visible).filter((path) => !isInsideAny(path, masked));
+  const reopened = outermost(view.visible.filter((path) => isInsideAny(path, masked)));
+  const bind = (path: string): string[] => ['--ro-bind', realpathSync(path), path];
   return [
     ...['--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL'],
     ...['--hostname', 'sandbox', '--die-with-parent', '--new-session', '--json-status-fd', String(STATUS_FD)],
@@ -38,11 +37,16 @@ export async function bubblewrapArguments({ root, visible, hidden }: View): Prom
     ...['--proc', '/proc', '--dev', '/dev', '--bind', join(root, 'tmp'), '/dev/shm'],
     ...['--bind', join(root, 'tmp'), '/tmp'],
     ...['--ro-bind', root, INNER_ROOT, '--bind', join(root, 'work'), `${INNER_ROOT}/work`],
-    ...outermost(masked).flatMap((folder) => ['--tmpfs', folder]),
-    ...outermost(visible).flatMap((path) => ['--ro-bind', realpathSync(path), path]),
-    ...[...outermost(masked), '/dev', '/'].flatMap((folder) => ['--remount-ro', folder]),
+    ...shown.flatMap(bind),
+    ...masked.flatMap((folder) => ['--tmpfs', folder]),
+    ...reopened.flatMap(bind),
+    ...[...masked, '/dev', '/'].flatMap((folder) => ['--remount-ro', folder]),
     ...['--chdir', `${INNER_ROOT}/work`, '--'],
   ];
+}
+
+function outermost(paths: string[]): string[] {
+  return [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(path, other)));
 }
 
 /** bubblewrap reports an exit code only for a command that it managed to start. */

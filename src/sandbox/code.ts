@@ -38,20 +38,22 @@ export function findCode(
     if (found.length > 0) return found;
     throw new ValueError(`\`sources\` has \`${glob}\`, which matches no file.`, `It is relative to ${folder}.`, glob);
   });
+  // A spec can itself lie in a mount, as part of a package. Its own scripts are still code.
+  const foreign = mounts.filter((mount) => !isInside(folder, mount));
   const named = new Map<string, string>();
   for (const [index, word] of words.entries()) {
     const path = resolve(folder, word);
     const stats = statOf(path);
     const isInstalled = isAbsolute(word) ? isInsideAny(path, SYSTEM_FOLDERS) : index === 0 && isBareProgram(word);
     if (word === '' || word.includes('{{') || isInstalled) continue;
-    if (stats && isInsideAny(path, mounts) && (stats.isFile() || word.includes('/'))) named.set(word, path);
+    if (stats && isInsideAny(path, foreign) && (stats.isFile() || word.includes('/'))) named.set(word, path);
     else if (stats?.isFile()) {
       named.set(word, path);
       paths.push(path, ...(sources ? [] : filesMatching([SOURCE_FILES], dirname(path))));
     } else if (/^\.\.\/\S+$/.test(word)) {
       // It cannot mean one of the step's files, and a command that fails on it would be scored.
       if (!stats) throw new ValueError(`There is no file \`${word}\`.`, `It is relative to ${folder}.`, word);
-      if (sandboxed && !paths.some((source) => isInside(source, path))) {
+      if (sandboxed && !isInsideAny(path, mounts) && !paths.some((source) => isInside(source, path))) {
         throw new ValueError(`The sandbox cannot see the folder \`${word}\`.`, `Add \`mounts: [${word}]\`.`, word);
       }
       named.set(word, path);

@@ -32,7 +32,7 @@ export async function planLaunch(confinement: Confinement, words: string[], root
     const [option, value] = splitOption(word);
     const path = projectPath(value, confinement, cwd);
     if (!path) return word;
-    const isCopied = sandboxed && !isInsideAny(path, confinement.mounts);
+    const isCopied = sandboxed && (Object.hasOwn(confinement.code, path) || !isInsideAny(path, confinement.mounts));
     return option + (isCopied ? join(innerRoot, placeOfCode(path, confinement)) : path);
   });
 

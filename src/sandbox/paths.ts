@@ -1,5 +1,6 @@
 import { accessSync, constants, type Stats, statSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import type { View } from './types.ts';
 
 /** Where the system keeps its programs and libraries. Every sandbox sees these, read-only. */
 export const SYSTEM_FOLDERS =
@@ -13,6 +14,14 @@ export function isInside(path: string, folder: string): boolean {
 
 export function isInsideAny(path: string, folders: string[]): boolean {
   return folders.some((folder) => isInside(path, folder));
+}
+
+/** The private folders that would show through, such as a project in /usr/src/app or in a mounted `node_modules`. */
+export function maskedFolders({ visible, hidden }: View): string[] {
+  const open = [...SYSTEM_FOLDERS, ...visible.filter((path) => basename(path) === 'node_modules')];
+  const isNeeded = (folder: string): boolean =>
+    open.includes(folder) || /^\/usr(\/local)?(\/s?bin|\/lib\d*|\/share)?$/.test(folder);
+  return hidden.filter((folder) => isInsideAny(folder, open) && !isNeeded(folder));
 }
 
 /** A folder and those above it, nearest first. */

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
+import { isInsideAny, maskedFolders, SYSTEM_FOLDERS } from './paths.ts';
 import type { View } from './types.ts';
 
 const SETTINGS = ['/private/etc/ssl', '/private/etc/hosts', '/private/var/db/timezone', '/private/var/select'];
@@ -21,9 +21,10 @@ export function listeningPorts(netstat: string): string[] {
 }
 
 /** The last rule that matches wins. macOS has one loopback, so the ports that are already in use are barred. */
-export function seatbeltProfile({ root, visible, hidden }: View, busyPorts: string[]): string {
+export function seatbeltProfile(view: View, busyPorts: string[]): string {
+  const { root, visible } = view;
   const under = (paths: string[]): string => paths.map((path) => `(subpath ${JSON.stringify(path)})`).join(' ');
-  const masked = hidden.filter((folder) => isInsideAny(folder, SYSTEM_FOLDERS) && !SYSTEM_FOLDERS.includes(folder));
+  const masked = maskedFolders(view);
   return [
     '(version 1)',
     '(deny default)',
@@ -31,9 +32,9 @@ export function seatbeltProfile({ root, visible, hidden }: View, busyPorts: stri
     '(deny sysctl-read (sysctl-name-prefix "kern.procargs"))',
     '(allow signal process-info* (target same-sandbox))',
     `(allow mach-lookup ${SERVICES.map((name) => `(global-name "${name}")`).join(' ')})`,
-    `(allow file-read* (literal "/") ${under([...SYSTEM_FOLDERS, ...SETTINGS, ...LOADER])})`,
+    `(allow file-read* (literal "/") ${under([...SYSTEM_FOLDERS, ...SETTINGS, ...LOADER, ...visible])})`,
     ...masked.map((folder) => `(deny file-read-data ${under([folder])})`),
-    `(allow file-read* file-read-data ${under([root, ...visible])})`,
+    `(allow file-read* file-read-data ${under([root, ...visible.filter((path) => isInsideAny(path, masked))])})`,
     `(allow file-read* file-write* ${under([join(root, 'work'), join(root, 'tmp'), ...DEVICES])})`,
     '(allow network-bind network-inbound (local tcp "localhost:*"))',
     '(allow network-outbound (remote tcp "localhost:*"))',

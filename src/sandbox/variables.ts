@@ -34,6 +34,11 @@ export function resolveVariables(wanted: ConfinementSpec['env'], environment: En
   return variables;
 }
 
+/** Those of the words that have the look of a key. */
+export function keysAmong(words: string[]): string[] {
+  return words.filter((word) => SECRET_VALUE.test(word));
+}
+
 export function checkVariables(wanted: ConfinementSpec['env']): void {
   for (const name of Array.isArray(wanted) ? wanted : Object.keys(wanted ?? {})) {
     if (/^[A-Za-z_]\w*$/.test(name)) continue;

@@ -19,6 +19,7 @@ export function moduleTool(name: string, spec: ToolSpec, around: Surroundings): 
   const timeoutMs = timeoutOf(spec);
   const declarations = [declarationOf(name, spec)];
   let handler: Promise<Handler> | undefined;
+  const prepare = (): Promise<Handler> => (handler ??= load(path, around.folder));
   return {
     name,
     kind: 'js',
@@ -26,10 +27,10 @@ export function moduleTool(name: string, spec: ToolSpec, around: Surroundings): 
     declarations,
     unconfined: true,
     secrets: [],
+    prepare,
     async perform(request, signal) {
       if ('list' in request) return { text: JSON.stringify(declarations) };
-      handler ??= load(path, around.folder);
-      return call(await handler, request.arguments, timeoutMs, signal);
+      return call(await prepare(), request.arguments, timeoutMs, signal);
     },
   };
 }

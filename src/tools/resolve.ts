@@ -2,6 +2,7 @@ import { ValueError } from '../errors.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { commandTool } from './command.ts';
+import { mcpTool } from './mcp.ts';
 import { moduleTool } from './module.ts';
 import { searchTool } from './search.ts';
 import type { Tool } from './types.ts';
@@ -12,6 +13,7 @@ const KINDS = {
   search: { resolve: searchTool, keys: ['description', 'limit'] },
   js: { resolve: moduleTool, keys: ['description', 'parameters', 'timeout', 'sources'] },
   run: { resolve: commandTool, keys: ['description', 'parameters', 'files', ...CONFINEMENT] },
+  mcp: { resolve: mcpTool, keys: ['description', 'only', 'headers', ...CONFINEMENT] },
 };
 
 export function resolveTool(name: string, spec: ToolSpec, around: Surroundings): Tool {

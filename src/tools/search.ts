@@ -29,6 +29,8 @@ export function searchTool(name: string, spec: ToolSpec, around: Surroundings): 
   const description = spec.description ?? `Searches the data by keyword and gives the best ${limit} matches.`;
   const declarations = [{ name, description, parameters }];
   let index: Promise<Search> | undefined;
+  const prepare = (): Promise<Search> =>
+    (index ??= import('./search-index.ts').then(({ buildSearch }) => buildSearch(data, isYaml)));
   return {
     name,
     kind: 'search',
@@ -36,11 +38,11 @@ export function searchTool(name: string, spec: ToolSpec, around: Surroundings): 
     declarations,
     unconfined: false,
     secrets: [],
+    prepare,
     async perform(request) {
       if ('list' in request) return { text: JSON.stringify(declarations) };
-      index ??= import('./search-index.ts').then(({ buildSearch }) => buildSearch(data, isYaml));
       const query = asText(isRecord(request.arguments) ? request.arguments.query : request.arguments);
-      return { text: (await index)(query, limit).join('\n\n') || 'Nothing matches. Try other words.' };
+      return { text: (await prepare())(query, limit).join('\n\n') || 'Nothing matches. Try other words.' };
     },
   };
 }

@@ -15,6 +15,8 @@ export interface Tool {
   secrets: string[];
   /** Does the work. Only the gateway calls it. Throws a CallError where the fault is not the caller's. */
   perform(request: ToolRequest, signal: AbortSignal): Promise<ToolResult>;
+  /** Loads, indexes or connects. Awaited before `perform` is timed, so that no trial is charged for start-up. */
+  prepare?(): Promise<unknown>;
   close?(): Promise<void>;
 }
 

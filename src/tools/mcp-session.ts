@@ -1,0 +1,125 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { CallToolResult, Tool as ServerTool } from '@modelcontextprotocol/sdk/types.js';
+import { CallError, messageOf } from '../errors.ts';
+import { isRecord, type Json } from '../json.ts';
+import type { ToolDeclaration } from '../models/types.ts';
+import { suggest } from '../suggest.ts';
+import type { McpServer } from './mcp.ts';
+import { openTransport } from './mcp-transport.ts';
+import type { ToolResult } from './types.ts';
+
+const MOST_PAGES = 100;
+const START_MS = 60_000;
+/** The SDK's codes for a closed connection and a timeout. Any other JSON-RPC error is the server's answer. */
+const NO_ANSWER = [-32000, -32001];
+
+export interface McpSession {
+  declarations: ToolDeclaration[];
+  call(name: string, args: Json, signal: AbortSignal): Promise<ToolResult>;
+  close(): Promise<void>;
+}
+
+interface Options {
+  name: string;
+  server: McpServer;
+  only: string[] | undefined;
+  timeoutMs: number;
+  onEnd(): void;
+}
+
+export async function openSession({ name, server, only, timeoutMs, onEnd }: Options): Promise<McpSession> {
+  const sdk = await import('@modelcontextprotocol/sdk/client/index.js').catch(() => {
+    throw new CallError('request', `The tool \`${name}\` needs the MCP SDK: npm install @modelcontextprotocol/sdk`);
+  });
+  const client = new sdk.Client({ name: 'harnessbench', version: '1' });
+  client.onclose = onEnd;
+  const { transport, lastWords, release } = await openTransport(server);
+  const close = async (): Promise<void> => {
+    await release();
+    await client.close();
+  };
+  const failure = (what: string, error: unknown): CallError => {
+    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
+    const status = isRecord(error) && typeof error.code === 'number' && error.code > 0 ? error.code : undefined;
+    const isLasting = 'argv' in server ? what === 'did not start' : [400, 401, 403, 405].includes(status ?? 0);
+    const detail = `${status ? `HTTP ${status}: ` : ''}${messageOf(error).slice(0, 500)}${cause}\n${lastWords()}`;
+    return new CallError(isLasting ? 'request' : 'transient', `The MCP server \`${name}\` ${what}: ${detail.trim()}`);
+  };
+
+  let offered: Map<string, ServerTool>;
+  try {
+    await client.connect(transport, { timeout: Math.max(timeoutMs, START_MS) });
+    offered = choose(name, await listTools(client), only);
+  } catch (error) {
+    await close();
+    throw error instanceof CallError ? error : failure('did not start', error);
+  }
+
+  return {
+    declarations: [...offered].map(([alias, tool]) => ({
+      name: alias,
+      description: tool.description ?? tool.title ?? tool.name,
+      parameters: tool.inputSchema,
+    })),
+    async call(alias, args, signal) {
+      const tool = offered.get(alias);
+      if (!tool) throw new CallError('request', `The MCP server \`${name}\` no longer has \`${alias}\`. Use --fresh.`);
+      try {
+        const request = { name: tool.name, arguments: isRecord(args) ? args : {} };
+        // The SDK leaves its listener on the signal, so it gets one that lives only as long as the call.
+        const options = { timeout: timeoutMs, signal: AbortSignal.any([signal]) };
+        return asToolResult((await client.callTool(request, undefined, options)) as CallToolResult);
+      } catch (error) {
+        signal.throwIfAborted();
+        const code = error instanceof Error && error.name === 'McpError' && 'code' in error ? error.code : undefined;
+        if (typeof code === 'number' && !NO_ANSWER.includes(code)) return { text: messageOf(error), failed: true };
+        if (code === undefined) await close();
+        throw failure('gave no answer', error);
+      }
+    },
+    close,
+  };
+}
+
+async function listTools(client: Client): Promise<ServerTool[]> {
+  const tools: ServerTool[] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MOST_PAGES; page++) {
+    const listed = await client.listTools({ cursor });
+    tools.push(...listed.tools);
+    cursor = listed.nextCursor;
+    if (!cursor) return tools;
+  }
+  throw new Error(`its list of tools has over ${MOST_PAGES} pages`);
+}
+
+/** The tools to offer, under names that every model API accepts. MCP also allows dots and greater length. */
+function choose(server: string, tools: ServerTool[], only: string[] | undefined): Map<string, ServerTool> {
+  const names = tools.map((tool) => tool.name);
+  const unknown = only?.find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    throw new CallError('request', `The MCP server \`${server}\` has no \`${unknown}\`. ${suggest(unknown, names)}`);
+  }
+  const offered = new Map<string, ServerTool>();
+  for (const tool of tools.filter(({ name }) => only?.includes(name) ?? true)) {
+    const alias = tool.name.replace(/[^\w-]/g, '_').slice(0, 64);
+    if (offered.has(alias)) {
+      throw new CallError(
+        'request',
+        `Two tools of \`${server}\` would be named \`${alias}\`. Choose one with \`only\`.`,
+      );
+    }
+    offered.set(alias, tool);
+  }
+  return offered;
+}
+
+function asToolResult({ content, structuredContent, isError }: CallToolResult): ToolResult {
+  const parts = content.map((part) => {
+    if (part.type === 'text') return part.text;
+    if (part.type === 'resource') return 'text' in part.resource ? part.resource.text : `[${part.resource.uri}]`;
+    return part.type === 'resource_link' ? `[${part.uri}]` : `[${part.mimeType}, not shown]`;
+  });
+  const text = parts.length === 0 && structuredContent ? JSON.stringify(structuredContent) : parts.join('\n');
+  return isError ? { text, failed: true } : { text };
+}

@@ -1,0 +1,92 @@
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import { splitOption } from '../sandbox/code.ts';
+import { resolveConfinement, timeoutOf } from '../sandbox/resolve.ts';
+import type { Confinement } from '../sandbox/types.ts';
+import { keysAmong, resolveVariables } from '../sandbox/variables.ts';
+import type { ToolSpec } from '../spec/shape.ts';
+import type { Surroundings } from '../spec/surroundings.ts';
+import type { McpSession } from './mcp-session.ts';
+import type { Tool } from './types.ts';
+
+export type McpServer = { url: string; headers: Record<string, string> } | { argv: string[]; confinement: Confinement };
+
+interface Resolved extends Pick<Tool, 'secrets' | 'unconfined'> {
+  server: McpServer;
+  identity: unknown;
+}
+
+/** An `mcp` entry: the tools of one server, which is started or reached only when the cache has no answer. */
+export function mcpTool(name: string, spec: ToolSpec, around: Surroundings): Tool {
+  const { server, identity, ...traits } =
+    typeof spec.mcp === 'string' ? atUrl(spec.mcp, spec) : asCommand((spec.mcp ?? []).map(String), spec, around);
+  const timeoutMs = timeoutOf(spec);
+  let session: Promise<McpSession> | undefined;
+
+  const prepare = (): Promise<McpSession> => {
+    if (session) return session;
+    // A server that has gone away is started or reached anew by the next call.
+    const forget = (): void => {
+      if (session === opening) session = undefined;
+    };
+    const opening = import('./mcp-session.ts').then(({ openSession }) =>
+      openSession({ name, server, only: spec.only, timeoutMs, onEnd: forget }),
+    );
+    opening.catch(forget);
+    session = opening;
+    return opening;
+  };
+
+  return {
+    name,
+    kind: 'mcp',
+    identity: `mcp ${digest(JSON.stringify([identity, spec.only]))}`,
+    ...traits,
+    prepare,
+    async perform(request, signal) {
+      const { declarations, call } = await prepare();
+      return 'list' in request ? { text: JSON.stringify(declarations) } : call(request.name, request.arguments, signal);
+    },
+    async close() {
+      await (await session?.catch(() => undefined))?.close();
+    },
+  };
+}
+
+function asCommand(argv: string[], spec: ToolSpec, around: Surroundings): Resolved {
+  if (spec.headers) throw new ValueError('`headers` is for a server at a URL.', 'A command takes `env`.', 'headers');
+  // A server is the user's software, not a model's, and most need the network. So it is confined only on request.
+  const sandbox = spec.sandbox ?? spec.mounts !== undefined;
+  const confinement = resolveConfinement({ ...spec, sandbox }, argv, around);
+  return {
+    server: { argv, confinement },
+    identity: [confinement.identity, argv],
+    secrets: [...confinement.secrets, ...keysAmong(argv.map((word) => splitOption(word)[1]))],
+    unconfined: !confinement.sandboxed,
+  };
+}
+
+function atUrl(text: string, spec: ToolSpec): Resolved {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new ValueError(
+      '`mcp` is not an http(s) URL.',
+      'Write a command as a list: `mcp: [node, server.mjs]`.',
+      'mcp',
+    );
+  }
+  if (url.username || url.password) {
+    throw new ValueError('`mcp` has credentials in its URL.', 'Send them as `headers: { Authorization: … }`.', 'mcp');
+  }
+  const stray = (['env', 'sandbox', 'mounts', 'sources'] as const).find((key) => spec[key] !== undefined);
+  if (stray) throw new ValueError(`\`${stray}\` is for a server that is a command, not a URL.`, undefined, stray);
+  const headers = spec.headers ?? {};
+  const settings = resolveVariables({ ...Object.fromEntries(url.searchParams), ...headers }, {});
+  const tokens = settings.secrets.map((secret) => secret.replace(/^(Bearer|Basic) +(?=\S{8})/i, ''));
+  return {
+    server: { url: url.href, headers },
+    identity: [url.origin, url.pathname, settings.identity],
+    secrets: [...tokens, ...keysAmong(url.pathname.split('/'))],
+    unconfined: false,
+  };
+}
