@@ -1,7 +1,7 @@
 const MARK = '[redacted]';
 
 /** Placeholder keys such as `none` or `ollama` are ordinary words, and hiding them would change a model's answer. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 
 const patterns = new WeakMap<readonly string[], RegExp | null>();
 

@@ -1,12 +1,11 @@
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
+import { credentialsIn, isCredentialVariable } from '../models/credentials.ts';
+import { SHORTEST_SECRET } from '../redact.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
 
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|CREDENTIALS?|AUTH(ORIZATION)?|COOKIE)([_-]|$)/i;
 const SECRET_VALUE = /:\/\/[^/\s]*:[^/\s]+@|^(?!\/)\S*?(?=[A-Za-z]*\d)[A-Za-z\d]{20}/;
-/** Blanking a shorter value would garble ordinary output. */
-const SHORTEST_SECRET = 8;
 
 export interface Variables {
   env: Record<string, string>;
@@ -16,20 +15,25 @@ export interface Variables {
   identity: string[];
 }
 
-export function resolveVariables(wanted: ConfinementSpec['env'], environment: Environment): Variables {
+export function resolveVariables(
+  wanted: ConfinementSpec['env'],
+  environment: Environment,
+  namesCredential: (name: string) => boolean = isCredentialVariable,
+): Variables {
   const entries: [string, string | undefined][] = Array.isArray(wanted)
     ? wanted.map((name) => [name, environment[name]])
     : Object.entries(wanted ?? {}).map(([name, value]) => [name, String(value)]);
   const variables: Variables = { env: {}, secrets: [], missing: [], identity: [] };
   for (const [name, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const isCredential = SECRET_NAME.test(name);
+    // `SORT_KEY=name` is a setting, whatever its name says.
+    const isCredential = namesCredential(name) && (!value || value.length >= SHORTEST_SECRET);
     variables.identity.push(isCredential || value === undefined ? name : `${name}=${digest(value)}`);
-    if (value === undefined) {
+    if (value === undefined || (isCredential && value === '')) {
       if (isCredential) variables.missing.push(name);
       continue;
     }
     variables.env[name] = value;
-    if (value.length >= SHORTEST_SECRET && (isCredential || SECRET_VALUE.test(value))) variables.secrets.push(value);
+    if (isCredential || SECRET_VALUE.test(value)) variables.secrets.push(value);
   }
   return variables;
 }
@@ -37,6 +41,11 @@ export function resolveVariables(wanted: ConfinementSpec['env'], environment: En
 /** Those of the words that have the look of a key. */
 export function keysAmong(words: string[]): string[] {
   return words.filter((word) => SECRET_VALUE.test(word));
+}
+
+/** The keys that `${NAME}` has put into an argument list. */
+export function keysIn(argv: string[], environment: Environment): string[] {
+  return credentialsIn(environment).filter((key) => argv.some((word) => word.includes(key)));
 }
 
 export function checkVariables(wanted: ConfinementSpec['env']): void {

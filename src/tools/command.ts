@@ -1,8 +1,10 @@
 import { formatDuration } from '../duration.ts';
 import { digest } from '../hash.ts';
+import { redact } from '../redact.ts';
 import { overlay } from '../sandbox/files.ts';
 import { resolveConfinement } from '../sandbox/resolve.ts';
 import type { CommandResult } from '../sandbox/types.ts';
+import { keysIn } from '../sandbox/variables.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { declarationOf } from './declare.ts';
@@ -13,14 +15,15 @@ export function commandTool(name: string, spec: ToolSpec, around: Surroundings):
   const argv = (spec.run ?? []).map(String);
   const confinement = resolveConfinement(spec, argv, around);
   const files = overlay(spec.files);
+  const keys = keysIn(argv, around.env);
   const declarations = [declarationOf(name, spec)];
   return {
     name,
     kind: 'run',
-    identity: `run ${digest(JSON.stringify([confinement.identity, argv, files]))}`,
+    identity: `run ${digest(redact(JSON.stringify([confinement.identity, argv, files]), keys))}`,
     declarations,
     unconfined: !confinement.sandboxed,
-    secrets: confinement.secrets,
+    secrets: [...confinement.secrets, ...keys],
     async perform(request, signal) {
       if ('list' in request) return { text: JSON.stringify(declarations) };
       const { runCommand } = await import('../sandbox/run.ts');

@@ -1,9 +1,10 @@
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { splitOption } from '../sandbox/code.ts';
+import { CREDENTIAL_FIELD } from '../models/credentials.ts';
+import { redact } from '../redact.ts';
 import { resolveConfinement, timeoutOf } from '../sandbox/resolve.ts';
 import type { Confinement } from '../sandbox/types.ts';
-import { keysAmong, resolveVariables } from '../sandbox/variables.ts';
+import { keysAmong, keysIn, resolveVariables } from '../sandbox/variables.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import type { McpSession } from './mcp-session.ts';
@@ -58,10 +59,11 @@ function asCommand(argv: string[], spec: ToolSpec, around: Surroundings): Resolv
   // A server is the user's software, not a model's, and most need the network. So it is confined only on request.
   const sandbox = spec.sandbox ?? spec.mounts !== undefined;
   const confinement = resolveConfinement({ ...spec, sandbox }, argv, around);
+  const keys = keysIn(argv, around.env);
   return {
     server: { argv, confinement },
-    identity: [confinement.identity, argv],
-    secrets: [...confinement.secrets, ...keysAmong(argv.map((word) => splitOption(word)[1]))],
+    identity: [confinement.identity, argv.map((word) => redact(word, keys))],
+    secrets: [...confinement.secrets, ...keys],
     unconfined: !confinement.sandboxed,
   };
 }
@@ -81,7 +83,9 @@ function atUrl(text: string, spec: ToolSpec): Resolved {
   const stray = (['env', 'sandbox', 'mounts', 'sources'] as const).find((key) => spec[key] !== undefined);
   if (stray) throw new ValueError(`\`${stray}\` is for a server that is a command, not a URL.`, undefined, stray);
   const headers = spec.headers ?? {};
-  const settings = resolveVariables({ ...Object.fromEntries(url.searchParams), ...headers }, {});
+  const settings = resolveVariables({ ...Object.fromEntries(url.searchParams), ...headers }, {}, (name) =>
+    CREDENTIAL_FIELD.test(name),
+  );
   const tokens = settings.secrets.map((secret) => secret.replace(/^(Bearer|Basic) +(?=\S{8})/i, ''));
   return {
     server: { url: url.href, headers },

@@ -1,7 +1,10 @@
-import { parse as parseCsv } from 'csv-parse/sync';
+import Papa from 'papaparse';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
+import { isBlank, layoutOf } from '../spec/cases/table-layout.ts';
 
 const PASSAGE_LENGTH = 1200;
+const SAMPLE_LENGTH = 65_536;
+const MOST_TITLE_ROWS = 4;
 
 /** Cuts data into the pieces that a search gives back: records, rows or passages. */
 export function entriesOf(data: Json): string[] {
@@ -32,37 +35,33 @@ function jsonLines(text: string): Json[] | undefined {
   return records.every(isRecord) ? (records as Json[]) : undefined;
 }
 
-/** The rows of a text whose lines all have the same columns, under a header of short names and at most one title. */
+/** The rows of a text that is a table: a header of short names, and rows that are mostly as wide as it. */
 function tableRows(text: string): Json[] | undefined {
-  for (const from_line of [1, 2]) {
-    for (const delimiter of ['\t', ';', ',']) {
-      const [header = [], ...rows] = parseRows(text, delimiter, from_line);
-      const isHeader =
-        header.every((name) => /^[^.!?\n]{1,40}$|^\S+$/.test(name)) && new Set(header).size === header.length;
-      if (header.length < 2 || rows.length === 0 || !isHeader) continue;
-      return rows.map((row) => Object.fromEntries(header.map((name, column) => [name, row[column] ?? ''])));
-    }
-  }
-  return undefined;
-}
-
-function parseRows(text: string, delimiter: string, from_line: number): string[][] {
-  try {
-    const body = from_line === 1 ? text : text.slice(text.indexOf('\n') + 1);
-    const rows = parseCsv(`${body}\n`, { delimiter, relax_quotes: true, skip_empty_lines: true });
-    return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
-  } catch {
-    return [];
-  }
+  if (/^#{1,6} .*\n\n|^\|[\s|:-]+$/m.test(text)) return undefined;
+  const { delimiter, skip } = layoutOf(text.slice(0, SAMPLE_LENGTH), ',');
+  const [header = [], ...rows] = Papa.parse<string[]>(text, { delimiter, newline: '\n' })
+    .data.slice(skip)
+    .filter((row) => !isBlank(row))
+    .map((row) => row.map((cell) => cell.trim()));
+  const isHeader =
+    header.length > 1 && skip <= MOST_TITLE_ROWS && header.every((name) => /^[^.!?\n]{0,40}$|^\S+$/.test(name));
+  const fitting = rows.filter((row) => row.length === header.length).length;
+  if (!isHeader || fitting === 0 || fitting < 0.9 * rows.length) return undefined;
+  const names = header.map((name, column) => (name && header.indexOf(name) === column ? name : undefined));
+  return rows.map((row) =>
+    Object.fromEntries(row.map((cell, column) => [names[column] ?? `column ${column + 1}`, cell])),
+  );
 }
 
 /** Paragraphs, each under its Markdown heading. A long table is cut into rows, each under its header. */
 function passagesOf(text: string): string[] {
   let heading = '';
-  return text.split(/\n\s*\n|\n(?=#{1,6} )/).flatMap((block) => {
+  const blocks = text.split(/\n\s*\n|\n(?=#{1,6} )/);
+  return blocks.flatMap((block, index) => {
     const title = /^#{1,6} .*/.exec(block)?.[0];
     heading = title ?? heading;
     const body = block.slice(title?.length ?? 0).trim();
+    if (body === '') return /^#{1,6} /.test(blocks[index + 1] ?? '# ') ? [heading] : [];
     const [header = '', rule = '', ...rows] = body.split('\n');
     const isLongTable = body.length > PASSAGE_LENGTH && /^\|[\s|:-]+$/.test(rule);
     const pieces = isLongTable ? rows.map((row) => `${header}\n${row}`) : cut(body);

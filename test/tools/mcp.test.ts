@@ -10,7 +10,7 @@ import { makeServer } from './mcp-server.mjs';
 const STDIO = ['node', 'mcp-server.mjs', 'stdio'];
 
 function connect(spec) {
-  const tool = resolveTool('calc', spec, surroundings(import.meta.dirname, { CANARY_KEY: 'x', PASSED: 'x' }));
+  const tool = resolveTool('calc', spec, surroundings(import.meta.dirname, { CANARY_KEY: 'canary-key', PASSED: 'x' }));
   onTestFinished(() => tool.close());
   return {
     tool,

@@ -22,7 +22,7 @@ describe('search', () => {
     ['o.jsonl', orders.map((order) => JSON.stringify(order)).join('\r\n')],
     ['o.yaml', stringify(orders)],
     ['o.csv', 'id,cargo\nPO-0007,Vials\nPO-2853,"Antibody, from Zürich"\n'],
-    ['o.csv', '\uFEFFOpen orders\r\n\r\nid; cargo\r\nPO-0007;Vials\r\n;\r\nPO-2853;Antibody, from Zürich\r\n'],
+    ['o.csv', '\uFEFFOpen orders\r\n\r\nid;cargo\r\nPO-0007;Vials\r\n;\r\nPO-2853; Antibody, from Zürich\r\n'],
     ['my orders.tsv', 'id\tcargo\nPO-0007\tVials\nPO-2853\tAntibody, from Zürich'],
   ])('gives the same record from %s (%#)', async (path, content) => {
     expect(await search(path, 'po-2853', { [path]: content })).toBe(JSON.stringify(orders[1]));
