@@ -6,16 +6,19 @@ import { connectionFailure, replyOrThrow } from './failures.ts';
 import { post } from './http.ts';
 import { TIMED_OUT } from './interruption.ts';
 import { priceOf } from './prices.ts';
+import { anthropic } from './protocols/anthropic.ts';
 import { chat } from './protocols/chat.ts';
+import { google } from './protocols/google.ts';
 import { ollama } from './protocols/ollama.ts';
 import { type Draft, type Protocol, ReportedFailure } from './protocols/protocol.ts';
+import { responses } from './protocols/responses.ts';
 import { PROVIDERS, type ProtocolName, type Provider, unsupportedSetting } from './providers.ts';
 import { checkContext, replyOf, usageOf } from './reply.ts';
 import type { Endpoint, Model, ModelReply, ModelRequest } from './types.ts';
 
 export { closeConnections } from './http.ts';
 
-const PROTOCOLS = { chat, ollama } as Record<ProtocolName, Protocol>;
+const PROTOCOLS: Record<ProtocolName, Protocol> = { chat, responses, anthropic, google, ollama };
 
 const haveAnswered = new WeakSet<Model>();
 
@@ -49,7 +52,7 @@ export async function callApi(
     ? { ...endpoint, headers: { ...protocol.headers(request), ...endpoint.headers } }
     : endpoint;
   const draft: Draft = { text: '', reasoning: '', toolCalls: [] };
-  const parser = new BodyParser(protocol.reader(draft, model), draft, protocol.jsonLines ?? false);
+  const parser = new BodyParser(protocol.reader(draft, model, request), draft, protocol.jsonLines ?? false);
   const startedAt = performance.now();
   let elapsedMs: number;
   try {
@@ -67,7 +70,7 @@ export async function callApi(
   const usage = usageOf(request, result, draft.usage);
   checkContext(model, request, draft, usage);
   const reported = model.settings.price ? undefined : draft.cost;
-  const cost = reported ?? (await priceOf(model, usage, result.servedBy));
+  const cost = reported ?? (await priceOf(model, usage, result.servedBy, draft.billing));
   return { result, usage, cost, durationMs: Math.max(0, Math.round(elapsedMs - (draft.loadMs ?? 0))) };
 }
 

@@ -5,6 +5,9 @@ import { isRecord, parseJson } from '../json.ts';
 import { LONGEST_REPLY, LONGEST_STREAM, tooLarge } from './limits.ts';
 import { type Draft, type Reader, ReportedFailure } from './protocols/protocol.ts';
 
+const EVENT_START = /^(data|event|id|retry|error)?:/;
+const TELLING_LENGTH = 'event:'.length;
+
 /** Turns the bytes of a successful response into a reader's events, in whichever framing the server chose. */
 export class BodyParser {
   private readonly decoder = new StringDecoder();
@@ -25,9 +28,10 @@ export class BodyParser {
     let text = this.decoder.write(chunk);
     if (!this.framing) {
       // Servers pad a slow reply with blank lines, and those that ignore `stream` often mislabel the body.
-      text = text.trimStart();
-      if (!text) return;
-      this.framing = /^[:der]|^id/.test(text) ? 'events' : this.jsonLines ? 'lines' : 'whole';
+      text = (this.held + text).trimStart();
+      this.held = text.length < TELLING_LENGTH ? text : '';
+      if (text.length < TELLING_LENGTH) return;
+      this.framing = EVENT_START.test(text) ? 'events' : this.jsonLines && !/^\{\s/.test(text) ? 'lines' : 'whole';
     }
     if (this.framing === 'events') this.feed(text);
     else if (this.framing === 'lines' && text.includes('\n')) this.takeLines(text);

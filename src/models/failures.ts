@@ -7,7 +7,8 @@ import type { Model, ModelReply } from './types.ts';
 
 const OVERFLOW =
   /context_length_exceeded|exceed_context_size|exceeds? (the )?(model's )?(maximum |available )?context|maximum context length|prompt is too long|input token count.{0,40}exceeds|longer than the maximum model length/i;
-const FILTERED = /"(content_filter|content_policy_violation|invalid_prompt)"|"flagged_input"|Content Exists Risk/;
+const FILTERED =
+  /"(content_filter|content_policy_violation)"|flagged as potentially violating|"flagged_input"|Content Exists Risk/;
 const QUOTA_SPENT =
   /insufficient_quota|credit_balance_exhausted|usage_limit_exceeded|spend_limit_(exceeded|reached)|billing_hard_limit|"quotaId":"[^"]*PerDay|credit balance is too low|reached your specified[\w ]* usage limits|free-models-per-day/i;
 const UNUSABLE_MODEL =
@@ -92,7 +93,8 @@ export function replyOrThrow(model: Model, failure: ReportedFailure): ModelReply
   const words = wordsOf(error);
   const raw = asText(failure.body);
   const status = failure.status ?? statusOf(error);
-  if (status !== 429 && OVERFLOW.test(raw)) {
+  // Not the whole body, which may quote the prompt.
+  if (status !== 429 && OVERFLOW.test(`${error.code} ${error.type} ${words}`)) {
     if (localServerOf(model) || raw.includes('exceed_context_size')) throw localOverflow(model, words);
     return { text: '', stop: 'overflow', detail: words };
   }
@@ -122,8 +124,11 @@ export function connectionFailure(model: Model, error: unknown, hasAnswered: boo
   if (!hasAnswered && (code === 'ENOTFOUND' || (code === 'ECONNREFUSED' && isLoopback(new URL(origin).hostname)))) {
     return new CallError(
       'model',
-      `Nothing answers at ${origin} (${code}). Start the server, or check \`base_url\` and the network.`,
+      `Nothing answers at ${origin} (${words}). Start the server, or check \`base_url\` and the network.`,
     );
+  }
+  if (/^Proxy (response \(40[37]|Authentication)/.test(words)) {
+    return new CallError('model', `The proxy refuses ${origin}: ${words}. Check HTTPS_PROXY and NO_PROXY.`);
   }
   if (UNTRUSTED.test(code)) {
     const fix = 'Check `base_url`; a private certificate authority goes in NODE_EXTRA_CA_CERTS.';

@@ -1,7 +1,8 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
+import { CallError } from '../errors.ts';
 import { parseJson } from '../json.ts';
 import type { BodyParser } from './body.ts';
-import { watch } from './interruption.ts';
+import { TIMED_OUT, watch } from './interruption.ts';
 import { ReportedFailure } from './protocols/protocol.ts';
 import { isLoopback } from './providers.ts';
 import type { Endpoint } from './types.ts';
@@ -9,17 +10,31 @@ import type { Endpoint } from './types.ts';
 type Headers = ReportedFailure['headers'];
 
 const LONGEST_ERROR_BODY = 65_536;
+/** Bounds a proxy's tunnel as well, which undici's own limit does not. */
+const CONNECT_TIMEOUT_MS = 30_000;
 /** A model may think for minutes before its first byte, so the only deadline is the model's `timeout`. */
 const NO_IDLE_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
 
 const dispatchers = new Map<string, Dispatcher>();
+
+function throughProxy(): Dispatcher {
+  try {
+    // Many proxies tunnel to port 443 only, so plain HTTP is forwarded instead.
+    return new EnvHttpProxyAgent({ ...NO_IDLE_LIMITS, proxyTunnel: false });
+  } catch {
+    throw new CallError(
+      'model',
+      'HTTPS_PROXY or HTTP_PROXY is not a URL. Write it in full, such as `http://proxy:3128`.',
+    );
+  }
+}
 
 function dispatcherFor(origin: string): Dispatcher {
   let dispatcher = dispatchers.get(origin);
   if (!dispatcher) {
     // A proxy's loopback is not ours.
     const direct = isLoopback(new URL(origin).hostname);
-    dispatcher = direct ? new Agent(NO_IDLE_LIMITS) : new EnvHttpProxyAgent(NO_IDLE_LIMITS);
+    dispatcher = direct ? new Agent(NO_IDLE_LIMITS) : throughProxy();
     dispatchers.set(origin, dispatcher);
   }
   return dispatcher;
@@ -36,23 +51,30 @@ class Exchange implements Dispatcher.DispatchHandler {
   private startedAt = 0;
   private refusal?: { status: number; headers: Headers; chunks: Buffer[]; bytes: number };
   private settled = false;
-  private readonly unwatch: () => void;
+  private unwatch: () => void;
 
   constructor(
     private readonly parser: BodyParser,
     private readonly resolve: (durationMs: number) => void,
     private readonly reject: (reason: unknown) => void,
-    timeoutMs: number,
-    signal: AbortSignal | undefined,
+    private readonly timeoutMs: number,
+    private readonly signal: AbortSignal | undefined,
   ) {
-    this.unwatch = watch(timeoutMs, signal, (reason) => this.fail(reason));
+    this.unwatch = watch(CONNECT_TIMEOUT_MS, signal, (reason) =>
+      this.fail(reason === TIMED_OUT ? new errors.ConnectTimeoutError() : reason),
+    );
   }
 
   /** The clock starts on a connected socket: only the first calls pay for a handshake, whichever harness they are of. */
   onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (this.settled) {
+      controller.abort(new errors.RequestAbortedError());
+      return;
+    }
     this.controller = controller;
     this.startedAt = performance.now();
-    if (this.settled) controller.abort(new Error('The call was given up.'));
+    this.unwatch();
+    this.unwatch = watch(this.timeoutMs, this.signal, (reason) => this.fail(reason));
   }
 
   onResponseStart(_: unknown, status: number, headers: Headers): void {
@@ -94,7 +116,9 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   private reported(): ReportedFailure | undefined {
     if (!this.refusal) return undefined;
-    const text = Buffer.concat(this.refusal.chunks).toString();
+    const whole = Buffer.concat(this.refusal.chunks).toString();
+    // A cut body may end in half a key, which redaction would miss.
+    const text = this.refusal.bytes > LONGEST_ERROR_BODY ? whole.slice(0, whole.lastIndexOf(' ') + 1) : whole;
     return new ReportedFailure(parseJson(text) ?? text, this.refusal.status, this.refusal.headers);
   }
 
@@ -103,7 +127,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.settled = true;
     this.unwatch();
     this.reject(reason);
-    this.controller?.abort(new Error('The call was given up.'));
+    this.controller?.abort(new errors.RequestAbortedError());
   }
 }
 

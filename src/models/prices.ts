@@ -2,37 +2,55 @@ import { costAt } from './cost.ts';
 import { localServerOf, PROVIDERS } from './providers.ts';
 import type { Model, Usage } from './types.ts';
 
-type Tariff = (usage: Usage) => number | null;
+/** What an API says of a call that changes its price. */
+export interface Billing {
+  serviceTier?: string;
+  /** Served at a rate that the price table does not know. */
+  surcharged?: boolean;
+  /** Of the tokens written to the cache, those kept for an hour. */
+  hourCacheWrite?: number;
+}
+
+type Tariff = (usage: Usage, billing?: Billing) => number | null;
 
 const tariffs = new WeakMap<Model, Map<string | undefined, Promise<Tariff | undefined>>>();
 
 async function findTariff(model: Model, servedBy: string | undefined): Promise<Tariff | undefined> {
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const { origin, path } = model.endpoint ?? {};
-  const providerId =
-    findProvider({ providerApiUrl: `${origin}${path}` })?.id ?? PROVIDERS.get(model.provider)?.pricedAs;
+  const host = findProvider({ providerApiUrl: `${origin}${path}` })?.id;
+  // An unknown host that serves a closed model is a gateway to its vendor. For open weights it sets its own price.
+  if (!host && /^(gpt-oss|gemma)/.test(model.model)) return undefined;
+  const providerId = host ?? PROVIDERS.get(model.provider)?.pricedAs;
   // An Azure deployment may bear the name of another model than the one behind it.
   const names = model.provider === 'azure' ? [servedBy ?? model.model] : [servedBy, model.model];
   const name = names.find((candidate) => candidate && calcPrice({ input_tokens: 1 }, candidate, { providerId }));
   if (name === undefined) return undefined;
-  return ({ input, output, cachedInput = 0, cacheWrite = 0 }) => {
+  return ({ input, output, cachedInput = 0, cacheWrite = 0 }, billing) => {
     const read = Math.min(cachedInput, input);
     const tokens = {
       input_tokens: input,
       output_tokens: output,
       cache_read_tokens: read,
       cache_write_tokens: Math.min(cacheWrite, input - read),
+      cache_write_1h_tokens: Math.min(billing?.hourCacheWrite ?? 0, cacheWrite, input - read),
     };
-    return calcPrice(tokens, name, { providerId })?.total_price ?? null;
+    const priceContext = billing?.serviceTier ? { service_tier: billing.serviceTier } : undefined;
+    return calcPrice(tokens, name, { providerId, priceContext })?.total_price ?? null;
   };
 }
 
 /** USD for this usage now, or null where the price is unknown. `servedBy` is the model that the API says answered. */
-export async function priceOf(model: Model, usage: Usage, servedBy?: string): Promise<number | null> {
+export async function priceOf(
+  model: Model,
+  usage: Usage,
+  servedBy?: string,
+  billing?: Billing,
+): Promise<number | null> {
   if (model.settings.price) return costAt(model.settings.price, usage);
   if (localServerOf(model)) return 0;
-  if (!PROVIDERS.get(model.provider)?.pricedAs) return null;
+  if (!PROVIDERS.get(model.provider)?.pricedAs || billing?.surcharged) return null;
   const known = tariffs.get(model) ?? new Map<string | undefined, Promise<Tariff | undefined>>();
   if (!known.has(servedBy)) tariffs.set(model, known.set(servedBy, findTariff(model, servedBy)));
-  return (await known.get(servedBy))?.(usage) ?? null;
+  return (await known.get(servedBy))?.(usage, billing) ?? null;
 }

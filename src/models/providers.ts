@@ -98,6 +98,10 @@ export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
+export function isAtOpenAi({ endpoint }: Model): boolean {
+  return endpoint?.origin === 'https://api.openai.com';
+}
+
 /** Ollama also relays to hosted models, which are neither free nor bound by a local setting. */
 export function localServerOf({ provider, model, endpoint }: Model): Provider['local'] {
   const hosted = provider === 'ollama' && (/[:-]cloud$/.test(model) || endpoint?.origin === 'https://ollama.com');

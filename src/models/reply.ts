@@ -7,7 +7,9 @@ import { localServerOf } from './providers.ts';
 import type { Model, ModelReply, ModelRequest, Usage } from './types.ts';
 
 const OLLAMA_DEFAULT_CONTEXT = 4096;
-const SMALLEST_CONTEXT = 256;
+const OLLAMA_PORT = ':11434';
+const SMALLEST_CONTEXT = 128;
+const CAP_FIELD = /"(num_predict|n_predict|max_(completion_)?tokens)"/;
 
 /** Splits off inline reasoning. Some chat templates put the opening tag in the prompt, so only the closing one comes. */
 export function splitThinking(text: string): { text: string; reasoning: string } {
@@ -43,7 +45,7 @@ export function replyOf(model: Model, request: ModelRequest, draft: Draft, stop:
 
 export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
 
-/** No prompt and no text is free, so a zero there is a server's way of not counting. */
+/** No call is free, so zero for both is a server's way of not counting. */
 export function usageOf(request: ModelRequest, reply: ModelReply, reported: Partial<Usage> = {}): Usage {
   const { input, output } = reported;
   const hasInput = isCount(input) && (input > 0 || (isCount(output) && output > 0));
@@ -63,13 +65,15 @@ export function usageOf(request: ModelRequest, reply: ModelReply, reported: Part
 export function checkContext(model: Model, request: ModelRequest, draft: Draft, usage: Usage): void {
   const { context } = model.settings;
   const total = usage.input + usage.output;
-  if (draft.mayCutPrompt && Math.max(total, estimateInput(request)) >= (context ?? OLLAMA_DEFAULT_CONTEXT)) {
+  const mayCut = draft.mayCutPrompt || (model.provider !== 'ollama' && model.endpoint?.origin.endsWith(OLLAMA_PORT));
+  if (mayCut && Math.max(total, estimateInput(request)) >= (context ?? OLLAMA_DEFAULT_CONTEXT)) {
     const fix = `Use \`ollama:${model.model}\` with a \`context\` that fits.`;
     throw new CallError('request', `This endpoint of Ollama cuts a prompt this long without saying so. ${fix}`);
   }
   if (draft.stop !== 'truncated' || usage.estimated || !localServerOf(model)) return;
-  const capped = usage.output >= (request.sampling?.max_tokens ?? Number.POSITIVE_INFINITY) || request.sampling?.extra;
-  if (!capped && total >= SMALLEST_CONTEXT) {
+  const { max_tokens: cap = Number.POSITIVE_INFINITY, extra = {} } = request.sampling ?? {};
+  const capped = usage.output >= cap || CAP_FIELD.test(JSON.stringify(extra));
+  if (!capped && total >= Math.min(SMALLEST_CONTEXT, (context ?? Number.POSITIVE_INFINITY) / 2)) {
     throw localOverflow(
       model,
       `it was full at ${total} tokens, before the reply had ended or reached a \`max_tokens\``,

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { callModel } from '../../src/models/call.ts';
 import { resolveModel } from '../../src/models/resolve.ts';
 
 export function modelOf(spec, env = {}, folder = import.meta.dirname) {
@@ -39,3 +40,14 @@ export async function wireServer(reply) {
   onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, requests, server };
 }
+
+/** One call to a server that gives `reply`: the outcome or the error, and the request that it saw. */
+export async function exchange(id, reply, request = ask(), settings = {}, env = {}) {
+  const { url, requests } = await wireServer(reply);
+  const model = modelOf({ id, base_url: url, ...settings }, env);
+  const outcome = await callModel(model, request).catch((error) => ({ error }));
+  return { ...outcome, sent: requests[0] };
+}
+
+export const said = (content, finish_reason = 'stop', usage = { prompt_tokens: 7, completion_tokens: 3 }) =>
+  sse({ choices: [{ delta: { content }, finish_reason }] }, { choices: [], usage }, '[DONE]');

@@ -1,6 +1,7 @@
 import { CallError } from '../../errors.ts';
 import type { Outcome } from '../../gateway/types.ts';
 import { asText, isRecord } from '../../json.ts';
+import { redact } from '../../redact.ts';
 import { costAt } from '../cost.ts';
 import { LONGEST_REPLY, tooLarge } from '../limits.ts';
 import { isCount, splitThinking } from '../reply.ts';
@@ -57,7 +58,9 @@ function toolCallsOf(calls: unknown[], turn: number): ToolCall[] {
 /** Usage is never estimated here: an agent's last message says nothing of the calls behind it. */
 export function outcomeOf(model: Model, request: ModelRequest, ending: Ending): Outcome<'model'> {
   if ('crash' in ending) {
-    const result: ModelReply = { text: '', stop: 'crashed', detail: ending.crash };
+    // Any variable may be a credential under another name, and a crash is no answer that hiding it could change.
+    const given = (model.settings.env ?? []).map((name) => model.agent?.env[name] ?? '');
+    const result: ModelReply = { text: '', stop: 'crashed', detail: redact(ending.crash, given) };
     return { result, usage: null, cost: null, durationMs: Math.round(ending.durationMs) };
   }
   const envelope = isEnvelope(ending.answer) ? ending.answer : { text: ending.answer };

@@ -70,7 +70,9 @@ export function runProgram(
       if (stdout.length > LONGEST_REPLY) fail(tooLarge(LONGEST_REPLY));
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      stderr = (stderr + text).slice(-KEPT_STDERR);
+      stderr += text;
+      // Whole lines, since redaction would miss half a key.
+      if (stderr.length > KEPT_STDERR) stderr = stderr.slice(-KEPT_STDERR).replace(/^.*/, '');
     });
     // An agent may answer without reading its input.
     child.stdin.on('error', () => {}).end(`${JSON.stringify(input)}\n`);

@@ -1,6 +1,7 @@
 // OpenAI's Chat Completions, and the dialects of the services that copy it.
 import { asText, type JsonObject, type JsonSchema } from '../../json.ts';
 import type { Sampling } from '../../spec/shape.ts';
+import { isAtOpenAi, localServerOf } from '../providers.ts';
 import type { Message, Model, Stop } from '../types.ts';
 import {
   type Draft,
@@ -27,6 +28,7 @@ interface Delta {
 interface Chunk {
   model?: string;
   system_fingerprint?: string;
+  service_tier?: string | null;
   choices?: { index?: number; delta?: Delta; message?: Delta; finish_reason?: string | null; error?: unknown }[];
   usage?: {
     prompt_tokens?: number;
@@ -45,9 +47,9 @@ const STOPS: Record<string, Stop> = { length: 'truncated', model_length: 'trunca
 const FAILED = ['error', 'abort', 'insufficient_system_resource'];
 
 /** OpenAI's own models, behind whichever address. They reject `max_tokens`, which is all that some other servers know. */
-function isOpenAi({ provider, model, endpoint }: Model): boolean {
-  if (provider !== 'openai') return provider === 'azure';
-  return endpoint?.origin === 'https://api.openai.com' || /^(gpt-\d|o\d|chatgpt)/.test(model);
+function isOpenAi(model: Model): boolean {
+  if (model.provider !== 'openai') return model.provider === 'azure';
+  return isAtOpenAi(model) || /^(gpt-\d|o\d|chatgpt)/.test(model.model);
 }
 
 function reasoningFields({ provider }: Model, sampling: Sampling): object | undefined {
@@ -98,6 +100,7 @@ class ChatReader implements Reader<Chunk> {
   /** Where each streamed index is in the list of calls. */
   private slots?: Map<number, number>;
   private details?: JsonObject[];
+  private stop?: Stop;
 
   constructor(
     private readonly draft: Draft,
@@ -108,33 +111,35 @@ class ChatReader implements Reader<Chunk> {
     const { draft } = this;
     if (chunk.model) draft.servedBy = chunk.model;
     if (chunk.system_fingerprint === 'fp_ollama') draft.mayCutPrompt = true;
+    if (chunk.service_tier) draft.billing = { serviceTier: chunk.service_tier };
     if (chunk.usage) this.takeUsage(chunk.usage);
     const choice = chunk.choices?.find(({ index }) => !index);
-    if (!choice) return;
-    const finish = choice.finish_reason;
-    if (choice.error || (finish && FAILED.includes(finish))) {
-      throw new ReportedFailure({ error: choice.error ?? `The reply ended with \`${finish}\`.` });
+    const finish = choice?.finish_reason;
+    if (choice?.error || (finish && FAILED.includes(finish))) {
+      throw new ReportedFailure({ error: choice?.error ?? `The reply ended with \`${finish}\`.` });
     }
-    const delta = choice.delta ?? choice.message;
+    const delta = choice?.delta ?? choice?.message;
     if (delta) this.takeDelta(delta);
-    if (finish) this.finish(STOPS[finish] ?? 'done');
+    if (finish) this.stop = STOPS[finish] ?? 'done';
+    // Without `[DONE]`, only the usage shows that nothing more was to come.
+    if (this.stop && chunk.usage) this.finish(this.stop);
   }
 
   whole(body: Chunk): void {
     this.event(body);
-    if (body.choices?.[0]?.message) this.finish(this.draft.stop ?? 'done');
+    if (body.choices?.[0]?.message) this.finish(this.stop ?? 'done');
   }
 
-  /** Some servers give no finish reason. A stream with nothing else in it is still no reply. */
+  /** Some servers give no finish reason and some no usage. With neither, a gateway has closed a stream that broke off. */
   done(): void {
-    const { stop, text, toolCalls } = this.draft;
-    if (stop || text || toolCalls.length > 0) this.finish(stop ?? 'done');
+    const { usage, text, toolCalls } = this.draft;
+    if (this.stop || (usage && (text || toolCalls.length > 0))) this.finish(this.stop ?? 'done');
   }
 
   private finish(stop: Stop): void {
     const { draft } = this;
     draft.stop = draft.detail ? 'refused' : stop;
-    if (this.details) draft.native = { reasoning_details: this.details };
+    if (this.details?.length) draft.native = { reasoning_details: this.details };
     else if (this.provider === 'deepseek' && draft.reasoning) draft.native = { reasoning_content: draft.reasoning };
   }
 
@@ -195,7 +200,9 @@ const STREAM_OPTIONS = { include_usage: true };
 
 export const chat: Protocol = {
   body(model, { messages, sampling = {}, schema, tools, mustAnswer }) {
-    const format = schema && responseFormat(model, schema);
+    // A local server's grammar would leave the model no way to call a tool.
+    const blocksTools = tools?.length && !mustAnswer && localServerOf(model);
+    const format = schema && !blocksTools ? responseFormat(model, schema) : undefined;
     const turns = schema && !format?.json_schema ? withSchemaInPrompt(messages, schema) : messages;
     const declared = tools?.length ? tools.map(functionTool) : undefined;
     const openAi = sampling.max_tokens !== undefined && isOpenAi(model);

@@ -10,6 +10,7 @@ import {
   stopSequences,
   unlessEmpty,
 } from './protocol.ts';
+import { withSchemaInPrompt } from './schemas.ts';
 
 interface Line {
   message?: {
@@ -38,25 +39,29 @@ function wireMessage(message: Message): object {
 export const ollama: Protocol = {
   jsonLines: true,
 
-  body: (model, { messages, sampling = {}, schema, tools, mustAnswer }) => ({
-    model: model.model,
-    messages: messages.map(wireMessage),
-    stream: true,
-    truncate: false,
-    shift: false,
-    format: schema,
+  body(model, { messages, sampling = {}, schema, tools, mustAnswer }) {
     // There is no `tool_choice`, so the only way to get an answer is to offer no tools.
-    tools: tools?.length && !mustAnswer ? tools.map(functionTool) : undefined,
-    think: reasoningIsOff(sampling) ? false : sampling.reasoning,
-    options: unlessEmpty({
-      temperature: sampling.temperature,
-      top_p: sampling.top_p,
-      seed: sampling.seed,
-      stop: stopSequences(sampling),
-      num_predict: sampling.max_tokens,
-      num_ctx: model.settings.context,
-    }),
-  }),
+    const offered = tools?.length && !mustAnswer ? tools.map(functionTool) : undefined;
+    return {
+      model: model.model,
+      // The grammar of `format` would leave the model no way to call a tool.
+      messages: (schema && offered ? withSchemaInPrompt(messages, schema) : messages).map(wireMessage),
+      stream: true,
+      truncate: false,
+      shift: false,
+      format: offered ? undefined : schema,
+      tools: offered,
+      think: reasoningIsOff(sampling) ? false : sampling.reasoning,
+      options: unlessEmpty({
+        temperature: sampling.temperature,
+        top_p: sampling.top_p,
+        seed: sampling.seed,
+        stop: stopSequences(sampling),
+        num_predict: sampling.max_tokens,
+        num_ctx: model.settings.context,
+      }),
+    };
+  },
 
   reader(draft): Reader<Line> {
     const take = (line: Line): void => {

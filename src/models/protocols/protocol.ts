@@ -1,5 +1,6 @@
 import { isRecord, type Json, type JsonObject, parseJson } from '../../json.ts';
 import type { Sampling } from '../../spec/shape.ts';
+import type { Billing } from '../prices.ts';
 import type { Message, Model, ModelRequest, Stop, ToolCall, ToolDeclaration, Usage } from '../types.ts';
 
 /** What has arrived of a reply. */
@@ -16,6 +17,7 @@ export interface Draft {
   usage?: Partial<Usage>;
   /** USD, where the API reports it. */
   cost?: number;
+  billing?: Billing;
   /** Time that the server spent loading the model. */
   loadMs?: number;
   /** The server is known to cut long prompts without saying so. */
@@ -37,7 +39,7 @@ export interface Protocol {
   jsonLines?: true;
   headers?(request: ModelRequest): Record<string, string>;
   body(model: Model, request: ModelRequest): Record<string, unknown>;
-  reader(draft: Draft, model: Model): Reader;
+  reader(draft: Draft, model: Model, request: ModelRequest): Reader;
 }
 
 /** A failure in the API's own words: an error status, or an error inside a 200. */
@@ -84,3 +86,28 @@ export function unlessEmpty<T extends object>(fields: T): T | undefined {
 export function functionTool({ name, description, parameters }: ToolDeclaration): object {
   return { type: 'function', function: { name, description, parameters } };
 }
+
+/** For the APIs that take the system prompt apart from the turns. They also refuse an assistant turn that is empty. */
+export function splitSystem(messages: Message[]): { system: string | undefined; turns: Message[] } {
+  const system = messages.flatMap(({ role, content }) => (role === 'system' ? [content] : [])).join('\n\n');
+  const isEmpty = (message: Message): boolean =>
+    message.role === 'assistant' && !message.content.trim() && !message.toolCalls?.length;
+  return {
+    system: system || undefined,
+    turns: messages.filter((message) => message.role !== 'system' && !isEmpty(message)),
+  };
+}
+
+/** The turns, with the results of one turn's tool calls together, for the APIs that want them in one message. */
+export function groupResults(turns: Message[]): (Exclude<Message, ToolMessage> | ToolMessage[])[] {
+  const grouped: ReturnType<typeof groupResults> = [];
+  for (const turn of turns) {
+    const last = grouped.at(-1);
+    if (turn.role !== 'tool') grouped.push(turn);
+    else if (Array.isArray(last)) last.push(turn);
+    else grouped.push([turn]);
+  }
+  return grouped;
+}
+
+type ToolMessage = Extract<Message, { role: 'tool' }>;

@@ -57,3 +57,81 @@ export function withSchemaInPrompt(messages: Message[], schema: JsonSchema): Mes
   if (first?.role === 'system') return [{ role: 'system', content: `${first.content}\n\n${demand}` }, ...rest];
   return [{ role: 'system', content: demand }, ...messages];
 }
+
+const ANTHROPIC_KEYWORDS = new Set(
+  'type title description properties required additionalProperties items enum const anyOf $ref $defs definitions'.split(
+    ' ',
+  ),
+);
+const ANTHROPIC_FORMATS = /^(date-time|time|date|duration|email|hostname|uri|ipv4|ipv6|uuid)$/;
+
+/** Takes out the keywords that an API refuses or ignores, and puts them in the description, where the model reads them. */
+function describeRest(node: JsonSchema, accepts: (key: string, value: unknown) => boolean): JsonSchema {
+  const entries = Object.entries(node).filter(([key]) => key !== '$schema');
+  const kept = Object.fromEntries(entries.filter(([key, value]) => accepts(key, value)));
+  const rest = entries.filter(([key]) => !(key in kept));
+  if (rest.length === 0) return kept;
+  const demand = `Must satisfy ${JSON.stringify(Object.fromEntries(rest))}`;
+  return { ...kept, description: node.description ? `${node.description}\n${demand}` : demand };
+}
+
+function referencesIn(schema: unknown): string[] {
+  const found: string[] = [];
+  if (!isRecord(schema)) return found;
+  mapSchema(schema, (node) => {
+    if (typeof node.$ref === 'string') found.push(node.$ref);
+    return node;
+  });
+  return found;
+}
+
+/** Whether each reference names a definition, and none leads back to itself. */
+function referencesEnd(schema: JsonSchema): boolean {
+  const ends = new Map<string, boolean>();
+  const follow = (reference: string): boolean => {
+    if (!ends.has(reference)) {
+      ends.set(reference, false);
+      const [, group = '', name = ''] = /^#\/(\$defs|definitions)\/([^/]+)$/.exec(reference) ?? [];
+      const target = (schema[group] as JsonSchema | undefined)?.[name];
+      ends.set(reference, isRecord(target) && referencesIn(target).every(follow));
+    }
+    return ends.get(reference) === true;
+  };
+  return referencesIn(schema).every(follow);
+}
+
+/** The schema as Anthropic takes it, or undefined where that would rule out answers that the original allows. */
+export function anthropicSchema(schema: JsonSchema): JsonSchema | undefined {
+  let fits = referencesEnd(schema);
+  const fitted = mapSchema(schema, ({ oneOf, ...node }) => {
+    if (oneOf) node.anyOf ??= oneOf;
+    const literals = [...((node.enum ?? []) as unknown[]), ...('const' in node ? [node.const] : [])];
+    fits &&= (isTyped(node) || literals.length > 0) && literals.every((value) => typeof value !== 'object' || !value);
+    fits &&=
+      !node.allOf && !(node.anyOf && (node.type || node.properties)) && !node.prefixItems && !Array.isArray(node.items);
+    if (isObjectSchema(node)) {
+      fits &&= canClose(node);
+      node.additionalProperties = false;
+    }
+    return describeRest(node, (key, value) => {
+      if (key === 'minItems') return (value as number) <= 1;
+      return key === 'format' ? ANTHROPIC_FORMATS.test(String(value)) : ANTHROPIC_KEYWORDS.has(key);
+    });
+  });
+  return fits ? fitted : undefined;
+}
+
+const GOOGLE_KEYWORDS = new Set(
+  `$id $defs definitions $ref $anchor type format title description enum items prefixItems minItems maxItems minimum maximum
+   anyOf oneOf properties additionalProperties required propertyOrdering`.split(/\s+/),
+);
+
+export function googleSchema(schema: JsonSchema): JsonSchema {
+  return mapSchema(schema, (node) => {
+    if (node.$ref)
+      return Object.fromEntries(Object.entries(node).filter(([key]) => /^(\$(?!schema)|definitions$)/.test(key)));
+    const { const: only, ...others } = node;
+    const listed = typeof only === 'string' || typeof only === 'number' ? { ...others, enum: [only] } : node;
+    return describeRest(listed, (key) => GOOGLE_KEYWORDS.has(key));
+  });
+}
