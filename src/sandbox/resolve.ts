@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { parseDuration } from '../duration.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
@@ -28,7 +28,8 @@ export function resolveConfinement(
   const { identity: variables, ...environment } = resolveVariables(spec.env, around.env);
   const timeoutMs = timeoutOf(spec);
 
-  const mountNames = [...(spec.mounts ?? []), ...((typeof spec.sandbox === 'object' && spec.sandbox.mounts) || [])];
+  const declared = [...(spec.mounts ?? []), ...((typeof spec.sandbox === 'object' && spec.sandbox.mounts) || [])];
+  const mountNames = [...declared, ...installationAround(String(argv[0]), folder)];
   const mounts = mountNames.map((name) => findMount(name, folder));
   const own = [spec.files].flat().flatMap((layer) => (isRecord(layer) ? Object.keys(layer) : []));
   const isOwn = (word: string): boolean => own.some((path) => join(path) === join(word));
@@ -70,6 +71,13 @@ function findMount(name: string, folder: string): string {
 /** Installed software is too large to read at each start, and differs from machine to machine. */
 function isInstallation(name: string, folder: string): boolean {
   return isAbsolute(name) || basename(name) === 'node_modules' || existsSync(resolve(folder, name, 'pyvenv.cfg'));
+}
+
+/** A program such as `.venv/bin/python` or `node_modules/.bin/tsc` works only inside the folder that it came with. */
+function installationAround(program: string, folder: string): string[] {
+  const name = dirname(dirname(program));
+  const isInstalled = !isAbsolute(program) && name !== '.' && isInstallation(name, folder);
+  return isInstalled && existsSync(resolve(folder, program)) ? [name] : [];
 }
 
 function digestOfMount(name: string, folder: string): string {

@@ -4,11 +4,12 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError, messageOf } from '../errors.ts';
-import { hasStarted, STATUS_FD, untilEmpty } from './bubblewrap.ts';
+import { hasStarted, INNER_ROOT, STATUS_FD, untilEmpty } from './bubblewrap.ts';
 import { overlay } from './files.ts';
 import { killGroup, type Launch, planLaunch, start } from './launch.ts';
 import { createScratch, fillScratch, isOverfull, readBack, removeScratch } from './scratch.ts';
 import type { CommandRequest, CommandResult, Confinement } from './types.ts';
+import { adviceOnUnseen } from './unseen.ts';
 
 const MOST_OUTPUT_BYTES = 4 * 2 ** 20;
 const MOST_ARGUMENT_BYTES = 120_000;
@@ -39,9 +40,8 @@ export async function runCommand(
     await fillScratch(root, confinement, given);
     const launch = await planLaunch(confinement, request.argv, root);
     const ending = await supervise(launch, request.stdin, confinement.timeoutMs, root, signal);
-    if (ending.exit === EXIT_CANNOT_TEST && Object.keys(confinement.code).length > 0) {
-      throw new CallError('request', `\`${line.slice(0, 200)}\` could not run: ${ending.stderr.trim().slice(-1000)}`);
-    }
+    const obstacle = obstacleTo(ending, confinement, launch.inBubblewrap ? INNER_ROOT : root);
+    if (obstacle !== undefined) throw new CallError('request', `\`${line.slice(0, 200)}\` could not run: ${obstacle}`);
     const files = ending.killed === 'output' ? given : await readBack(root);
     return files ? { ...ending, files } : { ...ending, exit: EXIT_KILLED, killed: 'output', files: given };
   } catch (error) {
@@ -50,6 +50,12 @@ export async function runCommand(
   } finally {
     if (root) await removeScratch(root);
   }
+}
+
+/** Why a project's script measured nothing, where that is so. */
+function obstacleTo({ exit, stderr, killed }: Ending, confinement: Confinement, innerRoot: string): string | undefined {
+  if (exit === 0 || killed || Object.keys(confinement.code).length === 0) return undefined;
+  return exit === EXIT_CANNOT_TEST ? stderr.trim().slice(-1000) : adviceOnUnseen(stderr, confinement, innerRoot);
 }
 
 async function supervise(

@@ -43,9 +43,13 @@ export async function fillScratch(root: string, confinement: Confinement, files:
 }
 
 /** Where the copy of a project's file is, in the scratch folder. Copies keep their places relative to each other. */
-export function placeOfCode(path: string, { code, folder }: Confinement): string {
-  const top = ancestors(folder).find((above) => Object.keys(code).every((file) => isInside(file, above)));
-  return join('code', relative(top ?? folder, path));
+export function placeOfCode(path: string, confinement: Confinement): string {
+  return join('code', relative(topOfCode(confinement), path));
+}
+
+/** The project's folder that `code` stands for. */
+export function topOfCode({ code, folder }: Confinement): string {
+  return ancestors(folder).find((above) => Object.keys(code).every((file) => isInside(file, above))) ?? folder;
 }
 
 async function place(path: string, content: Buffer): Promise<void> {

@@ -116,6 +116,39 @@ test('a program that a version manager installed runs, without the settings next
   expect((await execute(project().dir, ['foo'], { environment })).stdout).toBe('hello');
 });
 
+test.each([
+  ['import "greet"', { mounts: ['node_modules'] }, 'Add `mounts: [node_modules]`'],
+  ['import "../lib/util.mjs"', { sources: ['../lib/*'] }, 'does not show `../lib/util.mjs`'],
+  [
+    '(await import("fs")).readFileSync(new URL("notes.md", import.meta.url))',
+    { sources: ['../tasks/*'] },
+    'does not show `../tasks/notes.md`',
+  ],
+])('a script that lacks a part of the project is an error that names the fix: %s', async (source, fix, message) => {
+  const { folder } = configs({ 'tasks/score.mjs': source, 'lib/util.mjs': '', 'node_modules/greet/index.js': '' });
+  await expect(execute(folder, SCORE)).rejects.toThrow(message);
+  expect((await execute(folder, SCORE, fix)).exit).toBe(0);
+});
+
+test('a script that fails on the step’s own files gives a result', async () => {
+  const { folder } = configs({
+    'tasks/score.mjs': 'await import(process.cwd() + "/app.mjs")',
+    'node_modules/greet/index.js': '',
+  });
+  expect((await execute(folder, SCORE)).exit).toBe(1);
+  expect((await execute(folder, SCORE, { files: { 'app.mjs': 'import "greet"' } })).exit).toBe(1);
+});
+
+test('a program of a virtual environment brings that environment', async () => {
+  const { dir, folder } = configs({
+    '.venv/pyvenv.cfg': '',
+    '.venv/lib/greeting': 'hello',
+    '.venv/bin/tool': '#!/bin/sh\ncat "$(dirname "$0")/../lib/greeting"',
+  });
+  chmodSync(join(dir, '.venv/bin/tool'), 0o755);
+  expect((await execute(folder, ['../.venv/bin/tool'])).stdout).toBe('hello');
+});
+
 test('the identity follows code, data and settings, but neither the place nor a key', () => {
   const identity = (files = {}, env = {}, more = {}) => {
     const spec = { mounts: ['../data'], env: ['MODE', 'API_KEY'], ...more };
