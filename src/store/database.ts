@@ -1,0 +1,151 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { messageOf, UsageError } from '../errors.ts';
+import { MIGRATIONS } from './migrations.ts';
+
+/** "hbch", which tells our files from other programs' databases. */
+const APPLICATION_ID = 0x68626368;
+const LOCK_WAIT_MS = 60_000;
+
+const ADVICE: [RegExp, string][] = [
+  [
+    /FULL|ENOSPC|EDQUOT|IOERR/,
+    'The disk may be full. Free some space and run the same command again; all that was stored is kept.',
+  ],
+  [
+    /READONLY|CANTOPEN|EACCES|EROFS|EPERM|ENOTDIR|EEXIST|ENOENT/,
+    'Make its folder writable, or choose another with --runs-dir.',
+  ],
+  [
+    /CORRUPT|NOTADB/,
+    'It is damaged, and was left as it is. Restore it from a backup, move it away, or choose another --runs-dir.',
+  ],
+  [/BUSY|LOCKED/, 'Another program has held it locked for a minute. Close that program and try again.'],
+];
+
+/** A failure of the disk or of SQLite as a message with its fix. Any other error comes back as it is. */
+export function explainStoreError(error: unknown, path: string): unknown {
+  const code = String((error as NodeJS.ErrnoException | undefined)?.code);
+  const fix = ADVICE.find(([codes]) => codes.test(code))?.[1];
+  return fix
+    ? new UsageError({ at: { file: path }, message: `cannot use the store: ${messageOf(error)}`, fix })
+    : error;
+}
+
+interface Write {
+  work(): unknown;
+  resolve?(result: never): void;
+  reject?(error: unknown): void;
+}
+
+/** One SQLite file. Writes of the same turn of the event loop share a commit. */
+export class Database {
+  readonly sqlite: Sqlite.Database;
+  private readonly statements = new Map<string, Sqlite.Statement>();
+  private queued: Write[] = [];
+  private failure: unknown;
+
+  constructor(readonly path: string) {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      this.sqlite = new Sqlite(path, { timeout: LOCK_WAIT_MS });
+      this.migrate();
+    } catch (error) {
+      throw explainStoreError(error, path);
+    }
+  }
+
+  private migrate(): void {
+    const version = (): number => this.sqlite.pragma('user_version', { simple: true }) as number;
+    const isEmpty = (): boolean => !this.sqlite.prepare('SELECT 1 FROM sqlite_schema').get();
+    const refuse = (message: string, fix: string): never => {
+      this.sqlite.close();
+      throw new UsageError({ at: { file: this.path }, message, fix });
+    };
+    if (!isEmpty() && this.sqlite.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+      refuse('this is another program’s database', 'Move it away, or choose another --runs-dir.');
+    }
+    if (version() > MIGRATIONS.length) {
+      refuse('this store was written by a newer harnessbench', 'Upgrade harnessbench, or choose another --runs-dir.');
+    }
+    if (version() < MIGRATIONS.length) {
+      this.useWriteAheadLog();
+      this.transaction(() => {
+        for (const migration of MIGRATIONS.slice(version())) this.sqlite.exec(migration);
+        this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
+        this.sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
+      });
+    }
+    // With a write-ahead log, NORMAL loses no commit when the process is killed, and readers never block a run.
+    this.sqlite.pragma('synchronous = NORMAL');
+  }
+
+  /** SQLite does not wait for this lock by itself, so two first runs at once would fail one of them. */
+  private useWriteAheadLog(): void {
+    for (const deadline = Date.now() + LOCK_WAIT_MS; ; ) {
+      try {
+        this.sqlite.pragma('journal_mode = WAL');
+        return;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  /** The statement, prepared once. */
+  sql<Row = unknown>(source: string): Sqlite.Statement<unknown[], Row> {
+    let statement = this.statements.get(source);
+    if (!statement) {
+      statement = this.sqlite.prepare(source);
+      this.statements.set(source, statement);
+    }
+    return statement as Sqlite.Statement<unknown[], Row>;
+  }
+
+  transaction<T>(work: () => T): T {
+    try {
+      return this.sqlite.transaction(work).immediate();
+    } catch (error) {
+      throw explainStoreError(error, this.path);
+    }
+  }
+
+  /** Resolves once `work` is committed. */
+  write<T>(work: () => T): Promise<T> {
+    return new Promise((resolve, reject) => this.enqueue({ work, resolve, reject }));
+  }
+
+  /** For what is cheap to make again. A failure is thrown by the next write or flush. */
+  writeBehind(work: () => void): void {
+    this.enqueue({ work });
+  }
+
+  private enqueue(write: Write): void {
+    if (this.failure) throw this.failure;
+    if (this.queued.push(write) === 1) setImmediate(() => this.commit());
+  }
+
+  private commit(): void {
+    const writes = this.queued;
+    if (writes.length === 0) return;
+    this.queued = [];
+    try {
+      const results = this.transaction(() => writes.map((write) => write.work()));
+      for (const [index, write] of writes.entries()) write.resolve?.(results[index] as never);
+    } catch (error) {
+      this.failure = error;
+      for (const write of writes) write.reject?.(error);
+    }
+  }
+
+  flush(): void {
+    this.commit();
+    if (this.failure) throw this.failure;
+  }
+
+  close(): void {
+    this.commit();
+    this.sqlite.close();
+  }
+}

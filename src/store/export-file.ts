@@ -1,0 +1,112 @@
+// A cache export is JSON Lines: a heading that names the machine, then one record a line.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { createInterface } from 'node:readline';
+import { messageOf, UsageError } from '../errors.ts';
+import { isRecord, parseJson } from '../json.ts';
+import { type Exchange, keyOf } from './records.ts';
+import type { Store } from './store.ts';
+
+const FORMAT = 'harnessbench-cache-1';
+const BATCH = 1000;
+
+type Exported = Omit<Exchange, 'id' | 'at'> & { at: string };
+
+function thisMachine(): string {
+  return `${cpus()[0]?.model.trim() ?? process.arch}, ${availableParallelism()} cores, ${process.platform}`;
+}
+
+/** The lines of an export. A heading stands before each series of records from one machine. */
+export function* exportLines(store: Store, ids: Iterable<number>): Generator<string> {
+  const importOf = store.db.sql<number | null>('SELECT import FROM records WHERE id = ? AND key IS NOT NULL').pluck();
+  const here = thisMachine();
+  let heading: string | undefined;
+  for (const id of ids) {
+    const imported = importOf.get(id);
+    if (imported === undefined) continue;
+    const machine = imported === null ? here : store.records.machineOf(imported);
+    if (machine !== heading) yield `${JSON.stringify({ format: FORMAT, machine })}\n`;
+    heading = machine;
+    const { id: _, at, ...exchange } = store.records.exchange(id) as Exchange;
+    yield `${JSON.stringify({ at: new Date(at).toISOString(), ...exchange })}\n`;
+  }
+}
+
+const isAmount = (value: unknown): boolean => typeof value === 'number' && value >= 0;
+
+function isExported(line: Record<string, unknown>): line is Exported {
+  const { at, kind, identity, draw, request, result, usage, cost, durationMs } = line;
+  return (
+    !Number.isNaN(Date.parse(String(at))) &&
+    ['model', 'command', 'tool', 'person'].includes(kind as string) &&
+    typeof identity === 'string' &&
+    isRecord(draw) &&
+    typeof draw.case === 'string' &&
+    isAmount(draw.repeat) &&
+    typeof draw.place === 'string' &&
+    isRecord(request) &&
+    isRecord(result) &&
+    typeof (kind === 'command' ? result.stdout : result.text) === 'string' &&
+    (usage === null || (isRecord(usage) && isAmount(usage.input) && isAmount(usage.output))) &&
+    (cost === null || isAmount(cost)) &&
+    isAmount(durationMs)
+  );
+}
+
+async function* readLines(file: string): AsyncGenerator<{ machine: string } | Exported> {
+  let line = 0;
+  let headed = false;
+  for await (const source of createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY })) {
+    line++;
+    if (!source.trim()) continue;
+    const value = parseJson(source.trim());
+    if (isRecord(value) && value.format === FORMAT && typeof value.machine === 'string') {
+      headed = true;
+      yield { machine: value.machine };
+    } else if (headed && isRecord(value) && isExported(value)) yield value;
+    else {
+      throw new UsageError({
+        at: { file, line, source },
+        message: headed ? 'this record is damaged' : 'this is not a cache export that this version reads',
+        fix: 'Nothing was imported. Write the file again with `harnessbench cache export`.',
+      });
+    }
+  }
+}
+
+async function fileDigest(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of createReadStream(file)) hash.update(chunk);
+  } catch (error) {
+    throw new UsageError({ at: { file }, message: `cannot read it: ${messageOf(error)}`, fix: 'Check the path.' });
+  }
+  return hash.digest('base64url');
+}
+
+/** Adds the answers that the store lacks, and says how many; its own stay. The whole file is checked first. */
+export async function importFile(store: Store, file: string): Promise<number> {
+  const digest = await fileDigest(file);
+  if (store.db.sql('SELECT 1 FROM imports WHERE digest = ?').get(digest)) return 0;
+  for await (const _ of readLines(file));
+
+  let added = 0;
+  let source = 0;
+  let queued = 0;
+  for await (const line of readLines(file)) {
+    store.db.writeBehind(() => {
+      if ('machine' in line) {
+        source = Number(store.db.sql('INSERT INTO imports (machine) VALUES (?)').run(line.machine).lastInsertRowid);
+        return;
+      }
+      const asked = { ...line, request: JSON.stringify(line.request) };
+      if (store.records.insert(keyOf(asked), asked, line, { at: Date.parse(line.at), epoch: 0, import: source }))
+        added++;
+    });
+    if (++queued % BATCH === 0) store.db.flush();
+  }
+  store.db.writeBehind(() => store.db.sql('UPDATE OR IGNORE imports SET digest = ? WHERE id = ?').run(digest, source));
+  store.db.flush();
+  return added;
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { suggest } from '../suggest.ts';
+import type { StoredRun } from './runs.ts';
+import { type RunListing, Store } from './store.ts';
+
+/** Simulated replies have a file of their own, so that none can ever answer a real run. */
+const FILES = { real: 'harnessbench.db', simulated: 'simulated.db' };
+export type StoreKind = keyof typeof FILES;
+
+/** The `runs/` folder. */
+export class RunsFolder {
+  private readonly opened = new Map<StoreKind, Store>();
+
+  constructor(readonly path: string) {}
+
+  pathOf(kind: StoreKind): string {
+    return join(this.path, FILES[kind]);
+  }
+
+  /** Creates the store where there is none. */
+  store(kind: StoreKind): Store {
+    const store = this.opened.get(kind) ?? new Store(this.pathOf(kind));
+    this.opened.set(kind, store);
+    return store;
+  }
+
+  existing(kind: StoreKind): Store | undefined {
+    return existsSync(this.pathOf(kind)) ? this.store(kind) : undefined;
+  }
+
+  /** Real and simulated runs, newest first. */
+  runs(): (RunListing & { open(): StoredRun })[] {
+    return [this.existing('real'), this.existing('simulated')]
+      .flatMap((store) => store?.runs().map((run) => ({ ...run, open: () => store.run(run.id) as StoredRun })) ?? [])
+      .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  }
+
+  /** By id, by a spec's name (its newest run), as `latest` or `previous`, or by a start or end that only one id has. */
+  find(reference = 'latest'): StoredRun {
+    const runs = this.runs();
+    if (runs.length === 0) {
+      throw new UsageError({
+        message: `there are no runs in ${this.path}`,
+        fix: 'Make one with `harnessbench run SPEC`, or pass --runs-dir.',
+      });
+    }
+    const partial = runs.filter(({ id }) => id.startsWith(reference) || id.endsWith(reference));
+    const found =
+      runs.find(({ id, name }) => id === reference || name === reference) ??
+      runs[['latest', 'previous'].indexOf(reference)] ??
+      (partial.length === 1 ? partial[0] : undefined);
+    if (found) return found.open();
+    const ambiguous = partial.length > 1;
+    const known = (ambiguous ? partial : runs).map(({ id }) => id);
+    throw new UsageError({
+      message: `${ambiguous ? 'several runs match' : 'no run matches'} \`${reference}\``,
+      fix: `${suggest(ambiguous ? '' : reference, known)} \`harnessbench list\` shows all runs.`,
+    });
+  }
+
+  close(): void {
+    for (const store of this.opened.values()) store.close();
+    this.opened.clear();
+  }
+}

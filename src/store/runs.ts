@@ -1,0 +1,207 @@
+import type { RunFooter, RunHeader, StepTrace, Trace, Trial } from '../engine/trial.ts';
+import { digest } from '../hash.ts';
+import type { JsonObject } from '../json.ts';
+import type { Chunks } from './chunks.ts';
+import type { Database } from './database.ts';
+import type { Records } from './records.ts';
+
+export const RUN_RANGE = 2 ** 32;
+const PAGE = 500;
+
+/** A text that stands elsewhere is kept as a pointer: to an earlier step by index, or as -1 to the step's last record. */
+type StoredTrace = Omit<Trace, 'output' | 'steps'> & {
+  output: string | number;
+  steps: (Omit<StepTrace, 'text'> & { text: string | number })[];
+};
+
+function withPointers(trace: Trace): StoredTrace {
+  const firstWith = new Map<string, number>();
+  const steps = trace.steps.map((step, index) => {
+    if (!step.text) return step;
+    const earlier = firstWith.get(step.text);
+    if (earlier === undefined) firstWith.set(step.text, index);
+    return { ...step, text: step.kind === 'prompt' && step.calls.length > 0 ? -1 : (earlier ?? step.text) };
+  });
+  return { ...trace, output: firstWith.get(trace.output) ?? trace.output, steps };
+}
+
+export interface RunStatus {
+  /** Trials stored so far. */
+  trials: number;
+  complete: boolean;
+  footer?: RunFooter;
+  /** The process that makes, or made, the run. */
+  pid: number;
+}
+
+export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
+
+export class StoredRun {
+  private readonly harnessIndex: Map<string, number>;
+  private readonly base: number;
+
+  constructor(
+    readonly row: number,
+    readonly header: RunHeader,
+    private readonly db: Database,
+    private readonly chunks: Chunks,
+    readonly records: Records,
+  ) {
+    this.harnessIndex = new Map(header.harnesses.map((harness, index) => [harness.id, index]));
+    this.base = row * RUN_RANGE;
+  }
+
+  private slot({ harness, caseIndex, repeat }: TrialAddress): number {
+    const { cases, harnesses } = this.header;
+    return (
+      this.base + ((repeat - 1) * cases + caseIndex) * harnesses.length + (this.harnessIndex.get(harness) ?? Number.NaN)
+    );
+  }
+
+  /** Gives the function that adds a trial. Trials are written behind, since the cache can make them again. */
+  appender(): (trial: Trial, trace: Trace) => void {
+    let link = digest(JSON.stringify(this.header));
+    let queued = 0;
+    let written = 0;
+    return (trial, trace) => {
+      queued++;
+      this.db.writeBehind(() => {
+        const figures = JSON.stringify(trial);
+        const texts = this.chunks.pack(JSON.stringify(withPointers(trace)));
+        link = digest(link + figures + texts);
+        this.db
+          .sql('INSERT INTO trials VALUES (?, ?, ?, ?, ?)')
+          .run(this.base + written, this.slot(trial), link, figures, texts);
+        if (++written === queued)
+          this.db.sql('UPDATE runs SET trials = ?, link = ? WHERE id = ?').run(written, link, this.row);
+      });
+    };
+  }
+
+  finish(footer: RunFooter, summary: { complete: boolean }): void {
+    this.db.writeBehind(() => {
+      this.db
+        .sql('UPDATE runs SET footer = ?, complete = ? WHERE id = ?')
+        .run(JSON.stringify(footer), Number(summary.complete), this.row);
+      this.db.sql('INSERT INTO summaries VALUES (?, ?)').run(this.row, JSON.stringify(summary));
+    });
+    this.db.flush();
+  }
+
+  status(): RunStatus {
+    const row = this.db
+      .sql<{ trials: number; complete: number; footer: string | null; pid: number }>(
+        'SELECT trials, complete, footer, pid FROM runs WHERE id = ?',
+      )
+      .get(this.row);
+    if (!row) return { trials: 0, complete: false, pid: 0 };
+    return { ...row, complete: row.complete === 1, footer: row.footer ? JSON.parse(row.footer) : undefined };
+  }
+
+  /** The summary as JSON, as it stood when the run ended. */
+  summaryJson(): string | undefined {
+    return this.db.sql<string>('SELECT summary FROM summaries WHERE run = ?').pluck().get(this.row);
+  }
+
+  /** With `file://`, `--set` and `extends` applied, and `${}` as written. */
+  spec(): JsonObject {
+    return JSON.parse(
+      this.chunks.unpack(
+        this.db.sql<string>('SELECT spec FROM run_specs WHERE run = ?').pluck().get(this.row) as string,
+      ),
+    );
+  }
+
+  /** The digest of each file that the spec pulled in, by path. */
+  fileDigests(): Record<string, string> {
+    const rows = this.db.sql<[string, string]>(
+      'SELECT path, digest FROM run_files JOIN files ON files.id = file WHERE run = ?',
+    );
+    return Object.fromEntries(rows.raw().all(this.row));
+  }
+
+  file(path: string): Uint8Array | undefined {
+    const body = this.db.sql<Uint8Array>(
+      'SELECT body FROM run_files JOIN files ON files.id = file WHERE run = ? AND path = ?',
+    );
+    return body.pluck().get(this.row, path);
+  }
+
+  /** In pages, since an open cursor would bar the reader from any other use of the store. */
+  private *rows<Row>(order: 'id' | 'slot', columns: string, skip = 0): Generator<Row> {
+    const page = this.db.sql<Row & { at: number }>(
+      `SELECT ${order} AS at, ${columns} FROM trials WHERE ${order} >= ? AND ${order} < ? ORDER BY ${order} LIMIT ${PAGE}`,
+    );
+    for (let from = this.base + skip; ; ) {
+      const rows = page.all(from, this.base + RUN_RANGE);
+      yield* rows;
+      if (rows.length < PAGE) return;
+      from = (rows[PAGE - 1] as { at: number }).at + 1;
+    }
+  }
+
+  /** In order of arrival, after the first `skip`. */
+  *trials(skip = 0): Generator<Trial> {
+    for (const { trial } of this.rows<{ trial: string }>('id', 'trial', skip)) yield JSON.parse(trial);
+  }
+
+  /** By repeat, case and harness. */
+  *traces(): Generator<{ trial: Trial; trace: Trace }> {
+    for (const row of this.rows<{ trial: string; trace: string }>('slot', 'trial, trace')) yield this.hydrate(row);
+  }
+
+  *outputs(): Generator<{ trial: Trial; output: string }> {
+    for (const { trial, trace } of this.traces()) yield { trial, output: trace.output };
+  }
+
+  trace(which: TrialAddress): { trial: Trial; trace: Trace } | undefined {
+    if (
+      which.caseIndex < 0 ||
+      which.caseIndex >= this.header.cases ||
+      which.repeat < 1 ||
+      which.repeat > this.header.repeat
+    )
+      return undefined;
+    const row = this.db
+      .sql<{ trial: string; trace: string }>('SELECT trial, trace FROM trials WHERE slot = ?')
+      .get(this.slot(which));
+    return row && this.hydrate(row);
+  }
+
+  /** The ids of all records that the run's trials used. */
+  recordIds(): Set<number> {
+    const ids = new Set<number>();
+    for (const row of this.rows<{ trace: string }>('id', 'trace')) {
+      const { steps, scoringCalls }: StoredTrace = JSON.parse(this.chunks.unpack(row.trace));
+      for (const id of [...steps.flatMap((step) => step.calls), ...scoringCalls]) ids.add(id);
+    }
+    return ids;
+  }
+
+  private hydrate(row: { trial: string; trace: string }): { trial: Trial; trace: Trace } {
+    const stored: StoredTrace = JSON.parse(this.chunks.unpack(row.trace));
+    const textAt = (pointer: string | number): string =>
+      typeof pointer === 'string' ? pointer : (stored.steps[pointer]?.text as string);
+    for (const step of stored.steps)
+      step.text = step.text === -1 ? this.records.text(step.calls.at(-1) as number) : textAt(step.text);
+    stored.output = textAt(stored.output);
+    return { trial: JSON.parse(row.trial), trace: stored as Trace };
+  }
+
+  /** The number, from 1, of the first trial that was changed or removed. Undefined where the chain is whole. */
+  brokenLink(): number | undefined {
+    const end = this.db
+      .sql<{ trials: number; link: string }>('SELECT trials, link FROM runs WHERE id = ?')
+      .get(this.row);
+    let link = digest(JSON.stringify(this.header));
+    let count = 0;
+    let reachedEnd = link === end?.link;
+    for (const row of this.rows<{ link: string; trial: string; trace: string }>('id', 'link, trial, trace')) {
+      link = digest(link + row.trial + row.trace);
+      count++;
+      if (link !== row.link) return count;
+      reachedEnd ||= link === end?.link && count === end.trials;
+    }
+    return reachedEnd ? undefined : count + 1;
+  }
+}

@@ -1,0 +1,79 @@
+import type { RunHeader } from '../engine/trial.ts';
+import { digest } from '../hash.ts';
+import type { SpecSnapshot } from '../spec/plan.ts';
+import { Chunks } from './chunks.ts';
+import { Database } from './database.ts';
+import { Records } from './records.ts';
+import { StoredRun } from './runs.ts';
+
+export interface RunListing {
+  id: string;
+  name: string;
+  startedAt: string;
+}
+
+/** One SQLite file: the response cache, and the runs that were made from it. */
+export class Store {
+  readonly db: Database;
+  readonly chunks: Chunks;
+  readonly records: Records;
+
+  constructor(path: string) {
+    this.db = new Database(path);
+    this.chunks = new Chunks(this.db);
+    this.records = new Records(this.db, this.chunks);
+  }
+
+  /** The series of samples that a --fresh run draws from: that of the same command if it never completed, or a new one. */
+  freshEpoch(command: string): number {
+    const last = this.db
+      .sql<{ epoch: number; complete: number }>(
+        'SELECT epoch, complete FROM runs WHERE command = ? AND epoch > 0 ORDER BY id DESC',
+      )
+      .get(command);
+    if (last && !last.complete) return last.epoch;
+    // The clock keeps a new series above those of runs that have since been removed.
+    const highest = this.db.sql<number | null>('SELECT max(epoch) FROM runs').pluck().get() ?? 0;
+    return Math.max(highest + 1, Date.now());
+  }
+
+  startRun(header: RunHeader, spec: SpecSnapshot, origin: { command: string; epoch: number }): StoredRun {
+    const json = JSON.stringify(header);
+    const row = this.db.transaction(() => {
+      const { lastInsertRowid: run } = this.db
+        .sql('INSERT INTO runs (name, command, epoch, pid, link) VALUES (?, ?, ?, ?, ?)')
+        .run(header.id, origin.command, origin.epoch, process.pid, digest(json));
+      this.db
+        .sql('INSERT INTO run_specs VALUES (?, ?, ?)')
+        .run(run, json, this.chunks.pack(JSON.stringify(spec.resolved)));
+      for (const [path, bytes] of spec.files) {
+        const key = digest(bytes);
+        const file =
+          this.db.sql('SELECT id FROM files WHERE digest = ?').pluck().get(key) ??
+          this.db.sql('INSERT INTO files (digest, body) VALUES (?, ?)').run(key, bytes).lastInsertRowid;
+        this.db.sql('INSERT INTO run_files VALUES (?, ?, ?)').run(run, path, file);
+      }
+      return Number(run);
+    });
+    return new StoredRun(row, header, this.db, this.chunks, this.records);
+  }
+
+  runs(): RunListing[] {
+    return this.db
+      .sql<RunListing>(
+        `SELECT header ->> 'id' AS id, header ->> 'name' AS name, header ->> 'startedAt' AS startedAt FROM run_specs ORDER BY run DESC`,
+      )
+      .all();
+  }
+
+  run(id: string): StoredRun | undefined {
+    const row = this.db
+      .sql<{ run: number; header: string }>('SELECT run, header FROM runs JOIN run_specs ON run = id WHERE name = ?')
+      .get(id);
+    return row && new StoredRun(row.run, JSON.parse(row.header), this.db, this.chunks, this.records);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}
