@@ -16,6 +16,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // Its main entry hooks into `require` and pulls in a minifier.
+  alias: { handlebars: 'handlebars/dist/cjs/handlebars.js' },
   external: ['better-sqlite3', 'bullmq', '@modelcontextprotocol/sdk'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -41,8 +41,10 @@ export class ValueError extends Error {
  * - `transient`: worth another try. `throttled`: the same, and the model should slow down.
  * - `request`: this call cannot succeed. `model`: no call to this model can (key, name, quota, server down).
  * - `offline`, `budget`: not sent. `waiting`: a person has yet to answer. `judge`: its reply stayed invalid.
+ * - `spec`: the spec cannot be applied to this case.
  */
-export type FailureKind = 'transient' | 'throttled' | 'request' | 'model' | 'offline' | 'budget' | 'waiting' | 'judge';
+export type FailureKind =
+  'transient' | 'throttled' | 'request' | 'model' | 'offline' | 'budget' | 'waiting' | 'judge' | 'spec';
 
 export class CallError extends Error {
   override readonly name = 'CallError';

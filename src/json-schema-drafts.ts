@@ -1,0 +1,2 @@
+export { Ajv as Ajv07 } from 'ajv';
+export { Ajv2020 } from 'ajv/dist/2020.js';

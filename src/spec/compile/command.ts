@@ -1,0 +1,42 @@
+import { ValueError } from '../../errors.ts';
+import { asText, type Files } from '../../json.ts';
+import { overlay } from '../../sandbox/files.ts';
+import { resolveConfinement } from '../../sandbox/resolve.ts';
+import type { Confinement } from '../../sandbox/types.ts';
+import type { Command, Value } from '../plan.ts';
+import type { ConfinementSpec } from '../shape.ts';
+import type { Site } from '../source/site.ts';
+import type { Context } from './context.ts';
+import { template } from './value.ts';
+
+export const CONFINEMENT_KEYS = ['timeout', 'env', 'sandbox', 'mounts', 'sources'];
+
+export function filesAt(site: Site, context: Context): Value<Files> {
+  return template(site, context, overlay);
+}
+
+/** A `run` step or criterion. */
+export function compileCommand(site: Site<ConfinementSpec>, argv: Site, context: Context): Command {
+  const { problems, files, confinements, unconfined } = context.compilation;
+  const resolve = (): Confinement => {
+    if (!Array.isArray(argv.value) || argv.value.length === 0) {
+      throw new ValueError(
+        'a command is a list of words',
+        'There is no shell. Write it as [python3, score.py].',
+        'value',
+      );
+    }
+    return resolveConfinement(site.value, argv.value.map(String), files.around(argv.origin.file.folder));
+  };
+  const confinement = (confinements.get(site.value) ?? problems.attempt(site, resolve)) as Confinement;
+  if (confinement) {
+    confinements.set(site.value, confinement);
+    context.uses.push(confinement.identity);
+    if (!confinement.sandboxed) unconfined.add(`the command \`${(argv.value as unknown[]).join(' ')}\``);
+  }
+  return {
+    argv: template(argv, context, (words) => [words].flat(2).map(asText)),
+    files: filesAt(site.at('files'), context),
+    confinement,
+  };
+}

@@ -1,0 +1,168 @@
+import { basename, dirname } from 'node:path';
+import { parseDuration } from '../../duration.ts';
+import { ValueError } from '../../errors.ts';
+import { digest } from '../../hash.ts';
+import { asText, isRecord } from '../../json.ts';
+import { compileRegex } from '../../regex.ts';
+import { TEXT_CHECKS, type TextCheck, type TextCheckType } from '../../scoring/text-checks.ts';
+import { suggest } from '../../suggest.ts';
+import { resolveTool } from '../../tools/resolve.ts';
+import type { Criterion, CriterionBody, JudgedCriterion, Rubric } from '../plan.ts';
+import type { CriterionSpec, RubricSpec } from '../shape.ts';
+import { Site } from '../source/site.ts';
+import { quoted } from '../values.ts';
+import { CONFINEMENT_KEYS, compileCommand } from './command.ts';
+import type { Context } from './context.ts';
+import { asIs, expression, fixed, numberIn, optional, schemaAt, template, varsRead } from './value.ts';
+import { shares } from './weights.ts';
+
+const COMMON_KEYS = ['type', 'value', 'weight', 'required', 'extract'];
+const FURTHER_KEYS: Record<string, string[]> = {
+  number: ['tolerance'],
+  judge: ['levels', 'points'],
+  decision: ['costs', 'deadline'],
+  javascript: ['sources', 'timeout'],
+  run: ['files', ...CONFINEMENT_KEYS],
+};
+
+function levelsOf({ levels, points }: CriterionSpec): JudgedCriterion['levels'] {
+  if (levels && points)
+    throw new ValueError('a judged criterion has `levels` or `points`, not both', 'Remove one.', 'points');
+  if (points) return Array.from({ length: points + 1 }, (_, answer) => ({ answer, score: answer / points }));
+  const listed = Object.entries(levels ?? { 0: 'No', 1: 'Yes' }).map(([key, meaning]) => ({
+    answer: Number(key),
+    score: Number(key),
+    meaning,
+  }));
+  if (listed.length < 2 || !listed.every(({ score }) => score >= 0 && score <= 1)) {
+    throw new ValueError(
+      '`levels` needs two or more scores from 0 to 1',
+      'Write it as { 0: Wrong, 0.5: Partly right, 1: Right }, or use `points`.',
+      'levels',
+    );
+  }
+  return listed.sort((a, b) => a.score - b.score);
+}
+
+function toDecision(value: unknown): 'accept' | 'reject' {
+  const word = asText(value).trim().toLowerCase();
+  if (word === 'accept' || word === 'reject') return word;
+  throw new ValueError(`a decision is \`accept\` or \`reject\`, not ${quoted(value)}`);
+}
+
+function textCheck(type: TextCheckType, site: Site<CriterionSpec>, context: Context): CriterionBody {
+  const given: Site = site.at('value');
+  const isLiteral = typeof given.value === 'number' && type !== 'word-count';
+  const toSchema = schemaAt(given, context);
+  const prepare = (value: unknown): TextCheck =>
+    TEXT_CHECKS[type](type.endsWith('-json') && value !== undefined ? toSchema(value) : value, site.value.tolerance);
+  return { type: 'text', check: template(isLiteral ? new Site(given.typed, given.origin) : given, context, prepare) };
+}
+
+function scriptCheck(site: Site<CriterionSpec>, context: Context): CriterionBody {
+  const { files, unconfined } = context.compilation;
+  const { value, origin } = site.at('value');
+  // `file://check.mjs` names the module here, as it does in promptfoo.
+  const [folder, js] = origin.loaded
+    ? [dirname(origin.loaded.path), basename(origin.loaded.path)]
+    : [origin.file.folder, asText(value)];
+  if (!/\.[cm]?[jt]s$/.test(js))
+    throw new ValueError(
+      'a `javascript` check names a module, such as ./check.mjs',
+      'For a one-line test, use `type: expr`.',
+      'value',
+    );
+  const module = resolveTool(
+    'check',
+    { js, sources: site.value.sources, timeout: site.value.timeout },
+    files.around(folder),
+  );
+  context.uses.push(module.identity);
+  unconfined.add(`the check ${js}`);
+  return { type: 'javascript', module };
+}
+
+function compileBody(type: string, site: Site<CriterionSpec>, context: Context): CriterionBody {
+  const value = site.at('value');
+  switch (type) {
+    case 'judge':
+      return { type, question: template(value, context, asText), levels: levelsOf(site.value) };
+    case 'expr': {
+      const seesOutput = { ...context, outline: { ...context.outline, output: '' } };
+      return { type, expression: expression(value, seesOutput, asIs), source: asText(value.value).trim() };
+    }
+    case 'javascript':
+      return scriptCheck(site, context);
+    case 'run':
+      return { type, ...compileCommand(site, value, context) };
+    case 'decision': {
+      if (!context.scoring)
+        throw new ValueError('a `decision` criterion grades a whole trial', 'Move it to the scoring rubric.', 'type');
+      const { costs, deadline } = site.value;
+      return {
+        type,
+        expected: template(value, context, toDecision),
+        costs,
+        deadlineMs: deadline ? parseDuration(deadline) : undefined,
+      };
+    }
+    default:
+      return textCheck(type as TextCheckType, site, context);
+  }
+}
+
+function compileCriterion(name: string, weight: number, site: Site<CriterionSpec>, context: Context): Criterion {
+  const { problems } = context.compilation;
+  const { type: written, required = false, extract, value } = site.value;
+  const type = written.replace(/^not-/, '');
+  const allowed = [...COMMON_KEYS, ...(FURTHER_KEYS[type] ?? [])];
+  for (const [key, stray] of site.entries()) {
+    if (!allowed.includes(key) && !key.startsWith('x-'))
+      problems.add(stray.keyPosition(), `\`${key}\` means nothing for a \`${written}\` criterion`, 'Remove it.');
+  }
+  if ((value ?? undefined) === undefined && !type.endsWith('-json')) {
+    if (problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
+    throw new ValueError(
+      `a \`${written}\` criterion needs a \`value\``,
+      type === 'judge'
+        ? 'It is the question that the judge answers.'
+        : 'For the case’s right answer, write value: "{{gold}}".',
+    );
+  }
+  const pattern = extract === undefined ? undefined : problems.attempt(site.at('extract'), () => compileRegex(extract));
+  return { ...compileBody(type, site, context), name, weight, required, negated: type !== written, extract: pattern };
+}
+
+/** The rubric at a site, or the one under `rubrics` that the site names. */
+export function namedRubric(site: Site, spec: Site): Site<RubricSpec> {
+  if (typeof site.value !== 'string') return site as Site<RubricSpec>;
+  const named = spec.at('rubrics').at(site.value);
+  if (isRecord(named.value)) return named as Site<RubricSpec>;
+  const fix = /\.(ya?ml|json)$/.test(site.value)
+    ? `To read a file, write file://${site.value}`
+    : suggest(site.value, Object.keys(spec.at('rubrics').value ?? {}));
+  throw new ValueError(`there is no rubric ${quoted(site.value)} under \`rubrics\``, fix);
+}
+
+export function compileRubric(site: Site<RubricSpec>, outer: Context): Rubric {
+  const { problems } = outer.compilation;
+  const context: Context = { ...outer, reads: [], uses: [] };
+  const entries = site.at('criteria').entries<CriterionSpec>();
+  const isDamaged = entries.some(([, criterion]) => problems.damaged.has(criterion.value));
+  const weights = isDamaged
+    ? []
+    : problems.attempt(site.at('criteria'), () => shares(entries.map(([, criterion]) => criterion.value.weight)));
+  const criteria = entries.flatMap(
+    ([name, criterion], index) =>
+      problems.attempt(criterion, () => compileCriterion(name, weights?.[index] ?? 0, criterion, context)) ?? [],
+  );
+  const pass = optional(template, site.at('pass'), context, numberIn(0, 1)) ?? fixed(1);
+  outer.reads.push(...context.reads);
+  outer.uses.push(...context.uses);
+  const fingerprint = digest(JSON.stringify([site.value.criteria, site.value.pass, varsRead(context), context.uses]));
+  return { pass, scale: site.value.scale, criteria, fingerprint };
+}
+
+export function isJudged({ criteria }: Rubric): boolean {
+  return criteria.some(({ type }) => type === 'judge');
+}

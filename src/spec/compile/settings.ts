@@ -1,0 +1,75 @@
+// The parts of a spec that shape the report.
+import { parseDuration } from '../../duration.ts';
+import type { CompositeSettings } from '../../engine/trial.ts';
+import type { Plan, Rubric, Variant } from '../plan.ts';
+import type { Compilation, Context } from './context.ts';
+import { asIs, expression } from './value.ts';
+import { stepsOf } from './variant.ts';
+import { shares } from './weights.ts';
+
+const DEFAULT_WEIGHTS = [70, 20, 10, 0];
+
+export function compileComposite({ spec, problems }: Compilation): CompositeSettings {
+  const { anchors = {}, ...given } = spec.value.composite ?? {};
+  const listed = [given.quality, given.tokens, given.latency, given.cost];
+  const isDefault = listed.every((weight) => weight === undefined) || problems.damaged.has(spec.value.composite ?? {});
+  const weights = problems.attempt(spec.at('composite'), () =>
+    shares(isDefault ? DEFAULT_WEIGHTS : listed.map((weight) => weight ?? 0)),
+  );
+  const [quality = 0, tokens = 0, latency = 0, cost = 0] = weights ?? [];
+  return {
+    weights: { quality, tokens, latency, cost },
+    anchors: {
+      tokens: anchors.tokens,
+      latency: typeof anchors.latency === 'string' ? parseDuration(anchors.latency) : anchors.latency,
+      cost: anchors.cost,
+    },
+  };
+}
+
+export function compileBand({ spec, problems }: Compilation): Plan['band'] {
+  const band = spec.value.band as Plan['band'];
+  if (band && band[0] > band[1])
+    problems.add(spec.at('band').position(), '`band` starts above its end', 'Write the lower number first.');
+  return band;
+}
+
+const zeros = (names: string[]): Record<string, number> => Object.fromEntries(names.map((name) => [name, 0]));
+const FIGURES = zeros([
+  'quality',
+  'tokens',
+  'latency_ms',
+  'cost_usd',
+  'composite',
+  'rank',
+  'false_accept',
+  'false_reject',
+  'late_accept',
+]);
+
+/** Predictions are evaluated by the analysis; their names are checked here, before the run is paid for. */
+export function compileExpect(variants: Variant[], rubrics: Rubric[], compilation: Compilation): Plan['expect'] {
+  const claims = compilation.spec.at('expect').entries<Plan['expect'][number]>();
+  if (claims.length === 0) return [];
+  const criteria =
+    rubrics.length > 0 ? zeros(rubrics.flatMap((rubric) => rubric.criteria.map(({ name }) => name))) : null;
+  const results = variants.map(({ info, graph, metrics }) => {
+    const steps = zeros(stepsOf(graph).map(({ name }) => name));
+    return [info.id, { ...FIGURES, criteria, steps, metrics: zeros(metrics.map(([name]) => name)) }];
+  });
+  const outline = { results: Object.fromEntries(results) };
+  const context: Context = {
+    compilation,
+    outline,
+    fixedVars: {},
+    scoring: false,
+    conditional: false,
+    reads: [],
+    uses: [],
+  };
+  return claims.map(([, site]) => {
+    expression(site.at('that'), context, asIs);
+    const { claim, that, required } = site.value;
+    return { claim, that, required };
+  });
+}

@@ -1,0 +1,149 @@
+// The steps that do work themselves. Those that hold other steps are in graph.ts.
+import type { StepKind } from '../../engine/trial.ts';
+import { ValueError } from '../../errors.ts';
+import { asText, isRecord } from '../../json.ts';
+import type { Message } from '../../models/types.ts';
+import { suggest } from '../../suggest.ts';
+import { LIMITS } from '../limits.ts';
+import type { AskStep, ComputeStep, PromptStep, RunStep, VerifyStep } from '../plan.ts';
+import type { StepSpec } from '../shape.ts';
+import { Site } from '../source/site.ts';
+import { isTrue, quoted, toList } from '../values.ts';
+import { CONFINEMENT_KEYS, compileCommand, filesAt } from './command.ts';
+import type { Context } from './context.ts';
+import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';
+import { follow } from './outline.ts';
+import { compileRubric, isJudged, namedRubric } from './rubric.ts';
+import { asIs, BROKEN, expression, fixed, numberIn, optional, schemaAt, template } from './value.ts';
+
+const DEFAULT_TURNS = 10;
+
+export const COMMON_KEYS = ['description', 'if', 'needs', 'each', 'samples', 'best', 'setup'];
+export const FURTHER_KEYS: Record<StepKind, string[]> = {
+  prompt: ['system', 'messages', 'continue', 'schema', 'tools', 'max_turns', 'files', ...MODEL_KEYS],
+  verify: ['rubric', 'judge', 'enforce', 'files', ...MODEL_KEYS],
+  run: ['files', 'stdin', 'enforce', ...CONFINEMENT_KEYS],
+  ask: ['show', 'choices'],
+  compute: [],
+  use: ['vars'],
+  steps: ['output', 'loop'],
+};
+
+function toMessages(value: unknown): Message[] {
+  return toList(value).map((turn) => {
+    if (isRecord(turn) && ['system', 'user', 'assistant'].includes(turn.role as string))
+      return { role: turn.role as 'user', content: asText(turn.content) };
+    throw new ValueError(
+      `${quoted(turn)} is not a message`,
+      'A message has a `role` (system, user or assistant) and `content`.',
+    );
+  });
+}
+
+function compileContinue(site: Site<string | undefined>, key: string, context: Context): PromptStep['continues'] {
+  if (site.value === undefined) return undefined;
+  const result = expression(site, context, asIs);
+  if (result === BROKEN) return undefined;
+  const path = result.references[0]?.path ?? [];
+  const samples = follow(context.outline, path);
+  const talks = samples.every(
+    (sample) => sample === null || (isRecord(sample) && ('tool_calls' in sample || 'steps' in sample)),
+  );
+  if (path.length === 0 || !talks) {
+    context.compilation.problems.add(
+      site.position(),
+      '`continue` must name a `prompt` step',
+      'Write steps.NAME, or previous.NAME inside a loop.',
+    );
+  }
+  return { ...result, ownEarlierRound: path[0] === 'previous' && path[1] === key };
+}
+
+export function compilePrompt(site: Site<StepSpec>, key: string, context: Context): PromptStep {
+  const { spec, problems, tools } = context.compilation;
+  const declared = Object.keys(spec.value.tools ?? {});
+  const names = site
+    .at('tools')
+    .listed()
+    .map((entry) => {
+      const name = template(entry, context, (value) => [value ?? []].flat().map(asText));
+      if (!name.fixed && name !== BROKEN)
+        problems.add(
+          entry.position(),
+          'a tool’s name can depend on `vars` only',
+          'Use one step per set of tools, each with an `if`.',
+        );
+      for (const one of name.fixed?.value ?? []) {
+        if (one !== 'files' && !declared.includes(one))
+          problems.add(
+            entry.position(),
+            `there is no tool \`${one}\` under \`tools\``,
+            suggest(one, [...declared, 'files']),
+          );
+      }
+      return name.fixed?.value ?? [];
+    });
+  const used = [...new Set(names.flat())].flatMap((name) => tools.get(name) ?? []);
+  context.uses.push(...used.map((tool) => tool.identity + JSON.stringify(tool.declarations)));
+  const toSchema = schemaAt(site.at('schema'), context);
+  return {
+    kind: 'prompt',
+    ...compileModelChoice(site, context),
+    prompt: template(site.at('prompt'), context, asText),
+    system: optional(template, site.at('system'), context, asText),
+    messages: optional(template, site.at('messages'), context, toMessages),
+    continues: compileContinue(site.at('continue'), key, context),
+    schema: optional(template, site.at('schema'), context, (value) => (value === null ? undefined : toSchema(value))),
+    tools: used,
+    editsFiles: names.flat().includes('files') && !declared.includes('files'),
+    maxTurns:
+      optional(template, site.at('max_turns'), context, numberIn(1, LIMITS.rounds, true)) ?? fixed(DEFAULT_TURNS),
+    files: filesAt(site.at('files'), context),
+  };
+}
+
+export function compileVerify(site: Site<StepSpec>, _key: string, context: Context): VerifyStep {
+  const { spec, problems } = context.compilation;
+  let given: Site = site.at('rubric');
+  if (given.value === undefined && !problems.damaged.has(site.value)) {
+    problems.add(
+      site.keyPosition(),
+      'a `verify` step needs a `rubric`',
+      'Give one in place, as a `file://`, or by its name under `rubrics`.',
+    );
+  }
+  if (typeof given.value === 'string')
+    given = new Site(template(given, context, asIs).fixed?.value ?? given.value, given.origin);
+  const rubric = problems.attempt(given, () => compileRubric(namedRubric(given, spec), context));
+  const judge = optional(template, site.at('judge'), context, isTrue) ?? fixed(true);
+  context.uses.push(rubric?.fingerprint ?? '');
+  return {
+    kind: 'verify',
+    ...compileModelChoice(site, context, rubric !== undefined && isJudged(rubric) && judge.fixed?.value !== false),
+    text: template(site.at('verify'), context, asText),
+    rubric: rubric ?? { pass: BROKEN, criteria: [], fingerprint: '' },
+    judge,
+    files: filesAt(site.at('files'), context),
+  };
+}
+
+export function compileRun(site: Site<StepSpec>, _key: string, context: Context): RunStep {
+  return {
+    kind: 'run',
+    ...compileCommand(site, site.at('run'), context),
+    stdin: template(site.at('stdin'), context, asText),
+  };
+}
+
+export function compileAsk(site: Site<StepSpec>, _key: string, context: Context): AskStep {
+  return {
+    kind: 'ask',
+    question: template(site.at('ask'), context, asText),
+    show: optional(template, site.at('show'), context, asText),
+    choices: optional(template, site.at('choices'), context, (value) => toList(value).map(asText)),
+  };
+}
+
+export function compileCompute(site: Site<StepSpec>, _key: string, context: Context): ComputeStep {
+  return { kind: 'compute', expression: expression(site.at('compute'), context, asIs) };
+}

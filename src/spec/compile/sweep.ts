@@ -1,0 +1,204 @@
+// Turns each harness, with the matrices and its ablations, into the list of its variants.
+import { basename, extname } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import { isRecord } from '../../json.ts';
+import { suggest } from '../../suggest.ts';
+import { counted, LIMITS } from '../limits.ts';
+import type { HarnessSpec, SpecFile } from '../shape.ts';
+import type { Problems } from '../source/problems.ts';
+import type { Site } from '../source/site.ts';
+import type { Scope } from '../values.ts';
+import { outlineOfSteps } from './results.ts';
+
+export interface Choice {
+  id: string;
+  name: string;
+  site: Site<HarnessSpec>;
+  axes: Record<string, string>;
+  /** The values of all axes, and of the spec's alone. */
+  values: Scope;
+  specValues: Scope;
+  ablation?: { label: string; of: string; pieces: Set<string> };
+}
+
+type Axis = [name: string, levels: [label: string, value: unknown][]];
+const LONGEST_LABEL = 48;
+
+function labelOf(level: Site, index: number): string {
+  const { value, origin } = level;
+  if (origin.loaded) return basename(origin.loaded.path, extname(origin.loaded.path));
+  const isPlain =
+    (typeof value !== 'object' || value === null) &&
+    new RegExp(`^[^\\n,=[\\]]{1,${LONGEST_LABEL}}$`).test(String(value));
+  return isPlain ? String(value) : String(index + 1);
+}
+
+function axesOf(matrix: Site, problems: Problems): Axis[] {
+  return matrix.entries<unknown>().map(([name, axis]) => {
+    const levels = new Map<string, unknown>();
+    for (const [index, [key, level]] of axis.entries<unknown>().entries()) {
+      const label = Array.isArray(axis.value) ? labelOf(level, index) : key;
+      if (levels.has(label))
+        problems.add(
+          level.position(),
+          `\`${name}\` has two levels called \`${label}\``,
+          'Remove one, or name them: { label: value }.',
+        );
+      if (/[,=[\]]/.test(label)) problems.add(level.keyPosition(), 'a label cannot hold , = [ or ]');
+      levels.set(label, level.value);
+    }
+    return [name, [...levels]];
+  });
+}
+
+function exclusionsOf(exclude: Site, axes: Axis[], problems: Problems): [string, string][][] {
+  return exclude.entries<unknown>().map(([, rule]) =>
+    rule.entries<unknown>().map(([name, label]): [string, string] => {
+      const labels = axes.find(([axis]) => axis === name)?.[1].map(([known]) => known);
+      if (!labels)
+        problems.add(
+          label.keyPosition(),
+          `the matrix has no axis \`${name}\``,
+          suggest(
+            name,
+            axes.map(([axis]) => axis),
+          ),
+        );
+      else if (!labels.includes(String(label.value)))
+        problems.add(
+          label.position(),
+          `\`${name}\` has no level \`${label.value}\``,
+          suggest(String(label.value), labels),
+        );
+      return [name, String(label.value)];
+    }),
+  );
+}
+
+function stepNames(outline: unknown, prefix = '', names: string[] = []): string[] {
+  for (const [key, step] of Object.entries(isRecord(outline) && names.length < LIMITS.stepsInTrial ? outline : {})) {
+    names.push(prefix + key);
+    if (isRecord(step)) stepNames(step.steps, `${prefix + key}.`, names);
+  }
+  return names;
+}
+
+function ablationsOf(
+  harness: Site<HarnessSpec>,
+  spec: SpecFile,
+  problems: Problems,
+): [label: string, pieces: Set<string>][] {
+  const ablate = harness.at('ablate');
+  if (ablate.value === undefined) return [];
+  const gates = Object.keys(harness.value.gates ?? {}).map((gate) => `gates.${gate}`);
+  const known = [...stepNames(outlineOfSteps(harness.value.steps, spec)), ...gates];
+  const pieceOf = (entry: Site<string>): string => {
+    const [found, another] = known.includes(entry.value)
+      ? [entry.value]
+      : known.filter((name) => name.endsWith(`.${entry.value}`));
+    if (another)
+      problems.add(
+        entry.position(),
+        `\`${entry.value}\` could be \`${found}\` or \`${another}\``,
+        'Write the whole name.',
+      );
+    if (!found)
+      problems.add(
+        entry.position(),
+        `this harness has no step or gate \`${entry.value}\``,
+        suggest(entry.value, known),
+      );
+    return found ?? '';
+  };
+  const entries = ablate
+    .entries<unknown>()
+    .map(
+      ([key, entry]) =>
+        [Array.isArray(ablate.value) ? String(entry.value) : key, new Set(entry.listed().map(pieceOf))] as const,
+    );
+  return [...new Map(entries)];
+}
+
+const idOf = (name: string, parts: string[]): string => (parts.length > 0 ? `${name}[${parts.join(',')}]` : name);
+
+export function expandSweep(spec: Site<SpecFile>, problems: Problems): Choice[] {
+  const specAxes = axesOf(spec.at('matrix'), problems);
+  const harnesses = spec
+    .at('harnesses')
+    .entries<HarnessSpec>()
+    .map(([name, site]) => {
+      const own = axesOf(site.at('matrix'), problems);
+      const axes = [...specAxes.filter(([axis]) => !own.some(([other]) => other === axis)), ...own];
+      return { name, site, axes, ablations: ablationsOf(site, spec.value, problems) };
+    });
+  const total = harnesses.reduce(
+    (sum, { axes, ablations }) => sum + axes.reduce((size, [, levels]) => size * levels.length, 1 + ablations.length),
+    0,
+  );
+  if (total > LIMITS.variants) {
+    const at = (harnesses.find(({ site }) => site.value.matrix)?.site.at('matrix') ?? spec.at('matrix')).keyPosition();
+    throw new UsageError({
+      at,
+      message: `this sweep has ${counted(total)} variants; the limit is ${counted(LIMITS.variants)}`,
+      fix: 'Use fewer levels, or sweep one axis at a time.',
+    });
+  }
+
+  const specRules = exclusionsOf(spec.at('exclude'), [...specAxes, ...harnesses.flatMap(({ axes }) => axes)], problems);
+  return harnesses.flatMap(({ name, site, axes, ablations }) => {
+    const rules = [...specRules, ...exclusionsOf(site.at('exclude'), axes, problems)];
+    const combinations = axes
+      .reduce<[string, string, unknown][][]>(
+        (all, [axis, levels]) =>
+          all.flatMap((picks) => levels.map(([label, value]) => [...picks, [axis, label, value]] as typeof picks)),
+        [[]],
+      )
+      .filter(
+        (picks) =>
+          !rules.some((rule) =>
+            rule.every(([axis, label]) => picks.some((pick) => pick[0] === axis && pick[1] === label)),
+          ),
+      );
+    if (combinations.length === 0) problems.add(site.keyPosition(), `\`exclude\` leaves no variant of \`${name}\``);
+
+    return combinations.flatMap((picks): Choice[] => {
+      const parts = picks.map(([axis, label]) => `${axis}=${label}`);
+      const values = Object.fromEntries(picks.map(([axis, , value]) => [axis, value]));
+      const specValues = Object.fromEntries(specAxes.map(([axis]) => [axis, values[axis]]));
+      const whole = {
+        id: idOf(name, parts),
+        name,
+        site,
+        axes: Object.fromEntries(picks.map(([axis, label]) => [axis, label])),
+        values,
+        specValues,
+      };
+      return [
+        whole,
+        ...ablations.map(([label, pieces]) => ({
+          ...whole,
+          id: idOf(name, [...parts, `-${label}`]),
+          ablation: { label, of: whole.id, pieces },
+        })),
+      ];
+    });
+  });
+}
+
+/** The variant that a harness's name or a variant's id stands for: of a name, the first that agrees on shared axes. */
+export function findChoice(
+  reference: Site<string>,
+  choices: Choice[],
+  problems: Problems,
+  axes: Choice['axes'] = {},
+): Choice | undefined {
+  const named = choices.filter(({ id, name }) => name === reference.value || id === reference.value);
+  if (named.length === 0) {
+    const known = new Set(choices.map(({ id, name }) => (reference.value.includes('[') ? id : name)));
+    problems.add(reference.position(), `there is no harness \`${reference.value}\``, suggest(reference.value, known));
+  }
+  return (
+    named.find((choice) => Object.entries(choice.axes).every(([axis, label]) => (axes[axis] ?? label) === label)) ??
+    named[0]
+  );
+}

@@ -1,0 +1,180 @@
+import { basename, dirname, extname, resolve } from 'node:path';
+import { validateSpec } from '#spec-validator';
+import { UsageError, ValueError } from '../errors.ts';
+import { isRecord, type JsonObject } from '../json.ts';
+import { resolveModel } from '../models/resolve.ts';
+import { redact, redactValue } from '../redact.ts';
+import { resolveTool } from '../tools/resolve.ts';
+import type { Compilation } from './compile/context.ts';
+import { loadDataset } from './compile/dataset.ts';
+import { compileScoring, verifierFindings } from './compile/scoring.ts';
+import { compileBand, compileComposite, compileExpect } from './compile/settings.ts';
+import { expandSweep, findChoice } from './compile/sweep.ts';
+import { compileVariant } from './compile/variant.ts';
+import { LIMITS } from './limits.ts';
+import type { Plan, SpecSnapshot, Variant } from './plan.ts';
+import type { ModelSpec, SpecFile, ToolSpec } from './shape.ts';
+import { readEnvironment, substitute } from './source/environment.ts';
+import { SpecFiles } from './source/files.ts';
+import { inherit } from './source/inheritance.ts';
+import { applyOverride } from './source/overrides.ts';
+import { Problems } from './source/problems.ts';
+import { FILE_PREFIX, Reader } from './source/reader.ts';
+import { copyOf, Site } from './source/site.ts';
+import { validate } from './source/validate.ts';
+import type { Environment } from './surroundings.ts';
+
+const DEFAULT_REPEAT = 3;
+
+export interface LoadOptions {
+  /** Each as `path=value`. */
+  set?: string[];
+  /** Default: the process's variables over `.env`. */
+  env?: Environment;
+}
+
+/** The spec with `file://`, `--set` and `extends` applied. */
+function readSpec(
+  path: string,
+  overrides: string[],
+  files: SpecFiles,
+  reader: Reader,
+  problems: Problems,
+): Site<Record<string, unknown>> {
+  let root: Site;
+  try {
+    root = reader.parse(files.source(resolve(path), LIMITS.structuredBytes), []);
+  } catch (error) {
+    throw error instanceof ValueError ? new UsageError({ message: error.message, fix: error.fix }) : error;
+  }
+  if (reader.broken) problems.throwIfAny();
+  if (!isRecord(root.value)) {
+    throw new UsageError({
+      at: root.position(),
+      message: 'this is not a spec',
+      fix: 'A spec is a map with `models`, `cases`, `rubric` and `harnesses`. `harnessbench init` writes one.',
+    });
+  }
+  const spec = new Site(
+    overrides.reduce((value, override) => applyOverride(value, override, reader), copyOf(root.value)),
+    root.origin,
+  );
+  if (reader.broken) problems.throwIfAny();
+  if (spec.value.harnesses) spec.value.harnesses = inherit(spec.at('harnesses'), problems);
+  return spec;
+}
+
+function resolveDeclarations({ spec, problems, files, models, tools, unconfined }: Compilation): void {
+  for (const [name, site] of spec.at('models').entries<string | ModelSpec>()) {
+    const [settings, id] = typeof site.value === 'string' ? [{ id: site.value }, site] : [site.value, site.at('id')];
+    if (String(settings.id).includes('${')) continue;
+    const model = problems.attempt(site, () => resolveModel(name, settings, files.around(id.origin.file.folder)));
+    if (model) models.set(name, model);
+  }
+  for (const [name, site] of spec.at('tools').entries<ToolSpec>()) {
+    const module = site.at('js').origin.loaded?.path;
+    const folder = module && site.value.js ? dirname(module) : (site.entries()[0]?.[1] ?? site).origin.file.folder;
+    const settings = module && site.value.js ? { ...site.value, js: basename(module) } : site.value;
+    const tool = problems.attempt(site, () => resolveTool(name, settings, files.around(folder)));
+    if (tool) tools.set(name, tool);
+    if (tool?.unconfined) unconfined.add(`the tool \`${name}\``);
+  }
+}
+
+function compileVariants(compilation: Compilation): { variants: Variant[]; baseline?: string } {
+  const { spec, problems } = compilation;
+  const choices = expandSweep(spec, problems);
+  const variants = choices.flatMap((choice) => {
+    const given = choice.site.at('vs') as Site<string>;
+    const vs =
+      given.value === undefined || choice.ablation ? undefined : findChoice(given, choices, problems, choice.axes)?.id;
+    return (
+      problems.attempt(choice.site, () => compileVariant(choice, vs === choice.id ? undefined : vs, compilation)) ?? []
+    );
+  });
+  const baseline =
+    spec.value.baseline === undefined ? choices[0] : findChoice(spec.at('baseline') as Site<string>, choices, problems);
+  return { variants, baseline: baseline?.id };
+}
+
+function snapshotOf(
+  written: Record<string, unknown>,
+  { files, models, tools, confinements }: Compilation,
+): SpecSnapshot {
+  const secrets = [...models.values(), ...tools.values(), ...confinements.values()].flatMap((holder) => holder.secrets);
+  const clean = (bytes: Buffer): Buffer => {
+    // UTF-16 is the other encoding that a spec may be saved in.
+    const encoding = (['latin1', 'utf16le'] as const).find((name) =>
+      secrets.some((secret) => bytes.includes(secret, 0, name)),
+    );
+    return encoding ? Buffer.from(redact(bytes.toString(encoding), secrets), encoding) : bytes;
+  };
+  const kept = new Map([...files.read].map(([path, bytes]) => [path, clean(bytes)]));
+  files.read.clear();
+  return { resolved: redactValue(written as JsonObject, secrets), files: kept };
+}
+
+/** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */
+export async function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
+  const files = new SpecFiles(dirname(resolve(path)), options.env ?? readEnvironment());
+  const problems = new Problems();
+  const reader = new Reader(files, problems);
+  const written = readSpec(path, options.set ?? [], files, reader, problems);
+
+  const filled = copyOf(written.value);
+  for (const key of ['models', 'tools'])
+    if (key in filled) filled[key] = substitute(written.at(key), files.env, problems);
+  const spec = new Site(filled as SpecFile, written.origin);
+  validate(spec, validateSpec, problems);
+  if (!spec.value.models || !spec.value.harnesses) problems.throwIfAny();
+
+  const compilation: Compilation = {
+    spec,
+    files,
+    problems,
+    models: new Map(),
+    tools: new Map(),
+    judges: spec.value.judge?.models ?? ['judge'],
+    compiled: new Map(),
+    confinements: new Map(),
+    digests: new Map(),
+    pending: new Map(),
+    unconfined: new Set(),
+    steps: 0,
+  };
+  resolveDeclarations(compilation);
+  const dataset = await loadDataset(reader, compilation);
+  compilation.columns = dataset?.columns;
+  const { variants, baseline } = compileVariants(compilation);
+  const scoring = compileScoring(dataset, variants, compilation);
+  const report = {
+    composite: compileComposite(compilation),
+    band: compileBand(compilation),
+    expect: compileExpect(variants, [...scoring.rubrics.values()], compilation),
+  };
+  const recordings = spec.at('recordings');
+  await Promise.all(compilation.pending?.values() ?? []);
+  compilation.pending = undefined;
+  problems.throwIfAny();
+  if (!dataset || baseline === undefined) throw new Error('a spec without cases or harnesses passed its checks');
+
+  const agents = [...compilation.models.values()].filter((model) => model.agent).map(({ id }) => `the agent ${id}`);
+  return {
+    name: spec.value.name ?? basename(path, extname(path)),
+    description: spec.value.description,
+    path,
+    models: compilation.models,
+    tools: compilation.tools,
+    cases: dataset.cases,
+    spelt: dataset.columns.speller(),
+    variants,
+    baseline,
+    scoring,
+    repeat: spec.value.repeat ?? DEFAULT_REPEAT,
+    ...report,
+    recordings: recordings.value && resolve(recordings.origin.file.folder, recordings.value.replace(FILE_PREFIX, '')),
+    findings: verifierFindings(variants, scoring),
+    unconfined: [...agents, ...compilation.unconfined],
+    snapshot: snapshotOf(written.value, compilation),
+  };
+}

@@ -1,0 +1,118 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { messageOf, ValueError } from '../../errors.ts';
+import { digest } from '../../hash.ts';
+import { suggest } from '../../suggest.ts';
+import { decodeText } from '../../text.ts';
+import { LIMITS } from '../limits.ts';
+import type { Environment, Surroundings } from '../surroundings.ts';
+import type { SourceFile } from './site.ts';
+
+const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|sh|bash|pl|php|lua|r|jl|go|rs|java|kt|cs|c|cc|cpp|h)$/i;
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function whyUnreadable(path: string, error: unknown): ValueError {
+  const shown = showPath(path);
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT')
+    return new ValueError(`cannot read ${shown}: ${messageOf(error)}`);
+  const fix = existsSync(dirname(path))
+    ? suggest(basename(path), readdirSync(dirname(path)))
+    : 'A path is relative to the file that names it.';
+  return new ValueError(`there is no file ${shown}`, fix);
+}
+
+export function showPath(path: string): string {
+  const near = relative('.', path);
+  return isAbsolute(near) || near.length > path.length ? path : near;
+}
+
+/** Reads a spec's files, and remembers them so that the run can keep them. */
+export class SpecFiles {
+  /** By path relative to the spec. */
+  readonly read = new Map<string, Buffer>();
+  private readonly fingerprints = new Map<string, string>();
+
+  constructor(
+    private readonly specFolder: string,
+    readonly env: Environment,
+  ) {}
+
+  bytes(path: string, limit: number): Buffer {
+    const name = relative(this.specFolder, path).replaceAll(sep, '/');
+    try {
+      const stats = statSync(path);
+      if (!stats.isFile())
+        throw new ValueError(`${showPath(path)} is not a file`, 'Name a file, not a folder or a device.');
+      if (stats.size > limit) {
+        throw new ValueError(
+          `${showPath(path)} is larger than the limit of ${limit / 2 ** 20} MB`,
+          'Give large data as `cases`, or by its plain path to a `search` tool.',
+        );
+      }
+      const bytes = this.read.get(name) ?? readFileSync(path);
+      this.read.set(name, bytes);
+      return bytes;
+    } catch (error) {
+      throw error instanceof ValueError ? error : whyUnreadable(path, error);
+    }
+  }
+
+  source(path: string, limit: number = LIMITS.textBytes): SourceFile {
+    const shown = showPath(path);
+    return { shown, folder: dirname(path), text: decodeText(this.bytes(path, limit), shown) };
+  }
+
+  private fingerprint(folder: string, words: string[], sources?: string[]): string {
+    const named = words.map((word) => resolve(folder, word)).filter(isFile);
+    const siblings = (): string[] =>
+      named
+        .filter((path) => SOURCE_FILE.test(path) || extname(path) === '')
+        .flatMap((path) => readdirSync(dirname(path)).map((name) => join(dirname(path), name)))
+        .filter((path) => SOURCE_FILE.test(path) && isFile(path));
+    const matched = sources?.flatMap((pattern) => {
+      const found = globSync(pattern, {
+        cwd: folder,
+        absolute: true,
+        ignore: ['**/node_modules/**', '**/__pycache__/**'],
+      });
+      if (found.length === 0)
+        throw new ValueError(
+          `no file matches \`${pattern}\``,
+          'A pattern is relative to the file that names it.',
+          pattern,
+        );
+      return found;
+    });
+    // A program named by its absolute path, such as an interpreter, is installed software and not the project's code.
+    const isInstalled = (path: string): boolean =>
+      words.includes(path) && !SOURCE_FILE.test(path) && statSync(path).size > 2 ** 20;
+    const paths = [...new Set([...named, ...(matched ?? siblings())])].filter((path) => !isInstalled(path)).sort();
+    const code = paths.map((path) => [
+      basename(path),
+      digest(this.bytes(path, Infinity).toString('latin1').replaceAll('\r\n', '\n')),
+    ]);
+    return digest(JSON.stringify(code));
+  }
+
+  around(folder: string): Surroundings {
+    return {
+      folder,
+      env: this.env,
+      read: (path) => this.source(resolve(folder, path), 256 * 2 ** 20).text,
+      fingerprint: (words, sources) => {
+        const key = JSON.stringify([folder, words, sources]);
+        const found = this.fingerprints.get(key) ?? this.fingerprint(folder, words, sources);
+        this.fingerprints.set(key, found);
+        return found;
+      },
+    };
+  }
+}

@@ -1,0 +1,115 @@
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { DURATION } from '../../duration.ts';
+import { isRecord } from '../../json.ts';
+import { suggest } from '../../suggest.ts';
+import { quoted } from '../values.ts';
+import type { Problems } from './problems.ts';
+import type { Site } from './site.ts';
+
+const TYPE_WORDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map',
+};
+
+function wrongType(name: string, value: unknown, schema: Record<string, unknown>): [string, string?] {
+  // Where text is allowed only as a template, it is not what the writer should be steered to.
+  const types = [schema.type as string | string[]]
+    .flat()
+    .filter((type) => type !== 'string' || schema.pattern !== '\\{\\{');
+  const message = `${name} must be ${types.map((type) => TYPE_WORDS[type]).join(' or ')}`;
+  if (value === null)
+    return [`${message}, but is empty`, 'Give it a value, or remove it. `null` removes only what a harness inherits.'];
+  if (typeof value === 'string' && value.includes('${'))
+    return [message, '${NAME} works under `models` and `tools` only; elsewhere use --set.'];
+  const fix =
+    types.includes('string') && typeof value !== 'object'
+      ? 'Put it in quotes.'
+      : types.includes('array')
+        ? 'Write a list, such as [a, b].'
+        : undefined;
+  return [`${message}, not ${Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : quoted(value)}`, fix];
+}
+
+function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: string, value: unknown): [string, string?] {
+  if (String(parentSchema.pattern).startsWith(DURATION.source))
+    return [`${name} must be a duration, not ${quoted(value)}`, 'Write it with a unit: 500ms, 90s or 10m.'];
+  switch (keyword) {
+    case 'enum':
+      return [`${name} cannot be ${quoted(value)}`, suggest(String(value), params.allowedValues)];
+    case 'minimum':
+    case 'maximum':
+    case 'exclusiveMinimum':
+      return [
+        `${name} must be ${{ minimum: 'at least', maximum: 'at most', exclusiveMinimum: 'above' }[keyword]} ${params.limit}`,
+      ];
+    case 'minItems':
+    case 'minProperties':
+      return [params.limit === 1 ? `${name} is empty` : `${name} needs ${params.limit} entries`];
+    case 'maxItems':
+      return [`${name} takes ${params.limit} entries`];
+    case 'uniqueItems':
+      return [`${name} has the same entry twice`];
+    default:
+      return wrongType(name, value, parentSchema);
+  }
+}
+
+/** Notes each way in which the value misses its schema, and removes the bad parts so that the rest can be checked. */
+export function validate(root: Site, validator: ValidateFunction, problems: Problems): void {
+  if (validator(root.value)) return;
+  const removals: [unknown, string][] = [];
+  const misspelt = new Set<string>();
+  const errors = (validator.errors ?? []).toSorted(
+    (a, b) => Number(a.keyword === 'required') - Number(b.keyword === 'required'),
+  );
+
+  for (const error of errors) {
+    const path = error.instancePath
+      .split('/')
+      .slice(1)
+      .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+    const parent = path.slice(0, -1).reduce((site, key) => site.at(key), root);
+    const key = path.at(-1);
+    const site = key === undefined ? root : parent.at(key);
+    const name =
+      key === undefined ? 'this file' : Array.isArray(parent.value) ? `this entry of \`${path.at(-2)}\`` : `\`${key}\``;
+
+    if (error.keyword === 'additionalProperties') {
+      const unknown = error.params.additionalProperty as string;
+      const fix = suggest(unknown, Object.keys(error.parentSchema?.properties ?? {}));
+      problems.add(
+        site.at(unknown).keyPosition(),
+        `\`${unknown}\` is not a key of a ${error.parentSchema?.title.toLowerCase()}`,
+        fix,
+      );
+      misspelt.add(error.instancePath + fix);
+      removals.push([site.value, unknown]);
+    } else if (error.keyword === 'required') {
+      const missing = error.params.missingProperty as string;
+      const isExplained =
+        problems.damaged.has(site.value as object) || misspelt.has(`${error.instancePath}Did you mean \`${missing}\`?`);
+      if (!isExplained)
+        problems.add(
+          site.keyPosition(),
+          `${name} needs \`${missing}\``,
+          error.parentSchema?.properties[missing].description,
+        );
+    } else if (error.propertyName !== undefined) {
+      const fix = String(error.schema).includes('-]')
+        ? 'Use letters, digits, _ and -.'
+        : 'Use letters, digits and _, and start with a letter.';
+      problems.add(site.at(error.propertyName).keyPosition(), `\`${error.propertyName}\` cannot be a name here`, fix);
+    } else if (error.keyword !== 'propertyNames') {
+      problems.add(site.position(), ...explain(error, name, site.value));
+      if (key !== undefined) removals.push([parent.value, key]);
+    }
+  }
+  for (const [parent, key] of removals) {
+    delete (parent as Record<string, unknown>)[key];
+    problems.damaged.add(parent as object);
+  }
+}
