@@ -39,7 +39,7 @@ export interface DecisionCosts {
 export interface TrialOutcome {
   /** `unclear` is a refusal for want of a verdict. An `error` has no score and no figures. */
   status: 'delivered' | 'refused' | 'unclear' | 'error';
-  /** Of a refusal: `gates.NAME` or the enforcing step. Of an error: its FailureKind, or `spec`. */
+  /** Of a refusal: `gates.NAME` or the enforcing step. Of an error: its FailureKind. */
   cause?: string;
   /** Of an error: what went wrong. */
   message?: string;

@@ -1,0 +1,133 @@
+import { formatDuration } from '../duration.ts';
+import { CallError } from '../errors.ts';
+import type { Call, CallOptions, CallRecord, EffectKind, Effects } from '../gateway/types.ts';
+import { digest } from '../hash.ts';
+import type { Model } from '../models/types.ts';
+import type { Caller } from '../scoring/types.ts';
+import type { Step, Value } from '../spec/plan.ts';
+import type { Scope } from '../spec/values.ts';
+import { type Charge, chargesBefore, type Moment } from './clock.ts';
+import { firstCrossing, isSpike } from './gates.ts';
+import { type Ending, HALT, type Ledger } from './ledger.ts';
+import { readValue } from './read.ts';
+import type { StepTrace } from './trial.ts';
+
+/** Where in a trial a step runs. */
+export interface Frame {
+  ledger: Ledger;
+  scope: Scope;
+  /** The path of the steps around it, with its closing dot. */
+  prefix: string;
+  /** The index, from 0, in each loop and in each fan-out around it. */
+  rounds: readonly number[];
+  items: readonly number[];
+  setup: boolean;
+  /** Whether the trial has nothing but this one step. */
+  alone: boolean;
+}
+
+export function noAnswer(model: Model): CallError {
+  return new CallError(
+    'transient',
+    `${model.id} gave no answer within ${formatDuration(model.timeoutMs)}. Run again, or raise models.${model.name}.timeout.`,
+  );
+}
+
+/** First indexes are left out, so that a loop's first draft is the same call as a harness's only draft. */
+function placeOf({ rounds, items }: Frame, twin: number): string {
+  const indexes = (letter: string, list: readonly number[]): string => {
+    const length = list.findLastIndex((index) => index > 0) + 1;
+    return length === 0 ? '' : letter + list.slice(0, length).join('.');
+  };
+  return indexes('r', rounds) + indexes('i', items) + (twin > 0 ? `t${twin}` : '');
+}
+
+/** One run of one step: it reads values, makes calls one after another, and keeps the time. */
+export class Activity implements Caller {
+  readonly calls: number[] = [];
+  grade: StepTrace['grade'];
+  /** The `place` of its draws. */
+  place: string;
+
+  constructor(
+    readonly step: Step,
+    readonly frame: Frame,
+    readonly path: string,
+    public now: Moment,
+  ) {
+    this.place = placeOf(frame, step.twin);
+  }
+
+  read<T>(value: Value<T>, scope: Scope = this.frame.scope): T {
+    return readValue(value, scope, (name) =>
+      this.frame.ledger.flag('missing-field', `${this.step.name} reads \`${name}\`, which is not there`),
+    );
+  }
+
+  end(status: Ending['status'], cause?: string): void {
+    this.frame.ledger.endings.push({ ms: this.now.ms, path: this.path, status, cause });
+  }
+
+  /** The model calls that led here. Throws where they have crossed a gate, or leave no room for another. */
+  private passGates(kind: EffectKind): Charge[] {
+    const { ledger, setup } = this.frame;
+    if (!ledger.gates || setup) return [];
+    const before = chargesBefore(this.now);
+    if (firstCrossing(ledger.gates, before)) throw HALT;
+    const modelCalls = before.filter((charge) => charge.kind === 'model');
+    if (kind !== 'model' || modelCalls.length < (ledger.gates.calls ?? Infinity)) return modelCalls;
+    this.end('refused', 'gates.calls');
+    throw HALT;
+  }
+
+  async call<K extends EffectKind>(
+    kind: K,
+    target: Effects[K]['target'],
+    request: Effects[K]['request'],
+    options?: CallOptions<K>,
+  ): Promise<CallRecord<K>> {
+    const { ledger, setup, alone } = this.frame;
+    const { gates, setting } = ledger;
+    const earlier = this.passGates(kind);
+    // Twins that the spec does not show, such as two columns with the same text, get answers of their own too.
+    const repeats =
+      alone && this.calls.length === 0
+        ? 0
+        : ledger.countRequest(digest(this.place + target.identity + JSON.stringify(request)));
+    if (repeats > 0) this.place += `~${repeats}`;
+
+    const leftMs = gates?.timeoutMs === undefined || setup ? undefined : gates.timeoutMs - this.now.ms;
+    const draw = { case: setting.caseId, repeat: setting.repeat, place: this.place };
+    const record = await setting.gateway.call({ kind, target, request, draw, leftMs } as Call<K>, options);
+
+    const { durationMs } = record;
+    const { ms, setupMs } = this.now;
+    const spiked =
+      kind === 'model' &&
+      gates?.spike !== undefined &&
+      isSpike(
+        gates.spike,
+        durationMs,
+        earlier.map((charge) => charge.record.durationMs),
+      );
+    const charge = {
+      kind,
+      record,
+      name: this.step.name,
+      path: this.path,
+      setup,
+      endMs: setup ? ms : ms + durationMs,
+      spiked,
+    };
+    ledger.charges.push(charge);
+    this.calls.push(record.id);
+    this.now = { ms: charge.endMs, setupMs: setup ? setupMs + durationMs : setupMs, after: [this.now], charge };
+    ledger.setupMs = Math.max(ledger.setupMs, this.now.setupMs);
+    if (record.usage?.estimated) ledger.flag('estimated-tokens');
+
+    if (kind !== 'model' || (record as CallRecord<'model'>).result.stop !== 'timeout') return record;
+    if (leftMs === undefined || leftMs > (target as Model).timeoutMs) throw noAnswer(target as Model);
+    this.end('refused', 'gates.timeout');
+    throw HALT;
+  }
+}

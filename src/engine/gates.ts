@@ -1,0 +1,48 @@
+// Gates are decided on recorded figures and never on the order of arrival, so a replay decides alike.
+import { CallError } from '../errors.ts';
+import type { Gates } from '../spec/plan.ts';
+import { byPath, type Charge, tokensOf } from './clock.ts';
+
+export interface Crossing {
+  gate: string;
+  ms: number;
+  path: string;
+}
+
+/** So that costs which sum to the limit, but for rounding, are within it. */
+const COST_SLACK = 1e-12;
+
+function known(figure: number | null, gate: 'tokens' | 'cost'): number {
+  if (figure !== null) return figure;
+  const fix = gate === 'cost' ? 'Give the model a `price`.' : 'Have the agent report its `usage`.';
+  throw new CallError(
+    'spec',
+    `The \`${gate}\` gate cannot be decided, as a call's ${gate} ${gate === 'cost' ? 'is' : 'are'} unknown. ${fix}`,
+  );
+}
+
+/** The first gate that these calls cross, in the order of their recorded ends. */
+export function firstCrossing(gates: Gates, charges: readonly Charge[]): Crossing | undefined {
+  const used = { calls: 0, tokens: 0, cost: 0 };
+  for (const { kind, record, endMs, path, spiked } of charges.toSorted((a, b) => a.endMs - b.endMs || byPath(a, b))) {
+    if (kind === 'model') used.calls++;
+    if (gates.tokens !== undefined) used.tokens += known(tokensOf(record), 'tokens');
+    if (gates.cost !== undefined) used.cost += known(record.cost, 'cost');
+    const gate =
+      (endMs > (gates.timeoutMs ?? Infinity) && 'timeout') ||
+      (used.tokens > (gates.tokens ?? Infinity) && 'tokens') ||
+      (used.cost > (gates.cost ?? Infinity) + COST_SLACK && 'cost') ||
+      (used.calls > (gates.calls ?? Infinity) && 'calls') ||
+      (spiked && 'spike');
+    if (gate) return { gate, ms: endMs, path };
+  }
+  return undefined;
+}
+
+export function isSpike(factor: number, durationMs: number, earlierMs: readonly number[]): boolean {
+  if (earlierMs.length === 0) return false;
+  const sorted = earlierMs.toSorted((a, b) => a - b);
+  const median = ((sorted[(sorted.length - 1) >> 1] as number) + (sorted[sorted.length >> 1] as number)) / 2;
+  // Durations are whole milliseconds, so 0 means less than 1.
+  return durationMs > factor * Math.max(median, 1);
+}

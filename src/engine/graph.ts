@@ -1,0 +1,168 @@
+import { CallError, ValueError } from '../errors.ts';
+import { findJson } from '../find-json.ts';
+import type { Files } from '../json.ts';
+import { counted, LIMITS } from '../spec/limits.ts';
+import type { Graph, Step, StepResult } from '../spec/plan.ts';
+import type { Scope } from '../spec/values.ts';
+import { Activity, type Frame } from './activity.ts';
+import { latest, type Moment } from './clock.ts';
+import { HALT } from './ledger.ts';
+import { runAsk } from './steps/ask.ts';
+import { runCompute } from './steps/compute.ts';
+import { combine } from './steps/fan-out.ts';
+import { runGroup } from './steps/group.ts';
+import { runPrompt } from './steps/prompt.ts';
+import { runCommand } from './steps/run.ts';
+import { runUse } from './steps/use.ts';
+import { runVerify, waveThrough } from './steps/verify.ts';
+import type { StepTrace } from './trial.ts';
+
+export type Results = Record<string, StepResult>;
+
+/** How a step that holds others runs them: it gets their results and the scope in which they are visible. */
+export type RunInner = (
+  graph: Graph,
+  frame: Frame,
+  activity: Activity,
+) => Promise<{ steps: Results; scope: Scope; output: StepResult }>;
+
+const runInner: RunInner = async (graph, frame, activity) => {
+  const { steps, scope, end } = await runGraph(graph, frame, activity.now);
+  if (!end) throw HALT;
+  activity.now = end;
+  return { steps, scope, output: outputOf(graph, steps, (template) => activity.read(template, scope)) };
+};
+
+function perform(activity: Activity): StepResult | Promise<StepResult> {
+  const { step } = activity;
+  switch (step.kind) {
+    case 'prompt':
+      return runPrompt(step, activity);
+    case 'verify':
+      return step.ablated ? waveThrough(step, activity) : runVerify(step, activity);
+    case 'run':
+      return runCommand(step, activity);
+    case 'ask':
+      return runAsk(step, activity);
+    case 'compute':
+      return runCompute(step, activity);
+    case 'use':
+      return runUse(step, activity, runInner);
+    case 'steps':
+      return runGroup(step, activity, runInner);
+  }
+}
+
+function isTaken(activity: Activity): boolean {
+  const { step, frame } = activity;
+  const taken = step.condition === undefined || activity.read(step.condition);
+  frame.ledger.branches ??= {};
+  frame.ledger.branches[step.name] = taken || frame.ledger.branches[step.name] === true;
+  return taken;
+}
+
+async function fanOut(whole: Activity): Promise<StepResult> {
+  const { step, frame, path, now } = whole;
+  const runs = whole.read((step.fanOut as NonNullable<Step['fanOut']>).items).map((item, index) => {
+    const scope = { ...frame.scope, item, index };
+    return new Activity(step, { ...frame, scope, items: [...frame.items, index] }, `${path}[${index}]`, now);
+  });
+  const results = await Promise.all(runs.map((run) => attempt(run, true)));
+  whole.now = latest([now, ...runs.map((run) => run.now)]);
+  if (results.some((result, index) => !result || isBlocking(runs[index] as Activity, result))) throw HALT;
+  return combine(whole, results as StepResult[]);
+}
+
+function isBlocking({ step }: Activity, result: StepResult): boolean {
+  return step.enforce && !result.skipped && result.pass === false;
+}
+
+function record(activity: Activity, start: Moment, result: StepResult | undefined): void {
+  const { step, frame, path, now, calls, grade } = activity;
+  const trace: StepTrace = {
+    path,
+    name: step.name,
+    kind: step.kind,
+    startMs: start.ms,
+    endMs: now.ms,
+    calls,
+    text: result?.text ?? '',
+  };
+  if (result?.skipped) trace.skipped = true;
+  if (frame.setup) trace.setup = true;
+  if (result?.files && Object.keys(result.files).length > 0) trace.files = result.files as Files;
+  if (grade) trace.grade = grade;
+  frame.ledger.steps.push(trace);
+}
+
+/** Runs a step, or one item of its fan-out. Never rejects: undefined means that the trial ended here. */
+async function attempt(activity: Activity, isItem: boolean): Promise<StepResult | undefined> {
+  const { step, frame, now: start } = activity;
+  const { ledger } = frame;
+  let result: StepResult | undefined;
+  try {
+    if (++ledger.stepsStarted > LIMITS.stepsInTrial) {
+      throw new CallError(
+        'spec',
+        `A trial ran more than ${counted(LIMITS.stepsInTrial)} steps. Narrow its loops and fan-outs.`,
+      );
+    }
+    const isRemoved = step.ablated && step.kind !== 'verify';
+    const isWhole = step.fanOut !== undefined && !isItem;
+    if (isRemoved || (step.condition?.perItem === isItem && !isTaken(activity))) result = step.empty;
+    else result = await (isWhole ? fanOut(activity) : perform(activity));
+    if (!isWhole && isBlocking(activity, result))
+      activity.end(result.verdict === 'unclear' ? 'unclear' : 'refused', step.name);
+  } catch (error) {
+    if (error instanceof ValueError) {
+      ledger.flag('bad-value', `${step.name}: ${error.message}`);
+      activity.end('delivered');
+    } else if (error !== HALT) ledger.errors.push(error);
+  }
+  record(activity, start, result);
+  return result;
+}
+
+/** Never rejects. `end` is undefined where the trial ended inside; a step that was not reached then counts as skipped. */
+export async function runGraph(
+  graph: Graph,
+  outer: Frame,
+  start: Moment,
+): Promise<{ steps: Results; scope: Scope; end?: Moment }> {
+  const steps: Results = {};
+  for (const step of graph.steps) steps[step.key] = step.empty;
+  const visible = graph.outer.length === 0 ? steps : { ...steps };
+  for (const key of graph.outer) visible[key] = (outer.scope.steps as Results)[key] as StepResult;
+  const scope = { ...outer.scope, steps: visible };
+
+  const ends = new Map<string, Promise<Moment | undefined>>();
+  const run = async (step: Step): Promise<Moment | undefined> => {
+    const after = step.needs.length === 0 ? [start] : await Promise.all(step.needs.map((key) => ends.get(key)));
+    if (after.includes(undefined)) return undefined;
+    const frame = { ...outer, scope, setup: outer.setup || step.setup };
+    const activity = new Activity(step, frame, outer.prefix + step.key, latest(after as Moment[]));
+    const result = await attempt(activity, false);
+    if (!result) return undefined;
+    steps[step.key] = result;
+    visible[step.key] = result;
+    return isBlocking(activity, result) ? undefined : activity.now;
+  };
+  for (const step of graph.steps) ends.set(step.key, run(step));
+
+  const moments = await Promise.all(ends.values());
+  return { steps, scope, end: moments.includes(undefined) ? undefined : latest(moments as Moment[]) };
+}
+
+/** The result that stands for a graph. */
+export function outputOf(
+  { output }: Graph,
+  steps: Results,
+  render: (template: Exclude<Graph['output'], string[]>) => string,
+): StepResult {
+  if (Array.isArray(output))
+    return (
+      output.map((key) => steps[key] as StepResult).find((result) => !result.skipped) ?? { text: '', skipped: false }
+    );
+  const text = render(output);
+  return { text, skipped: false, json: findJson(text) };
+}

@@ -1,0 +1,125 @@
+import { CallError, ValueError } from '../errors.ts';
+import type { Files } from '../json.ts';
+import type { Value, Variant } from '../spec/plan.ts';
+import { isEmpty, type Scope } from '../spec/values.ts';
+import { byPath, type Charge, START, spendOf, tokensOf } from './clock.ts';
+import { firstCrossing } from './gates.ts';
+import { outputOf, runGraph } from './graph.ts';
+import { type Ending, Ledger, type TrialSetting } from './ledger.ts';
+import { readValue } from './read.ts';
+import type { Spend, StepTrace, Trial, TrialOutcome } from './trial.ts';
+
+/** What a harness did with a case, before any scoring. */
+export interface HarnessRun
+  extends Pick<TrialOutcome, 'flags' | 'metrics' | 'branches' | 'loops' | 'selfPassed' | 'cause'> {
+  status: Ending['status'];
+  /** Where this is set, nothing else is a measurement. */
+  failure?: CallError;
+  /** Empty unless it was delivered. */
+  output: string;
+  files?: Files;
+  spend: Spend;
+  setup?: Spend;
+  stepTokens: Trial['steps'];
+  recorded?: Trial['recorded'];
+  steps: StepTrace[];
+  notes?: string[];
+}
+
+function endingOf({ gates, endings }: Ledger, charges: Charge[]): Ending | undefined {
+  const crossing = gates && firstCrossing(gates, charges);
+  const all: Ending[] = crossing
+    ? [{ ...crossing, status: 'refused', cause: `gates.${crossing.gate}` }, ...endings]
+    : endings;
+  return all.sort((a, b) => a.ms - b.ms || byPath(a, b))[0];
+}
+
+function metricsOf(variant: Variant, scope: Scope): TrialOutcome['metrics'] {
+  if (variant.metrics.length === 0) return undefined;
+  const metrics: Record<string, number> = {};
+  for (const [name, value] of variant.metrics) {
+    try {
+      const figure = readValue(value, scope);
+      if (Number.isFinite(figure)) metrics[name] = figure;
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+    }
+  }
+  return metrics;
+}
+
+/** Keys arrive in the order in which steps finish; sorted, equal outcomes are equal as JSON. */
+function sorted<T>(map: Record<string, T> | undefined): Record<string, T> | undefined {
+  return map && Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function account(ledger: Ledger, own: Charge[], run: HarnessRun): void {
+  const setup = ledger.charges.filter((charge) => charge.setup);
+  if (setup.length > 0) run.setup = spendOf(setup, ledger.setupMs);
+  for (const { kind, name, record } of own) {
+    if (kind !== 'model') continue;
+    const tokens = tokensOf(record);
+    if (tokens !== null)
+      run.stepTokens[name] = (Object.hasOwn(run.stepTokens, name) ? (run.stepTokens[name] as number) : 0) + tokens;
+    run.recorded = [Math.min(run.recorded?.[0] ?? Infinity, record.at), Math.max(run.recorded?.[1] ?? 0, record.at)];
+  }
+  const verdicts = ledger.steps.flatMap(({ grade, text }) => (grade && text === run.output ? [grade.verdict] : []));
+  if (verdicts.length > 0 && run.status === 'delivered')
+    run.selfPassed = verdicts.every((verdict) => verdict === 'pass');
+  run.flags = ledger.flags && [...ledger.flags].sort();
+  run.notes = ledger.notes && [...ledger.notes].sort();
+  run.branches = sorted(ledger.branches);
+  run.loops = sorted(ledger.loops);
+}
+
+/** Runs one harness on one case. Rejects only with what should stop the whole run. */
+export async function runHarness(variant: Variant, setting: TrialSetting): Promise<HarnessRun> {
+  const { graph, gates, vars } = variant;
+  const ledger = new Ledger(setting, gates);
+  const alone = graph.steps.length === 1 && graph.steps[0]?.kind === 'prompt';
+  const frame = {
+    ledger,
+    scope: { case: setting.fields, vars },
+    prefix: '',
+    rounds: [],
+    items: [],
+    setup: false,
+    alone,
+  };
+  const { steps, scope } = await runGraph(graph, frame, START);
+
+  // Sums of costs depend on their order in the last digit.
+  const own = ledger.charges.sort(byPath).filter((charge) => !charge.setup);
+  const latencyMs = own.reduce((longest, charge) => Math.max(longest, charge.endMs), 0);
+  ledger.steps.sort((a, b) => a.startMs - b.startMs || a.endMs - b.endMs || byPath(a, b));
+  const run: HarnessRun = {
+    status: 'delivered',
+    output: '',
+    spend: spendOf(own, latencyMs),
+    stepTokens: {},
+    steps: ledger.steps,
+  };
+  const read = <T>(value: Value<T>): T =>
+    readValue(value, scope, (name) => ledger.flag('missing-field', `the output reads \`${name}\`, which is not there`));
+
+  try {
+    if (ledger.errors.length > 0)
+      throw ledger.errors.find((error) => !(error instanceof CallError) || error.kind === 'budget') ?? ledger.errors[0];
+    run.metrics = metricsOf(variant, scope);
+    const ending = endingOf(ledger, own);
+    if (ending) Object.assign(run, { status: ending.status, cause: ending.cause });
+    else {
+      const output = outputOf(graph, steps, read);
+      const files = variant.files ? read(variant.files) : (output.files as Files | undefined);
+      run.output = output.text;
+      if (!isEmpty(files)) run.files = files;
+    }
+  } catch (error) {
+    if (error instanceof CallError) run.failure = error;
+    else if (error instanceof ValueError) ledger.flag('bad-value', `the output: ${error.message}`);
+    else throw error;
+  }
+  if (run.status === 'delivered' && !run.failure && !run.files && isEmpty(run.output)) ledger.flag('empty');
+  account(ledger, own, run);
+  return run;
+}

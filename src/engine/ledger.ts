@@ -1,0 +1,62 @@
+import type { Gateway } from '../gateway/types.ts';
+import type { JsonObject } from '../json.ts';
+import type { Gates } from '../spec/plan.ts';
+import type { Charge } from './clock.ts';
+import type { Flag, StepTrace, TrialOutcome } from './trial.ts';
+
+/** A point at which a trial ended early. Where there are several, the earliest counts. */
+export interface Ending {
+  ms: number;
+  path: string;
+  /** `delivered` here means that the harness broke down and delivers nothing. */
+  status: 'refused' | 'unclear' | 'delivered';
+  cause?: string;
+}
+
+/** Thrown past the steps that depend on one that ended the trial. All other steps go on, whoever finishes first. */
+export const HALT = Symbol('halt');
+
+export interface TrialSetting {
+  gateway: Gateway;
+  caseId: string;
+  fields: JsonObject;
+  repeat: number;
+}
+
+/** Everything that happens in one trial, in no particular order. */
+export class Ledger {
+  readonly charges: Charge[] = [];
+  readonly steps: StepTrace[] = [];
+  readonly endings: Ending[] = [];
+  /** Failed measurements, and anything else that was thrown. */
+  readonly errors: unknown[] = [];
+  flags?: Set<Flag>;
+  notes?: Set<string>;
+  branches?: TrialOutcome['branches'];
+  loops?: TrialOutcome['loops'];
+  stepsStarted = 0;
+  /** The longest path through the setup. */
+  setupMs = 0;
+  private asked?: Map<string, number>;
+
+  constructor(
+    readonly setting: TrialSetting,
+    readonly gates: Gates | undefined,
+  ) {}
+
+  flag(flag: Flag, note?: string): void {
+    this.flags ??= new Set();
+    this.flags.add(flag);
+    if (!note) return;
+    this.notes ??= new Set();
+    this.notes.add(note);
+  }
+
+  /** How often the trial has made this very request before. */
+  countRequest(request: string): number {
+    this.asked ??= new Map();
+    const before = this.asked.get(request) ?? 0;
+    this.asked.set(request, before + 1);
+    return before;
+  }
+}

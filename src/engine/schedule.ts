@@ -1,0 +1,84 @@
+import type { Gateway } from '../gateway/types.ts';
+import type { Plan, Variant } from '../spec/plan.ts';
+import { type Finished, type Job, runTrial } from './run-trial.ts';
+
+export interface Schedule {
+  /** Most trials under way. It bounds memory; the gateway bounds the calls. */
+  window: number;
+  /** The first and the last repeat to run. */
+  repeats: [number, number];
+  /** Once it is aborted no trial starts, and one that fails with its reason is dropped. */
+  stop: AbortController;
+  onTrial(finished: Finished): void;
+}
+
+/** The variants that wait for the same models, or for a person. A queue that is held up holds up no other. */
+interface Queue {
+  variants: Variant[];
+  started: number;
+  total: number;
+  running: number;
+}
+
+function queuesOf(plan: Plan, repeats: number): Queue[] {
+  const groups = new Map<string, Variant[]>();
+  for (const variant of plan.variants) {
+    const key = [variant.asksPerson, ...variant.models.map(({ identity }) => identity).sort()].join();
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    group.push(variant);
+  }
+  return [...groups.values()].map((variants) => ({
+    variants,
+    started: 0,
+    total: variants.length * plan.cases.length * repeats,
+    running: 0,
+  }));
+}
+
+/** Runs the trials repeat by repeat and case by case, with the variants interleaved so that a slow hour hits all alike. */
+export function runTrials(
+  plan: Plan,
+  gateway: Gateway,
+  { window, repeats: [first, last], stop, onTrial }: Schedule,
+): Promise<void> {
+  const queues = queuesOf(plan, last - first + 1);
+  const nextJob = (queue: Queue): Job => {
+    const position = queue.started++;
+    const row = Math.floor(position / queue.variants.length);
+    const variant = queue.variants[position % queue.variants.length] as Variant;
+    return { variant, caseIndex: row % plan.cases.length, repeat: first + Math.floor(row / plan.cases.length) };
+  };
+
+  return new Promise((resolve, reject) => {
+    let failure: unknown;
+    let isDue = false;
+
+    const run = async (queue: Queue): Promise<void> => {
+      queue.running++;
+      try {
+        onTrial(await runTrial(plan, nextJob(queue), gateway));
+      } catch (error) {
+        if (error !== stop.signal.reason) failure ??= error;
+        stop.abort();
+      }
+      queue.running--;
+      // Waiting for the next turn of the event loop lets a run of cache hits commit, draw progress and hear Ctrl-C.
+      if (!isDue) setImmediate(fill);
+      isDue = true;
+    };
+
+    const fill = (): void => {
+      isDue = false;
+      const open = stop.signal.aborted ? [] : queues.filter(({ started, total }) => started < total);
+      const variants = open.reduce((count, queue) => count + queue.variants.length, 0);
+      const hasRoom = (queue: Queue): boolean =>
+        queue.started < queue.total && queue.running < (window * queue.variants.length) / variants;
+      for (let ready = open.filter(hasRoom); ready.length > 0; ready = ready.filter(hasRoom)) ready.forEach(run);
+      if (queues.some(({ running }) => running > 0)) return;
+      if (failure) reject(failure);
+      else resolve();
+    };
+    fill();
+  });
+}

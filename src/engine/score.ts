@@ -1,0 +1,141 @@
+import { CallError, ValueError } from '../errors.ts';
+import type { Call, CallOptions, CallRecord, EffectKind, Effects, Gateway } from '../gateway/types.ts';
+import type { Model } from '../models/types.ts';
+import { gradeOf } from '../scoring/grade.ts';
+import { type Grade, gradeOutput, scoreOf } from '../scoring/rubric.ts';
+import type { Caller, Mark, Subject } from '../scoring/types.ts';
+import type { Case } from '../spec/case.ts';
+import type { Criterion, Rubric, Scoring } from '../spec/plan.ts';
+import { noAnswer } from './activity.ts';
+import { type Charge, spendOf } from './clock.ts';
+import type { HarnessRun } from './harness.ts';
+import { readValue } from './read.ts';
+import type { Spend, TrialOutcome } from './trial.ts';
+
+/** Scoring's calls. They carry no harness's name, so equal outputs get one verdict. */
+export class ScoringCalls implements Caller {
+  private readonly charges: Pick<Charge, 'kind' | 'record'>[] = [];
+
+  constructor(
+    private readonly gateway: Gateway,
+    private readonly caseId: string,
+    private readonly repeat: number,
+  ) {}
+
+  async call<K extends EffectKind>(
+    kind: K,
+    target: Effects[K]['target'],
+    request: Effects[K]['request'],
+    options?: CallOptions<K>,
+  ): Promise<CallRecord<K>> {
+    const record = await this.gateway.call(
+      { kind, target, request, draw: { case: this.caseId, repeat: this.repeat, place: 'score' } } as Call<K>,
+      options,
+    );
+    this.charges.push({ kind, record });
+    if (kind === 'model' && (record as CallRecord<'model'>).result.stop === 'timeout') throw noAnswer(target as Model);
+    return record;
+  }
+
+  get ids(): number[] {
+    return this.charges.map(({ record }) => record.id);
+  }
+
+  get spend(): Spend | undefined {
+    // A panel answers in any order, and sums of costs depend on it in the last digit.
+    const judged = this.charges
+      .filter(({ kind }) => kind === 'model')
+      .sort((a, b) => (a.record.cost ?? 0) - (b.record.cost ?? 0));
+    return judged.length === 0
+      ? undefined
+      : spendOf(
+          judged,
+          judged.reduce((total, { record }) => total + record.durationMs, 0),
+        );
+  }
+}
+
+export type Scored = Pick<Grade, 'score' | 'threshold' | 'criteria' | 'reasons'> &
+  Pick<TrialOutcome, 'credited' | 'decision'>;
+type Delivery = Pick<HarnessRun, 'status' | 'cause' | 'output' | 'files' | 'flags'> & {
+  spend: Pick<Spend, 'latencyMs'>;
+};
+
+/** Settles the `decision` criteria. An answer that comes late should be refused, whatever it says. */
+function decide(
+  rubric: Rubric,
+  run: Delivery,
+  delivered: boolean,
+  subject: Subject,
+  scoring: Scoring,
+  marks: Map<Criterion, Mark>,
+): TrialOutcome['decision'] {
+  let decision: TrialOutcome['decision'];
+  for (const criterion of rubric.criteria) {
+    if (criterion.type !== 'decision') continue;
+    const expected = subject.read(criterion.expected);
+    const late =
+      run.cause === 'gates.timeout' || run.spend.latencyMs > (criterion.deadlineMs ?? scoring.deadlineMs ?? Infinity);
+    const right = late ? 'reject' : expected;
+    const made = run.status === 'unclear' ? 'unclear' : delivered ? 'accept' : 'reject';
+    marks.set(criterion, {
+      score: Number(made === right),
+      reason: `the decision was ${made}; the right one is ${right}${late ? ', as the answer was late' : ''}`,
+    });
+    decision ??= { expected, late, costs: criterion.costs };
+  }
+  return decision;
+}
+
+/** Nothing was delivered, so nothing is checked: an empty text would pass every `not-` check. */
+function scoreNothing(
+  rubric: Rubric,
+  run: Delivery,
+  threshold: number,
+  decisions: Map<Criterion, Mark>,
+): Omit<Scored, 'decision'> {
+  const credited = decisions.size > 0 && [...decisions.values()].every(({ score }) => score === 1);
+  const nothing = { score: 0, reason: run.cause ? `refused by ${run.cause}` : 'the output is empty' };
+  // Where refusing was right, the criteria for an answer do not apply.
+  const counted = credited
+    ? [...decisions.keys()].map(
+        (criterion) => [{ ...criterion, weight: 1 / decisions.size }, decisions.get(criterion)] as const,
+      )
+    : rubric.criteria.map((criterion) => [criterion, decisions.get(criterion)] as const);
+  const criteria = counted.map(([criterion, mark]) => scoreOf(criterion, mark ?? nothing));
+  const reasons = Object.fromEntries(counted.map(([{ name }, mark]) => [name, (mark ?? nothing).reason]));
+  return { score: gradeOf(criteria, threshold).score, threshold, criteria, reasons, credited };
+}
+
+/** Grades what a harness delivered. Rejects with a CallError where that could not be done. */
+export async function scoreRun(scoring: Scoring, item: Case, run: Delivery, caller: Caller): Promise<Scored> {
+  const rubric = scoring.rubrics.get(item.rubric ?? '') as Rubric;
+  const fields = item.hidden
+    ? Object.defineProperties(
+        { ...item.fields, ...item.hidden },
+        { ...Object.getOwnPropertyDescriptors(item.fields), ...Object.getOwnPropertyDescriptors(item.hidden) },
+      )
+    : item.fields;
+  const scope = { case: fields, gold: item.gold, vars: scoring.vars };
+  const read: Subject['read'] = (value, names) => readValue(value, names ? { ...scope, ...names } : scope);
+  const subject: Subject = {
+    output: run.output,
+    files: run.files,
+    case: fields,
+    gold: item.gold,
+    insideHarness: false,
+    read,
+  };
+
+  const delivered = run.status === 'delivered' && !run.flags?.includes('empty');
+  const marks = new Map<Criterion, Mark>();
+  const decision = decide(rubric, run, delivered, subject, scoring, marks);
+  if (!delivered) return { ...scoreNothing(rubric, run, read(rubric.pass), marks), decision };
+  try {
+    const judges = scoring.judges.map((model) => ({ model, sampling: model.sampling }));
+    const { score, threshold, criteria, reasons } = await gradeOutput(rubric, subject, judges, caller, marks);
+    return { score, threshold, criteria, reasons, credited: true, decision };
+  } catch (error) {
+    throw error instanceof ValueError ? new CallError('spec', `The rubric cannot be applied: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,8 @@
+import { asText } from '../../json.ts';
+import type { ComputeStep, StepResult } from '../../spec/plan.ts';
+import type { Activity } from '../activity.ts';
+
+export function runCompute({ expression }: ComputeStep, activity: Activity): StepResult {
+  const json = activity.read(expression);
+  return { text: asText(json), skipped: false, json };
+}

@@ -1,0 +1,25 @@
+import type { Message, ToolDeclaration } from '../../models/types.ts';
+import type { StepResult } from '../../spec/plan.ts';
+
+/** A result keeps its conversation under a symbol, which templates and expressions cannot see. */
+export const CONVERSATION = Symbol('conversation');
+
+export interface Conversation {
+  messages: Message[];
+  tools?: ToolDeclaration[];
+}
+
+export function conversationOf(result: unknown): Conversation | undefined {
+  return (result as StepResult | null | undefined)?.[CONVERSATION] as Conversation | undefined;
+}
+
+/** What a step that holds others takes over from their output. */
+export function handOn(output: StepResult): StepResult {
+  return {
+    text: output.text,
+    skipped: false,
+    json: output.json ?? null,
+    files: output.files ?? null,
+    [CONVERSATION]: output[CONVERSATION],
+  };
+}

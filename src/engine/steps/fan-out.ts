@@ -1,0 +1,28 @@
+import type { StepResult } from '../../spec/plan.ts';
+import type { Activity } from '../activity.ts';
+
+/** The one result that stands for the runs of a fan-out. */
+export function combine(whole: Activity, items: StepResult[]): StepResult {
+  const { step, frame } = whole;
+  const ran = items.filter((item) => !item.skipped);
+  const [first] = ran;
+  if (!first) return { ...step.empty, items };
+
+  const best = step.fanOut?.best;
+  if (best) {
+    const rankOf = (item: StepResult, index: number): number => {
+      const steps = { ...(frame.scope.steps as object), ...(item.steps as object), [step.key]: item };
+      return whole.read(best, { ...frame.scope, steps, item, index });
+    };
+    const ranked = items.flatMap((item, index) => (item.skipped ? [] : { item, rank: rankOf(item, index) }));
+    return { ...ranked.reduce((top, other) => (other.rank > top.rank ? other : top)).item, items };
+  }
+  // Samples are rival answers, and joined they would pass any check that one of them passes. Items are parts of one.
+  if (step.fanOut?.kind === 'samples') return { ...first, items };
+  return {
+    ...(ran.find((item) => item.pass === false || item.valid === false) ?? first),
+    text: ran.map((item) => item.text).join('\n\n'),
+    ...('json' in first && { json: ran.map((item) => item.json) }),
+    items,
+  };
+}

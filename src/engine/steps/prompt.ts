@@ -1,0 +1,120 @@
+import { findJson, jsonIn } from '../../find-json.ts';
+import { digest } from '../../hash.ts';
+import type { Files, Json, JsonSchema } from '../../json.ts';
+import { validatorFor } from '../../json-schema.ts';
+import type { Message, ModelReply, ModelRequest, Stop } from '../../models/types.ts';
+import type { PromptStep, StepResult } from '../../spec/plan.ts';
+import { isEmpty } from '../../spec/values.ts';
+import type { Activity } from '../activity.ts';
+import type { Flag } from '../trial.ts';
+import { CONVERSATION, type Conversation, conversationOf } from './conversation.ts';
+import { chooseModel } from './sampling.ts';
+import { Toolbox } from './toolbox.ts';
+
+const STOP_FLAGS: Partial<Record<Stop, Flag>> = {
+  truncated: 'truncated',
+  refused: 'model-refused',
+  overflow: 'overflow',
+  crashed: 'crashed',
+};
+
+function opening(step: PromptStep, activity: Activity, earlier: Conversation | undefined, files: Files): Message[] {
+  const system = step.system && activity.read(step.system);
+  // The step's own `system` replaces the conversation's, and its `messages` stand once however many rounds it has.
+  const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
+  for (const [index, message] of earlier?.messages.entries() ?? [])
+    if (!(system && index === 0 && message.role === 'system')) messages.push(message);
+  if (step.messages && !(earlier && step.continues?.ownEarlierRound)) messages.push(...activity.read(step.messages));
+
+  let content = activity.read(step.prompt);
+  // A model without the `files` tool can read its files only in the prompt.
+  if (!step.editsFiles)
+    for (const [path, text] of Object.entries(files))
+      content += `\n\n<file path=${JSON.stringify(path)}>\n${text}\n</file>`;
+  messages.push({ role: 'user', content });
+  return messages;
+}
+
+function turnOf({ text, toolCalls, native }: ModelReply, callsAreAnswered: boolean): Message {
+  // An API refuses a conversation in which a tool call has no result.
+  return toolCalls?.length && !callsAreAnswered
+    ? { role: 'assistant', content: text }
+    : { role: 'assistant', content: text, toolCalls, native };
+}
+
+async function readJson(text: string, schema: JsonSchema): Promise<{ json: Json; fault?: string }> {
+  const validate = await validatorFor(schema);
+  const values = jsonIn(text);
+  const json = values.find((value) => validate(value) === undefined);
+  if (json !== undefined) return { json };
+  return { json: findJson(text), fault: values.length > 0 ? validate(findJson(text)) : 'it holds no complete JSON' };
+}
+
+function flagReply(
+  { text, stop, reasoning, detail, toolCalls }: ModelReply,
+  { frame: { ledger }, step }: Activity,
+): void {
+  const flag = STOP_FLAGS[stop];
+  if (flag) ledger.flag(flag, detail && `${step.name}: ${detail}`);
+  if (toolCalls?.length && stop === 'done')
+    ledger.flag('out-of-turns', `${step.name} was still calling tools in its last turn`);
+  else if (reasoning && isEmpty(text)) ledger.flag('all-reasoning');
+}
+
+export async function runPrompt(step: PromptStep, activity: Activity): Promise<StepResult> {
+  const { model, sampling } = chooseModel(step, activity);
+  const continued = step.continues && (activity.read(step.continues) as StepResult | null);
+  const earlier = conversationOf(continued);
+  const given = activity.read(step.files);
+  const files = step.editsFiles && continued?.files ? { ...(continued.files as Files), ...given } : given;
+  const schema = step.schema && activity.read(step.schema);
+  const toolbox = step.tools.length > 0 || step.editsFiles ? await Toolbox.open(step, activity, files) : undefined;
+  // Some APIs refuse earlier tool calls unless their tools are still declared.
+  const tools =
+    toolbox?.declarations ?? (earlier?.messages.some(({ role }) => role === 'tool') ? earlier.tools : undefined);
+  const messages = opening(step, activity, earlier, files);
+
+  const ask = async (mayUseTools: boolean): Promise<ModelReply> => {
+    const request: ModelRequest = {
+      messages: [...messages],
+      sampling,
+      schema,
+      tools,
+      mustAnswer: tools && !mayUseTools ? true : undefined,
+    };
+    const { result } = await activity.call('model', model, request);
+    messages.push(turnOf(result, mayUseTools && result.stop === 'done'));
+    return result;
+  };
+
+  const maxTurns = toolbox ? activity.read(step.maxTurns) : 1;
+  let reply = await ask(maxTurns > 1);
+  // Two steps that make the same tool call at once must not race for one record.
+  if (toolbox && reply.toolCalls?.length) activity.place += `/${digest(model.identity + JSON.stringify(messages))}`;
+  for (let turn = 2; toolbox && turn <= maxTurns && reply.stop === 'done' && reply.toolCalls?.length; turn++) {
+    for (const call of reply.toolCalls) messages.push(await toolbox.answer(call));
+    reply = await ask(turn < maxTurns);
+  }
+
+  let parsed = schema ? await readJson(reply.text, schema) : { json: findJson(reply.text) };
+  if (schema && parsed.fault && (reply.stop === 'done' || reply.stop === 'truncated')) {
+    const content = `That reply cannot be used: ${parsed.fault}. Reply again with JSON alone, following this schema:\n${JSON.stringify(schema)}`;
+    messages.push({ role: 'user', content });
+    reply = await ask(false);
+    parsed = await readJson(reply.text, schema);
+  }
+  if (parsed.fault) activity.frame.ledger.flag('invalid-json', `${activity.step.name}: ${parsed.fault}`);
+  flagReply(reply, activity);
+
+  return {
+    text: reply.text,
+    skipped: false,
+    json: parsed.json,
+    valid: schema ? !parsed.fault : parsed.json !== null,
+    reasoning: reply.reasoning ?? '',
+    truncated: reply.stop === 'truncated',
+    tool_calls: toolbox?.made ?? [],
+    files: toolbox?.files ?? files,
+    [CONVERSATION]: { messages, tools },
+  };
+}

@@ -1,0 +1,78 @@
+import { CallError } from '../../errors.ts';
+import { type Files, type Json, parseJson } from '../../json.ts';
+import { validatorFor } from '../../json-schema.ts';
+import type { Message, ToolCall, ToolDeclaration } from '../../models/types.ts';
+import type { PromptStep } from '../../spec/plan.ts';
+import { applyFileTool, FILE_TOOLS } from '../../tools/files.ts';
+import type { Tool, ToolResult } from '../../tools/types.ts';
+import type { Activity } from '../activity.ts';
+
+/** What a server offers is the same for every trial, and is no part of what a harness spends. */
+async function declarationsOf(tool: Tool, activity: Activity): Promise<ToolDeclaration[]> {
+  if (tool.declarations) return tool.declarations;
+  const draw = { case: '', repeat: 0, place: '' };
+  const { id, result } = await activity.frame.ledger.setting.gateway.call({
+    kind: 'tool',
+    target: tool,
+    request: { list: true },
+    draw,
+  });
+  activity.calls.push(id);
+  return JSON.parse(result.text);
+}
+
+/** The tools of one prompt step, and the files that it may edit. */
+export class Toolbox {
+  readonly made: { name: string; arguments: Json; result: string }[] = [];
+
+  private constructor(
+    /** The built-in file tools have no Tool. */
+    private readonly offered: Map<string, { declaration: ToolDeclaration; tool?: Tool }>,
+    private readonly activity: Activity,
+    public files: Files,
+  ) {}
+
+  static async open(step: PromptStep, activity: Activity, files: Files): Promise<Toolbox> {
+    const offered: Toolbox['offered'] = new Map(
+      step.editsFiles ? FILE_TOOLS.map((declaration) => [declaration.name, { declaration }]) : [],
+    );
+    for (const tool of step.tools) {
+      for (const declaration of await declarationsOf(tool, activity)) {
+        if (offered.has(declaration.name))
+          throw new CallError(
+            'spec',
+            `Two tools of ${activity.step.name} are called \`${declaration.name}\`. Narrow one with \`only\`.`,
+          );
+        offered.set(declaration.name, { declaration, tool });
+      }
+    }
+    return new Toolbox(offered, activity, files);
+  }
+
+  get declarations(): ToolDeclaration[] {
+    return [...this.offered.values()].map(({ declaration }) => declaration);
+  }
+
+  /** A call that the model got wrong is answered with what is wrong, so that it can try again. */
+  private async perform(name: string, args: Json | undefined): Promise<ToolResult> {
+    const offer = this.offered.get(name);
+    if (!offer)
+      return {
+        text: `There is no tool "${name}". The tools are: ${[...this.offered.keys()].join(', ')}.`,
+        failed: true,
+      };
+    const fault = args === undefined ? 'they are not JSON' : (await validatorFor(offer.declaration.parameters))(args);
+    if (fault || args === undefined) return { text: `The arguments cannot be used: ${fault}.`, failed: true };
+    if (offer.tool) return (await this.activity.call('tool', offer.tool, { name, arguments: args })).result;
+    const { files, result } = applyFileTool(this.files, name, args);
+    this.files = files;
+    return result;
+  }
+
+  async answer({ id, name, arguments: written }: ToolCall): Promise<Message> {
+    const args = parseJson(written.trim() || '{}');
+    const { text, failed } = await this.perform(name, args);
+    this.made.push({ name, arguments: args ?? written, result: text });
+    return { role: 'tool', content: text, callId: id, name, failed };
+  }
+}

@@ -1,0 +1,81 @@
+// Every criterion that needs no judge.
+import { CallError, ValueError } from '../errors.ts';
+import { asText, isRecord, type Json, parseJson } from '../json.ts';
+import { overlay } from '../sandbox/files.ts';
+import type { Criterion, CriterionBody } from '../spec/plan.ts';
+import { isTrue, quoted } from '../spec/values.ts';
+import type { Caller, Mark, Subject } from './types.ts';
+
+export type Check = Criterion<Exclude<CriterionBody, { type: 'judge' | 'decision' }>>;
+type Scored = Mark & { score: number };
+
+const LONGEST_REASON = 2000;
+
+/** What a user's scorer gave: true or false, a score from 0 to 1, or `{ score or pass, reason }`. */
+function readScore(given: Json | undefined): Scored | undefined {
+  const score = isRecord(given) ? (given.score ?? given.pass) : given;
+  if (typeof score !== 'boolean' && !(typeof score === 'number' && score >= 0 && score <= 1)) return undefined;
+  return { score: Number(score), reason: (isRecord(given) && asText(given.reason)) || `scored ${score}` };
+}
+
+function evaluate(check: Extract<Check, { type: 'expr' }>, output: string, subject: Subject): Mark {
+  try {
+    const value = subject.read(check.expression, { output });
+    const score = typeof value === 'number' ? Math.min(1, Math.max(0, value || 0)) : Number(isTrue(value));
+    return { score, reason: `${check.source} is ${quoted(value)}` };
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    return { score: null, reason: `${check.source} cannot be worked out: ${error.message}` };
+  }
+}
+
+async function runScorer(
+  check: Extract<Check, { type: 'run' }>,
+  input: Json,
+  subject: Subject,
+  caller: Caller,
+): Promise<Scored> {
+  const request = {
+    argv: subject.read(check.argv),
+    files: overlay([subject.files, subject.read(check.files)]),
+    stdin: JSON.stringify(input),
+  };
+  const { exit, stdout, stderr, killed } = (await caller.call('command', check.confinement, request)).result;
+  const printed = parseJson(stdout) ?? parseJson(stdout.trimEnd().split('\n').at(-1) ?? '');
+  if (isRecord(printed) && 'score' in printed && !killed) {
+    const mark = readScore(printed as Json);
+    if (!mark)
+      throw new CallError(
+        'request',
+        `The scorer of \`${check.name}\` printed the score ${quoted(printed.score)}. A score is from 0 to 1.`,
+      );
+    return mark;
+  }
+  const ending = killed ? `was stopped at its ${killed} limit` : `exited with ${exit}`;
+  return {
+    score: Number(exit === 0),
+    reason: `${ending}\n${(stderr.trim() || stdout.trim()).slice(-LONGEST_REASON)}`.trim(),
+  };
+}
+
+async function callModule(check: Extract<Check, { type: 'javascript' }>, input: Json, caller: Caller): Promise<Scored> {
+  const usable = ({ text, failed }: { text: string; failed?: true }): boolean =>
+    !failed && readScore(parseJson(text)) !== undefined;
+  const { result } = await caller.call('tool', check.module, { name: check.module.name, arguments: input }, { usable });
+  if (usable(result)) return readScore(parseJson(result.text)) as Scored;
+  const fault = result.failed
+    ? `failed: ${result.text}`
+    : `gave ${quoted(result.text)}, and not true, false, a score from 0 to 1 or { score, reason }`;
+  throw new CallError('request', `The module of the check \`${check.name}\` ${fault}`);
+}
+
+/** A null score means that the output is not of the form that the check needs, which fails it negated or not. */
+export async function runCheck(check: Check, output: string, subject: Subject, caller: Caller): Promise<Mark> {
+  if (check.type === 'text') {
+    const { pass, reason } = await subject.read(check.check)(output);
+    return { score: Number(pass), reason };
+  }
+  if (check.type === 'expr') return evaluate(check, output, subject);
+  const input = { output, gold: subject.gold ?? null, case: subject.case };
+  return check.type === 'run' ? runScorer(check, input, subject, caller) : callModule(check, input, caller);
+}

@@ -1,0 +1,138 @@
+// Grades an output by a rubric, for a harness's `verify` step and for the scoring of a trial alike.
+import type { CriterionScore, Verdict } from '../engine/trial.ts';
+import { ValueError } from '../errors.ts';
+import { lastMatch } from '../regex.ts';
+import type { Criterion, JudgedCriterion, Rubric } from '../spec/plan.ts';
+import { isEmpty } from '../spec/values.ts';
+import { type Check, runCheck } from './checks.ts';
+import { failsRequired, gradeOf } from './grade.ts';
+import { askJudge, type Judge, type Question } from './judge.ts';
+import type { Caller, Mark, Subject } from './types.ts';
+
+export interface Grade {
+  score: number;
+  verdict: Verdict;
+  threshold: number;
+  criteria: CriterionScore[];
+  reasons: Record<string, string>;
+  /** Whether a verifier was asked, and left its criteria open. */
+  unanswered: boolean;
+}
+
+export function scoreOf({ name, weight, required }: Criterion, { score, votes }: Mark): CriterionScore {
+  const scored: CriterionScore = { name, score, weight };
+  if (required) scored.required = true;
+  if (votes) scored.votes = votes;
+  return scored;
+}
+
+const noMatch = (criterion: Criterion): Mark => ({
+  score: 0,
+  reason: `has nothing that matches /${criterion.extract?.source}/`,
+});
+
+async function check(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
+  const output = criterion.extract ? lastMatch(criterion.extract, subject.output) : subject.output;
+  if (output === undefined) return noMatch(criterion);
+  try {
+    const { score, reason } = await runCheck(criterion, output, subject, caller);
+    return {
+      score: score === null ? 0 : criterion.negated ? 1 - score : score,
+      reason: criterion.negated && score ? `${reason}, but must not` : reason,
+    };
+  } catch (error) {
+    // A verifier's values may come from a model, and one that is of no use is the harness's own failure.
+    if (error instanceof ValueError && subject.insideHarness) return { score: 0, reason: error.message };
+    throw error;
+  }
+}
+
+async function judge(
+  criteria: Criterion<JudgedCriterion>[],
+  judges: Judge[],
+  subject: Subject,
+  caller: Caller,
+  marks: Map<Criterion, Mark>,
+): Promise<void> {
+  const asked: [Criterion, Question][] = [];
+  for (const criterion of criteria) {
+    const excerpt = criterion.extract && lastMatch(criterion.extract, subject.output);
+    if (criterion.extract && excerpt === undefined) marks.set(criterion, noMatch(criterion));
+    else
+      asked.push([
+        criterion,
+        { name: criterion.name, text: subject.read(criterion.question), levels: criterion.levels, excerpt },
+      ]);
+  }
+  if (asked.length === 0) return;
+
+  // Every judge is waited for, so that what the others cost is counted where one fails.
+  const settled = await Promise.allSettled(
+    judges.map((one) =>
+      askJudge(
+        one,
+        asked.map(([, question]) => question),
+        subject,
+        caller,
+      ),
+    ),
+  );
+  const panel = settled.map((result) => {
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  });
+  for (const [index, [criterion]] of asked.entries()) {
+    const given = panel.map(
+      (verdict) => verdict?.[index] ?? { score: null, reason: 'the verifier gave no usable verdict' },
+    );
+    const votes = given.map(({ score }) => score as number);
+    const reason = given.map((mark, seat) => `${judges[seat]?.model.name}: ${mark.reason}`).join('\n');
+    marks.set(
+      criterion,
+      given.length === 1
+        ? (given[0] as Mark)
+        : { score: votes.reduce((sum, vote) => sum + vote) / votes.length, reason, votes },
+    );
+  }
+}
+
+/**
+ * Checks run first, and one that is required and fails spares the judge. With no judges, judged criteria stay open.
+ * `marks` holds the criteria that the caller has already settled.
+ */
+export async function gradeOutput(
+  rubric: Rubric,
+  subject: Subject,
+  judges: Judge[],
+  caller: Caller,
+  marks = new Map<Criterion, Mark>(),
+): Promise<Grade> {
+  const threshold = subject.read(rubric.pass);
+  const judged: Criterion<JudgedCriterion>[] = [];
+  let isLost = false;
+  for (const criterion of rubric.criteria) {
+    if (criterion.type !== 'judge' && criterion.type !== 'decision' && !marks.has(criterion))
+      marks.set(criterion, await check(criterion, subject, caller));
+    const mark = marks.get(criterion);
+    if (mark) isLost ||= criterion.required && failsRequired(scoreOf(criterion, mark), threshold);
+    else judged.push(criterion as Criterion<JudgedCriterion>);
+  }
+
+  if (judged.length > 0 && isEmpty(subject.output) && isEmpty(subject.files)) {
+    for (const criterion of judged) marks.set(criterion, { score: 0, reason: 'is empty' });
+  } else if (judged.length > 0 && judges.length > 0 && !isLost) await judge(judged, judges, subject, caller, marks);
+
+  const open: Mark = { score: null, reason: isLost ? 'not judged, as a required check failed' : 'not judged' };
+  const criteria = rubric.criteria.map((criterion) => scoreOf(criterion, marks.get(criterion) ?? open));
+  const reasons: Grade['reasons'] = {};
+  for (const criterion of rubric.criteria) reasons[criterion.name] = (marks.get(criterion) ?? open).reason;
+  const { score, verdict } = gradeOf(criteria, threshold);
+  return {
+    score,
+    verdict,
+    threshold,
+    criteria,
+    reasons,
+    unanswered: judged.some((criterion) => marks.get(criterion)?.score === null),
+  };
+}

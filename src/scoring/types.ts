@@ -1,0 +1,33 @@
+import type { CallOptions, CallRecord, EffectKind, Effects } from '../gateway/types.ts';
+import type { Files, Json, JsonObject } from '../json.ts';
+import type { Value } from '../spec/plan.ts';
+import type { Scope } from '../spec/values.ts';
+
+/** How a step, or scoring, reaches the gateway. */
+export interface Caller {
+  call<K extends EffectKind>(
+    kind: K,
+    target: Effects[K]['target'],
+    request: Effects[K]['request'],
+    options?: CallOptions<K>,
+  ): Promise<CallRecord<K>>;
+}
+
+/** What is being graded. */
+export interface Subject {
+  output: string;
+  files?: Files;
+  case: JsonObject;
+  gold?: Json;
+  /** A `verify` step's grading, as against the scoring of a trial. */
+  insideHarness: boolean;
+  /** Works out a value of the rubric, with `names` added to what it sees. */
+  read<T>(value: Value<T>, names?: Scope): T;
+}
+
+export interface Mark {
+  /** Null where the criterion is left open. */
+  score: number | null;
+  reason: string;
+  votes?: number[];
+}
