@@ -1,0 +1,73 @@
+import type { Command } from 'commander';
+import type { Summary } from '../../analysis/summary.ts';
+import { printable } from '../../report/plain-text.ts';
+import { isRunning } from '../../store/running.ts';
+import type { StoredRun } from '../../store/runs.ts';
+import { type Io, print, tell } from '../io.ts';
+import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+
+interface Flags extends StoreFlags {
+  limit?: number;
+  json?: boolean;
+}
+
+interface Entry {
+  run: string;
+  name: string;
+  started_at: string;
+  simulated: boolean;
+  status: 'complete' | 'incomplete' | 'running' | 'killed';
+  trials: { stored: number; planned: number };
+  first: string | null;
+}
+
+function entryOf(run: StoredRun): Entry {
+  const { id, name, startedAt, simulated, harnesses, cases, repeat } = run.header;
+  const status = run.status();
+  const summary: Summary | undefined = JSON.parse(run.summaryJson() ?? 'null') ?? undefined;
+  return {
+    run: id,
+    name,
+    started_at: startedAt,
+    simulated,
+    status: status.complete ? 'complete' : status.footer ? 'incomplete' : isRunning(status) ? 'running' : 'killed',
+    trials: { stored: status.trials, planned: harnesses.length * cases * repeat },
+    first: summary?.harnesses.find(({ rank }) => rank === 1)?.id ?? null,
+  };
+}
+
+function table(entries: Entry[]): string[] {
+  const rows = entries.map(({ run, status, simulated, trials, first }) => [
+    run,
+    simulated ? `${status}, simulated` : status,
+    `${trials.stored}/${trials.planned}`,
+    printable(first ?? ''),
+  ]);
+  rows.unshift(['run', 'status', 'trials', 'ranked first']);
+  const widths = [0, 1, 2].map((column) => rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
+  return rows.map(
+    (row) =>
+      `${row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd()}\n`,
+  );
+}
+
+export function define(command: Command, io: Io): void {
+  withRunsDir(command)
+    .description('list the stored runs, newest first')
+    .argument('[name]', 'only the runs of this spec')
+    .option('--limit <n>', 'only the newest n', wholeNumber)
+    .option('--json', 'print them as JSON')
+    .addHelpText('after', examples('list', 'list ascrs --limit 5'))
+    .action((name: string | undefined, flags: Flags) =>
+      usingRuns(flags, async (folder) => {
+        const runs = folder.runs().filter((run) => name === undefined || run.name === name);
+        const entries = runs.slice(0, flags.limit).map(({ open }) => entryOf(open()));
+        if (flags.json) await print(io, [`${JSON.stringify(entries, null, 2)}\n`]);
+        else if (entries.length > 0) await print(io, table(entries));
+        else tell(io, `There are no runs${name === undefined ? '' : ` of \`${name}\``} in ${flags.runsDir}.`);
+      }),
+    );
+}

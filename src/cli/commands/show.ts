@@ -1,0 +1,110 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Command } from 'commander';
+import type { Trace, Trial } from '../../engine/trial.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import type { Files } from '../../json.ts';
+import { renderTrace } from '../../report/trace.ts';
+import { overlay } from '../../sandbox/files.ts';
+import type { RunsFolder } from '../../store/folder.ts';
+import type { StoredRun } from '../../store/runs.ts';
+import { suggest } from '../../suggest.ts';
+import { type Io, print, styleOf, tell } from '../io.ts';
+import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+
+interface Flags extends StoreFlags {
+  harness?: string;
+  case?: string;
+  repeat?: number;
+  full?: boolean;
+  json?: boolean;
+  files?: string;
+}
+
+/** A lone argument is a harness where the latest run has one of that name. */
+function findRun(folder: RunsFolder, first?: string, second?: string): [StoredRun, string | undefined] {
+  const latest = folder.find();
+  const isHarness =
+    second === undefined && latest.header.harnesses.some(({ id, name }) => id === first || name === first);
+  return isHarness ? [latest, first] : [folder.find(first), second];
+}
+
+function findTrial(run: StoredRun, wanted: string | undefined, flags: Flags): { trial: Trial; trace: Trace } {
+  const { harnesses, baseline, id } = run.header;
+  const harness =
+    wanted === undefined
+      ? baseline
+      : (harnesses.find((info) => info.id === wanted) ?? harnesses.find(({ name }) => name === wanted))?.id;
+  if (harness === undefined)
+    throw new UsageError({
+      message: `${id} has no harness \`${wanted}\``,
+      fix: suggest(
+        String(wanted),
+        harnesses.map((info) => info.id),
+      ),
+    });
+
+  const cases = new Map<string, number>();
+  for (const trial of flags.case === undefined ? [] : run.trials())
+    if (cases.set(trial.case, trial.caseIndex).has(flags.case as string)) break;
+  const caseIndex = flags.case === undefined ? 0 : cases.get(flags.case);
+  if (caseIndex === undefined)
+    throw new UsageError({
+      message: `${id} has no case \`${flags.case}\``,
+      fix: suggest(String(flags.case), cases.keys()),
+    });
+
+  const repeat = flags.repeat ?? 1;
+  const found = run.trace({ harness, caseIndex, repeat });
+  if (found) return found;
+  const fix =
+    repeat > run.header.repeat ? `It has ${run.header.repeat} repeats.` : 'The run ended before that trial did.';
+  throw new UsageError({ message: `${id} has no trial of ${harness} on that case in repeat ${repeat}`, fix });
+}
+
+function writeFiles(folder: string, files: Files | undefined, io: Io): void {
+  if (!files)
+    throw new UsageError({ message: 'this trial delivered no files', fix: 'A harness names them under `files`.' });
+  try {
+    if (existsSync(folder) && readdirSync(folder).length > 0) throw new Error('it is not empty');
+    for (const [path, text] of Object.entries(overlay(files))) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), text, { flag: 'wx' });
+    }
+  } catch (error) {
+    throw new UsageError({
+      at: { file: folder },
+      message: `cannot write the files here: ${messageOf(error)}`,
+      fix: 'Name a new folder.',
+    });
+  }
+  tell(io, `Wrote ${Object.keys(files).length} files to ${folder}. A model wrote them: read them before you run them.`);
+}
+
+async function show(run: StoredRun, harness: string | undefined, flags: Flags, io: Io): Promise<void> {
+  const { trial, trace } = findTrial(run, harness, flags);
+  if (flags.files !== undefined) return writeFiles(flags.files, trace.files, io);
+  const { id, simulated } = run.header;
+  const source = { run: id, simulated, trial, trace, exchange: (record: number) => run.records.exchange(record) };
+  if (!flags.json) return print(io, renderTrace(source, { color: styleOf(io).color, full: flags.full === true }));
+  const steps = trace.steps.map((step) => ({ ...step, calls: step.calls.map(source.exchange) }));
+  const whole = { run: id, simulated, trial, ...trace, steps, scoringCalls: trace.scoringCalls.map(source.exchange) };
+  return print(io, [`${JSON.stringify(whole, null, 2)}\n`]);
+}
+
+export function define(command: Command, io: Io): void {
+  withRunsDir(command)
+    .description('show one trial: its steps, prompts, replies, tokens and times')
+    .argument('[run]', 'a run’s id or a spec’s name (default: the latest)')
+    .argument('[harness]', 'default: the baseline')
+    .option('--harness <id>', 'the same as the argument')
+    .option('--case <id>', 'default: the first')
+    .option('--repeat <n>', 'default: 1', wholeNumber)
+    .option('--full', 'shorten nothing, and show the judge’s calls')
+    .option('--json', 'print the trial as JSON')
+    .option('--files <folder>', 'write the trial’s files to a new folder')
+    .addHelpText('after', examples('show H5', 'show ascrs H9 --repeat 2 --full', 'show app-builder D --files app'))
+    .action((first: string | undefined, second: string | undefined, flags: Flags) =>
+      usingRuns(flags, (folder) => show(...findRun(folder, first, second ?? flags.harness), flags, io)),
+    );
+}

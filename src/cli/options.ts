@@ -1,0 +1,89 @@
+// Options that several commands share.
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Plan } from '../spec/plan.ts';
+import { explainStoreError } from '../store/database.ts';
+import { RunsFolder } from '../store/folder.ts';
+
+export function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, 1 or more.');
+}
+
+export function amount(text: string): number {
+  if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number such as 2.5.');
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  harnessbench ${line}`).join('\n')}`;
+}
+
+export interface StoreFlags {
+  runsDir: string;
+}
+
+export function withRunsDir(command: Command): Command {
+  return command.option('--runs-dir <folder>', 'where the cache and the runs are kept', 'runs');
+}
+
+/** Lends the runs folder to `work`, and closes it after. */
+export async function usingRuns<T>({ runsDir }: StoreFlags, work: (folder: RunsFolder) => T | Promise<T>): Promise<T> {
+  const folder = new RunsFolder(runsDir);
+  try {
+    return await work(folder);
+  } catch (error) {
+    throw String((error as NodeJS.ErrnoException).code).startsWith('SQLITE')
+      ? explainStoreError(error, folder.pathOf('real'))
+      : error;
+  } finally {
+    folder.close();
+  }
+}
+
+export interface SpecFlags {
+  set?: string[];
+  only?: string[];
+  case?: string[];
+  tag?: string[];
+  limit?: number;
+  repeat?: number;
+}
+
+export function withSpecFlags(command: Command): Command {
+  return command
+    .argument('<spec>', 'a YAML spec')
+    .option('--repeat <n>', 'trials per harness and case, over the spec’s', wholeNumber)
+    .option('--only <glob>', 'only these harnesses (repeatable)', repeated)
+    .option('--case <id>', 'only this case (repeatable)', repeated)
+    .option('--tag <tag>', 'only cases with this tag (repeatable)', repeated)
+    .option('--limit <n>', 'only the first n cases', wholeNumber)
+    .option('--set <path=value>', 'override a value of the spec (repeatable)', repeated);
+}
+
+/** The part of a spec that the flags ask for. */
+export async function planFrom(
+  path: string,
+  { set, only, case: cases, tag: tags, limit, repeat }: SpecFlags,
+): Promise<Plan> {
+  const [{ loadSpec }, { select }] = await Promise.all([import('../spec/load.ts'), import('../spec/select.ts')]);
+  return select(await loadSpec(path, { set }), { only, cases, tags, limit, repeat });
+}
+
+export interface SessionFlags {
+  simulate?: boolean;
+  offline?: boolean;
+  concurrency?: number;
+  budget?: number;
+}
+
+export function withSessionFlags(command: Command): Command {
+  return command
+    .option('--concurrency <n>', 'most model calls in flight (default: 16)', wholeNumber)
+    .option('--budget <usd>', 'never spend more than this', amount)
+    .option('--offline', 'answer from the cache alone')
+    .option('--simulate', 'make replies up, for a free rehearsal');
+}

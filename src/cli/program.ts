@@ -1,0 +1,52 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { UsageError } from '../errors.ts';
+import { EXIT, type Io, type Streams, tell } from './io.ts';
+
+/** Each file defines one command. Only the one that is asked for is loaded. */
+const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io): void }>> = {
+  run: () => import('./commands/run.ts'),
+
+  show: () => import('./commands/show.ts'),
+
+  list: () => import('./commands/list.ts'),
+
+  cache: () => import('./commands/cache.ts'),
+};
+
+const EXAMPLES = `
+Examples:
+  harnessbench run configs/quickstart.yaml           a real result, with no key
+  harnessbench run configs/ascrs.yaml --simulate     a free rehearsal
+  harnessbench help run                              one command’s options`;
+
+/** Runs a command line, and gives its exit code. */
+export async function main(args: string[], streams: Streams): Promise<number> {
+  const io: Io = { ...streams, exitCode: EXIT.done };
+  const program = new Command('harnessbench')
+    .description('Does this harness earn its tokens?')
+    .version(manifest.version)
+    .addHelpText('after', EXAMPLES)
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
+    .exitOverride();
+  const asked = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [name, load] of asked.length > 0 ? asked : Object.entries(COMMANDS))
+    (await load()).define(program.command(name), io);
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return io.exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (error instanceof UsageError) {
+      tell(io, error.message + (error.problems.length > 1 ? `\n\n${error.problems.length} problems.` : ''));
+      return EXIT.usage;
+    }
+    // Exit 1 would read as a verdict.
+    tell(
+      io,
+      `harnessbench failed through a fault of its own. All replies so far are cached.\n${(error as Error).stack ?? error}`,
+    );
+    return EXIT.incomplete;
+  }
+}

@@ -1,0 +1,101 @@
+import { formatDuration } from '../duration.ts';
+import type { RunEvent } from '../run/run-plan.ts';
+import { type Streams, tell } from './io.ts';
+
+const REDRAW_MS = 100;
+const PLAIN_LINE_MS = 10_000;
+const BAR_WIDTH = 12;
+const MOST_ERRORS_TOLD = 5;
+const CLEAR_LINE = '\r\x1b[2K';
+
+type TrialEvent = Extract<RunEvent, { type: 'trial' }>;
+
+/** One line that is redrawn on a terminal, and a plain line now and then elsewhere. */
+export class Progress {
+  private readonly isLive: boolean;
+  private readonly told = new Set<string>();
+  private timer?: NodeJS.Timeout;
+  private last: Pick<TrialEvent, 'done' | 'total' | 'traffic'> = {
+    done: 0,
+    total: 0,
+    traffic: { sent: 0, cached: 0, spent: 0 },
+  };
+  private failed = 0;
+  private simulated = false;
+  /** When the first call came back. Cache hits before it would make the rest look quick. */
+  private pace?: { at: number; done: number };
+
+  constructor(private readonly streams: Streams) {
+    this.isLive = streams.stderr.isTTY === true && process.env.TERM !== 'dumb';
+  }
+
+  readonly onEvent = (event: RunEvent): void => {
+    if (event.type === 'start') {
+      this.simulated = event.header.simulated;
+      this.last = { ...this.last, done: 0, total: event.total };
+      this.resume();
+      return;
+    }
+    this.last = event;
+    if (event.traffic.sent > 0) this.pace ??= { at: Date.now(), done: event.done };
+    const { status, message = '' } = event.trial.outcome;
+    if (status !== 'error') return;
+    this.failed++;
+    if (!this.told.has(message) && this.told.size < MOST_ERRORS_TOLD)
+      this.notify(`${event.trial.harness} on case ${event.trial.case}: ${message}`);
+    if (this.told.size < MOST_ERRORS_TOLD) this.told.add(message);
+  };
+
+  readonly notify = (message: string): void => {
+    if (this.isLive) this.streams.stderr.write(CLEAR_LINE);
+    tell(this.streams, message);
+  };
+
+  private line(): string {
+    const { done, total, traffic } = this.last;
+    const spend =
+      traffic.spent === null
+        ? 'spend unknown'
+        : `$${traffic.spent.toFixed(traffic.spent < 1 && traffic.spent > 0 ? 4 : 2)}`;
+    const parts = [
+      `${done}/${total} done`,
+      `${traffic.cached} cached`,
+      `${this.failed} failed`,
+      this.simulated ? 'simulated' : spend,
+    ];
+    if (this.pace && done > this.pace.done && done < total) {
+      parts.push(
+        `${formatDuration(Math.ceil((((Date.now() - this.pace.at) / (done - this.pace.done)) * (total - done)) / 1000) * 1000)} left`,
+      );
+    }
+    return parts.join(' · ');
+  }
+
+  private draw(): void {
+    const { stderr } = this.streams;
+    if (!this.isLive) {
+      stderr.write(`${this.line()}\n`);
+      return;
+    }
+    const filled = Math.floor((BAR_WIDTH * this.last.done) / (this.last.total || 1));
+    stderr.write(
+      CLEAR_LINE + `${'█'.repeat(filled).padEnd(BAR_WIDTH, '░')} ${this.line()}`.slice(0, (stderr.columns || 80) - 1),
+    );
+  }
+
+  /** Gives the terminal back, as for a question. */
+  pause(): void {
+    clearInterval(this.timer);
+    if (this.isLive) this.streams.stderr.write(CLEAR_LINE);
+  }
+
+  resume(): void {
+    clearInterval(this.timer);
+    this.timer = setInterval(() => this.draw(), this.isLive ? REDRAW_MS : PLAIN_LINE_MS);
+  }
+
+  finish(): void {
+    this.pause();
+    if (!this.isLive && this.last.total > 0) this.draw();
+  }
+}

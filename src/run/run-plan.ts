@@ -1,0 +1,148 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { summarise } from '../analysis/summarise.ts';
+import type { Summary } from '../analysis/summary.ts';
+import { TrialTable } from '../analysis/table.ts';
+import type { Finished } from '../engine/run-trial.ts';
+import { runTrials } from '../engine/schedule.ts';
+import type { RunFooter, RunHeader, Trial } from '../engine/trial.ts';
+import type { CachedGateway, Traffic } from '../gateway/cached.ts';
+import { digest } from '../hash.ts';
+import { render } from '../report/formats.ts';
+import type { Plan } from '../spec/plan.ts';
+import { explainStoreError } from '../store/database.ts';
+import type { RunsFolder } from '../store/folder.ts';
+import type { Records } from '../store/records.ts';
+import type { StoredRun } from '../store/runs.ts';
+import { headerOf } from './header.ts';
+import { requireKeys } from './keys.ts';
+import { Session, type SessionOptions, storeFor } from './session.ts';
+
+export type RunEvent =
+  | { type: 'start'; header: RunHeader; total: number }
+  | {
+      type: 'trial';
+      trial: Trial;
+      done: number;
+      total: number;
+      traffic: Readonly<Pick<Traffic, 'sent' | 'cached' | 'spent'>>;
+    };
+
+export interface RunOptions extends SessionOptions {
+  /** Draw new samples. The old ones are kept. */
+  fresh?: boolean;
+  onEvent?(event: RunEvent): void;
+}
+
+export interface RunResult {
+  summary: Summary;
+  table: TrialTable;
+  run: StoredRun;
+  stopped: RunFooter['stopped'];
+}
+
+/** What makes two commands the same, for going on with a --fresh run that was killed. */
+export function commandOf(plan: Plan): string {
+  const cases =
+    plan.cases.length > 0 ? [plan.cases.at(0).id, plan.cases.at(plan.cases.length - 1).id, plan.cases.length] : [];
+  return digest(
+    JSON.stringify([
+      resolve(plan.path),
+      plan.variants.map(({ info }) => [info.id, info.fingerprint]),
+      plan.repeat,
+      cases,
+    ]),
+  );
+}
+
+/** Under a budget it goes a repeat at a time, and starts none that the dearest so far would not fit. */
+async function runRepeats(
+  plan: Plan,
+  session: Session,
+  gateway: CachedGateway,
+  keep: (finished: Finished) => void,
+): Promise<RunFooter['stopped']> {
+  const { stop, budget, window } = session;
+  let isSpent = false;
+  const onTrial = (finished: Finished): void => {
+    if (finished.trial.outcome.cause !== 'budget' || finished.trial.outcome.status !== 'error') keep(finished);
+    else {
+      isSpent = true;
+      stop.abort();
+    }
+  };
+  const step = budget ? 1 : plan.repeat;
+  let dearest = 0;
+  for (let first = 1; first <= plan.repeat && !stop.signal.aborted; first += step) {
+    const before = budget?.spent ?? 0;
+    if (budget && before + dearest > budget.limit) return 'budget';
+    await runTrials(plan, gateway, { window, repeats: [first, first + step - 1], stop, onTrial });
+    dearest = Math.max(dearest, (budget?.spent ?? 0) - before);
+  }
+  return isSpent ? 'budget' : stop.signal.aborted ? 'interrupted' : undefined;
+}
+
+function recordingsOf({ imported }: Traffic, records: Records): RunFooter['recordings'] {
+  return (
+    imported && {
+      calls: imported.calls,
+      from: new Date(imported.from).toISOString(),
+      to: new Date(imported.to).toISOString(),
+      machine: [...new Set([...imported.imports].map((id) => records.machineOf(id)))].sort().join('; '),
+      models: [...imported.models].sort(),
+    }
+  );
+}
+
+async function writeFolder(path: string, summary: Summary): Promise<void> {
+  mkdirSync(path, { recursive: true });
+  for (const [name, format] of [
+    ['summary.json', 'json'],
+    ['report.md', 'md'],
+  ] as const) {
+    const pieces = await render(format, { summary, trials: () => [] }, { color: false, width: 80 });
+    writeFileSync(join(path, name), [...pieces].join(''));
+  }
+}
+
+/** Runs every trial of a plan, stores it, and sums it up. */
+export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOptions = {}): Promise<RunResult> {
+  const session = await Session.open([plan], options);
+  try {
+    const store = await storeFor(plan, folder, options);
+    const command = commandOf(plan);
+    const epoch = options.fresh ? store.freshEpoch(command) : 0;
+    if (!options.simulate && !options.offline) await requireKeys(plan, store.records, epoch);
+
+    const header = headerOf(plan, options.simulate === true);
+    const run = store.startRun(header, plan.snapshot, { command, epoch });
+    const gateway = session.gateway(store, epoch, run.row);
+    const { traffic } = gateway;
+    const table = new TrialTable(header);
+    const append = run.appender();
+    const total = plan.variants.length * plan.cases.length * plan.repeat;
+    let done = 0;
+    options.onEvent?.({ type: 'start', header, total });
+    const stopped = await runRepeats(plan, session, gateway, ({ trial, trace }) => {
+      append(trial, trace);
+      table.add(trial);
+      options.onEvent?.({ type: 'trial', trial, done: ++done, total, traffic });
+    });
+
+    const footer: RunFooter = {
+      finishedAt: new Date().toISOString(),
+      calls: { sent: traffic.sent, cached: traffic.cached },
+      spent: session.budget?.spent ?? traffic.spent,
+      stopped,
+      recordings: recordingsOf(traffic, store.records),
+    };
+    const summary = summarise(table, footer);
+    run.finish(footer, summary);
+    await writeFolder(join(folder.path, header.id), summary);
+    return { summary, table, run, stopped };
+  } catch (error) {
+    throw explainStoreError(error, folder.pathOf(options.simulate ? 'simulated' : 'real'));
+  } finally {
+    await session.close();
+  }
+}

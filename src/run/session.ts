@@ -1,0 +1,81 @@
+import type { Budget } from '../gateway/budget.ts';
+import { CachedGateway } from '../gateway/cached.ts';
+import { offlineSender } from '../gateway/offline.ts';
+import type { Question, Sender } from '../gateway/types.ts';
+import type { Plan } from '../spec/plan.ts';
+import { importFile } from '../store/export-file.ts';
+import type { RunsFolder } from '../store/folder.ts';
+import type { Store } from '../store/store.ts';
+import { modelsOf } from './keys.ts';
+
+export const DEFAULT_CONCURRENCY = 16;
+
+/** How calls are answered. */
+export interface SessionOptions {
+  /** Make replies up, in a store of their own. */
+  simulate?: boolean;
+  /** Answer from the cache alone. */
+  offline?: boolean;
+  /** Most model calls in flight. */
+  concurrency?: number;
+  /** A ceiling in USD. */
+  budget?: number;
+  /** Nothing new is sent; calls in flight finish and are kept. */
+  signal?: AbortSignal;
+  /** Calls in flight are cut off too. */
+  abort?: AbortSignal;
+  /** Puts an `ask` step's question to a person. Without it, such a trial waits for a later run. */
+  ask?: (question: Question) => Promise<string>;
+  /** Told of retries, throttling and stopped models. */
+  notify?: (message: string) => void;
+}
+
+/** The store that a plan's calls go through, with the plan's recordings in it. */
+export async function storeFor(plan: Plan, folder: RunsFolder, { simulate }: SessionOptions): Promise<Store> {
+  const store = folder.store(simulate ? 'simulated' : 'real');
+  if (plan.recordings && !simulate) await importFile(store, plan.recordings);
+  return store;
+}
+
+async function senderFor(options: SessionOptions, stop: AbortSignal, budget?: Budget): Promise<Sender> {
+  if (options.offline) return offlineSender;
+  const { concurrency = DEFAULT_CONCURRENCY, abort = new AbortController().signal, ask, notify = () => {} } = options;
+  const live = (await import('../gateway/live.ts')).liveSender({ concurrency, budget, stop, abort, ask, notify });
+  return options.simulate ? (await import('../gateway/simulate.ts')).simulatedSender(live) : live;
+}
+
+/** The way from a plan's trials to its models, for as long as a command needs it. */
+export class Session {
+  private constructor(
+    readonly stop: AbortController,
+    readonly budget: Budget | undefined,
+    /** Most trials under way. Several for each call in flight, since a trial also waits for its commits and its judge. */
+    readonly window: number,
+    private readonly sender: Sender,
+  ) {}
+
+  static async open(plans: Plan[], options: SessionOptions): Promise<Session> {
+    const stop = new AbortController();
+    if (options.signal?.aborted) stop.abort();
+    options.signal?.addEventListener('abort', () => stop.abort(), { signal: stop.signal });
+    const isPaid = options.budget !== undefined && !options.simulate && !options.offline;
+    const budget = isPaid
+      ? await (await import('../gateway/budget.ts')).createBudget(options.budget as number, plans.flatMap(modelsOf))
+      : undefined;
+    return new Session(
+      stop,
+      budget,
+      4 * (options.concurrency ?? DEFAULT_CONCURRENCY),
+      await senderFor(options, stop.signal, budget),
+    );
+  }
+
+  gateway(store: Store, epoch = 0, run?: number): CachedGateway {
+    return new CachedGateway(store.records, this.sender, { epoch, run });
+  }
+
+  async close(): Promise<void> {
+    this.stop.abort();
+    await this.sender.close();
+  }
+}
