@@ -75,14 +75,17 @@ export function spendOf(parts: Totals[], trials: number): SpendSummary | null {
 }
 
 /** The error that the trial could make, or `unclear` where it gave no decision in time. */
-function riskOf({ outcome: { decision, status } }: Tally): Exclude<keyof Decisions, 'cost'> | undefined {
+export function riskOf({
+  outcome: { decision, status },
+}: Pick<Tally, 'outcome'>): Exclude<keyof Decisions, 'cost'> | undefined {
   if (!decision) return undefined;
   if (decision.late) return 'late_accept';
   if (status === 'unclear') return 'unclear';
   return decision.expected === 'reject' ? 'false_accept' : 'false_reject';
 }
 
-function erred(tally: Tally): boolean {
+/** Whether a trial under a `decision` criterion made that error. */
+export function erred(tally: Pick<Tally, 'outcome'>): boolean {
   const risk = riskOf(tally);
   return risk === 'unclear' || (tally.outcome.status === 'delivered') !== (risk === 'false_reject');
 }
