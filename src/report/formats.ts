@@ -1,11 +1,17 @@
+import type { SummaryOptions } from '../analysis/summarise.ts';
 import type { Summary } from '../analysis/summary.ts';
 import type { Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
+import type { StoredRun } from '../store/runs.ts';
 
 export interface ReportSource {
   summary: Summary;
   /** May be called more than once. */
   trials(): Iterable<{ trial: Trial; output: string }>;
+  /** The page also shows traces and calls. */
+  run?: StoredRun;
+  /** Those that the summary was made with. The page’s sliders start from them. */
+  options?: SummaryOptions;
 }
 
 export interface RenderOptions {
