@@ -13,7 +13,7 @@ import { ollama } from './protocols/ollama.ts';
 import { type Draft, type Protocol, ReportedFailure } from './protocols/protocol.ts';
 import { responses } from './protocols/responses.ts';
 import { PROVIDERS, type ProtocolName, type Provider, unsupportedSetting } from './providers.ts';
-import { checkContext, replyOf, usageOf } from './reply.ts';
+import { checkContext, refuseSilentCut, replyOf, usageOf } from './reply.ts';
 import type { Endpoint, Model, ModelReply, ModelRequest } from './types.ts';
 
 export { closeConnections } from './http.ts';
@@ -47,6 +47,7 @@ export async function callApi(
   signal: AbortSignal | undefined,
 ): Promise<Outcome<'model'>> {
   const protocol = PROTOCOLS[(PROVIDERS.get(model.provider) as Provider).protocol];
+  refuseSilentCut(model, request);
   const body = bodyOf(protocol, model, request);
   const target = protocol.headers
     ? { ...endpoint, headers: { ...protocol.headers(request), ...endpoint.headers } }

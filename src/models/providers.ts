@@ -98,8 +98,10 @@ export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
-export function isAtOpenAi({ endpoint }: Model): boolean {
-  return endpoint?.origin === 'https://api.openai.com';
+/** Whether OpenAI's own API answers, behind whichever address, and not a server that copies a part of it. */
+export function isOpenAi({ provider, model, endpoint }: Model): boolean {
+  if (!provider.startsWith('openai')) return provider === 'azure';
+  return endpoint?.origin === 'https://api.openai.com' || /^(gpt-\d|o\d|chatgpt)/.test(model);
 }
 
 /** Ollama also relays to hosted models, which are neither free nor bound by a local setting. */

@@ -61,15 +61,22 @@ export function usageOf(request: ModelRequest, reply: ModelReply, reported: Part
   return usage;
 }
 
+/** Ollama's copies of other APIs cut a long prompt and say nothing. It is known by its port, or once it has answered. */
+export function refuseSilentCut(model: Model, request: ModelRequest, answered?: { draft: Draft; usage: Usage }): void {
+  const mayCut =
+    answered?.draft.mayCutPrompt || (model.provider !== 'ollama' && model.endpoint?.origin.endsWith(OLLAMA_PORT));
+  if (!mayCut) return;
+  const counted = answered ? answered.usage.input + answered.usage.output : 0;
+  if (Math.max(counted, estimateInput(request)) < (model.settings.context ?? OLLAMA_DEFAULT_CONTEXT)) return;
+  const fix = `Use \`ollama:${model.model}\` with a \`context\` that fits.`;
+  throw new CallError('request', `This endpoint of Ollama cuts a prompt this long without saying so. ${fix}`);
+}
+
 /** Throws where a local server's context, which is a setting and no part of the harness, has shaped the reply. */
 export function checkContext(model: Model, request: ModelRequest, draft: Draft, usage: Usage): void {
+  refuseSilentCut(model, request, { draft, usage });
   const { context } = model.settings;
   const total = usage.input + usage.output;
-  const mayCut = draft.mayCutPrompt || (model.provider !== 'ollama' && model.endpoint?.origin.endsWith(OLLAMA_PORT));
-  if (mayCut && Math.max(total, estimateInput(request)) >= (context ?? OLLAMA_DEFAULT_CONTEXT)) {
-    const fix = `Use \`ollama:${model.model}\` with a \`context\` that fits.`;
-    throw new CallError('request', `This endpoint of Ollama cuts a prompt this long without saying so. ${fix}`);
-  }
   if (draft.stop !== 'truncated' || usage.estimated || !localServerOf(model)) return;
   const { max_tokens: cap = Number.POSITIVE_INFINITY, extra = {} } = request.sampling ?? {};
   const capped = usage.output >= cap || CAP_FIELD.test(JSON.stringify(extra));

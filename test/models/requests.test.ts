@@ -111,6 +111,15 @@ describe('a schema', () => {
     expect(body).not.toMatch(/json_schema|responseJsonSchema|"format"/);
   });
 
+  test.each(['anthropic:qwen', 'openai-responses:qwen'])(
+    'is also in the prompt for %s, whose server may ignore it',
+    async (id) => {
+      const body = await bodyOf(id, { schema });
+      expect(body.system ?? body.instructions).toContain(JSON.stringify(schema));
+      expect((body.output_config ?? body.text).format.type).toBe('json_schema');
+    },
+  );
+
   test('goes to a compatible server unchanged', async () => {
     const list = { type: 'array', items: schema };
     expect((await bodyOf('openai:qwen', { schema: list })).response_format.json_schema.schema).toEqual(list);

@@ -112,8 +112,8 @@ test('openai-responses', async () => {
     model: 'gpt-5',
     instructions: 'Be brief.',
     input: [
-      { role: 'user', content: 'Hi' },
-      { role: 'assistant', content: 'Looking.' },
+      { type: 'message', role: 'user', content: 'Hi' },
+      { type: 'message', role: 'assistant', content: 'Looking.' },
       ...['a', 'b'].map((call_id) => ({ type: 'function_call', call_id, name: 'find', arguments: '{"q":"x"}' })),
       { type: 'function_call_output', call_id: 'a', output: 'one' },
       { type: 'function_call_output', call_id: 'b', output: 'broke' },

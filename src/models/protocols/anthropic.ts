@@ -198,7 +198,9 @@ export const anthropic: Protocol = {
 
   body(model, { messages, sampling = {}, schema, tools, mustAnswer }) {
     const fitted = schema && anthropicSchema(schema);
-    const { system, turns } = splitSystem(schema && !fitted ? withSchemaInPrompt(messages, schema) : messages);
+    // Ollama and llama.cpp ignore the format here, and the model would never learn of the schema.
+    const heeded = fitted && /claude/i.test(model.model);
+    const { system, turns } = splitSystem(schema && !heeded ? withSchemaInPrompt(messages, schema) : messages);
     const { reasoning } = sampling;
     const budget = typeof reasoning === 'number' ? reasoning : 0;
     return {

@@ -1,7 +1,7 @@
 // OpenAI's Chat Completions, and the dialects of the services that copy it.
 import { asText, type JsonObject, type JsonSchema } from '../../json.ts';
 import type { Sampling } from '../../spec/shape.ts';
-import { isAtOpenAi, localServerOf } from '../providers.ts';
+import { isOpenAi, localServerOf } from '../providers.ts';
 import type { Message, Model, Stop } from '../types.ts';
 import {
   type Draft,
@@ -45,12 +45,6 @@ interface Chunk {
 
 const STOPS: Record<string, Stop> = { length: 'truncated', model_length: 'truncated', content_filter: 'refused' };
 const FAILED = ['error', 'abort', 'insufficient_system_resource'];
-
-/** OpenAI's own models, behind whichever address. They reject `max_tokens`, which is all that some other servers know. */
-function isOpenAi(model: Model): boolean {
-  if (model.provider !== 'openai') return model.provider === 'azure';
-  return isAtOpenAi(model) || /^(gpt-\d|o\d|chatgpt)/.test(model.model);
-}
 
 function reasoningFields({ provider }: Model, sampling: Sampling): object | undefined {
   const { reasoning } = sampling;
@@ -205,6 +199,7 @@ export const chat: Protocol = {
     const format = schema && !blocksTools ? responseFormat(model, schema) : undefined;
     const turns = schema && !format?.json_schema ? withSchemaInPrompt(messages, schema) : messages;
     const declared = tools?.length ? tools.map(functionTool) : undefined;
+    // OpenAI's reasoning models reject `max_tokens`, which is all that some other servers know.
     const openAi = sampling.max_tokens !== undefined && isOpenAi(model);
     // Unless told otherwise, OpenRouter may pick an upstream that ignores a schema, the tools or the reasoning setting.
     const demanding = model.provider === 'openrouter' && (format || declared || sampling.reasoning);

@@ -1,6 +1,6 @@
 // OpenAI's Responses API.
 import type { JsonObject } from '../../json.ts';
-import { isAtOpenAi } from '../providers.ts';
+import { isOpenAi } from '../providers.ts';
 import type { Message, Model } from '../types.ts';
 import {
   type Draft,
@@ -58,7 +58,7 @@ function itemsOf(message: Message, model: Model): unknown[] {
   if (Array.isArray(native)) return native;
   const calls = (role === 'assistant' && message.toolCalls) || [];
   return [
-    ...(content || calls.length === 0 ? [{ role, content }] : []),
+    ...(content || calls.length === 0 ? [{ type: 'message', role, content }] : []),
     ...calls.map((call) => ({ type: 'function_call', call_id: call.id, name: call.name, arguments: call.arguments })),
   ];
 }
@@ -136,7 +136,10 @@ class ResponseReader implements Reader<Event, Whole> {
 export const responses: Protocol = {
   body(model, { messages, sampling = {}, schema, tools, mustAnswer }) {
     const format = schema?.type === 'object' ? { type: 'json_schema', ...openAiFormat(schema) } : undefined;
-    const { system, turns } = splitSystem(schema && !format ? withSchemaInPrompt(messages, schema) : messages);
+    // llama.cpp ignores the format here, and the model would never learn of the schema.
+    const { system, turns } = splitSystem(
+      schema && !(format && isOpenAi(model)) ? withSchemaInPrompt(messages, schema) : messages,
+    );
     return {
       model: model.model,
       instructions: system,
@@ -163,6 +166,5 @@ export const responses: Protocol = {
   },
 
   // Ollama and llama.cpp call a reply that hit the cap `completed`.
-  reader: (draft, model, { sampling }) =>
-    new ResponseReader(draft, isAtOpenAi(model) ? undefined : sampling?.max_tokens),
+  reader: (draft, model, { sampling }) => new ResponseReader(draft, isOpenAi(model) ? undefined : sampling?.max_tokens),
 };
