@@ -35,5 +35,7 @@ export function redactValue<T>(value: T, secrets: readonly string[]): T {
   if (typeof value === 'string') return redact(value, secrets) as T;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => redactValue(item, secrets)) as T;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactValue(item, secrets)])) as T;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = redactValue(copy[key], secrets);
+  return copy;
 }
