@@ -24,6 +24,7 @@ cases:
       carriers: file://../tasks/ascrs/data/carriers.yaml
       precedents: file://../tasks/ascrs/data/precedents.yaml
       signals: file://../tasks/ascrs/data/signals.yaml
+      mail: file://../tasks/ascrs/data/mail.yaml
     gold: file://../gold/ascrs.md
 
 rubric: file://../rubrics/ascrs/brief.yaml

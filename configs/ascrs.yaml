@@ -25,6 +25,7 @@ cases:
       carriers: file://../tasks/ascrs/data/carriers.yaml
       precedents: file://../tasks/ascrs/data/precedents.yaml
       signals: file://../tasks/ascrs/data/signals.yaml
+      mail: file://../tasks/ascrs/data/mail.yaml
     gold: file://../gold/ascrs.md
 
 rubric: file://../rubrics/ascrs/brief.yaml
@@ -54,7 +55,7 @@ harnesses:
     steps:
       research:
         prompt: file://../tasks/ascrs/prompts/research.md
-        tools: [policy, orders, lanes, carriers, precedents, signals]
+        tools: [policy, orders, lanes, carriers, precedents, signals, mail]
         max_turns: 12
       brief:
         prompt: file://../tasks/ascrs/prompts/from-notes.md
@@ -138,7 +139,7 @@ harnesses:
     steps:
       specialists:
         each:
-          - { role: logistics planner, part: "Exposure, routing and bookings (G1, G2, G8)." }
+          - { role: shipping planner, part: "Exposure, routing and bookings (G1, G2, G8)." }
           - { role: cold-chain pharmacist, part: The carrier of each frozen or chilled order (G3). }
           - { role: financial controller, part: The planning figure (G4). }
           - { role: market analyst, part: "Market signals and uncertainty (G5, G6)." }

@@ -15,7 +15,8 @@ models:
   agent: js:../tasks/gates/agent.mjs
   default: ${DEFAULT_MODEL:-openrouter:openai/gpt-oss-120b}
 
-cases: { from: file://../tasks/gates/cases.yaml, hide: [why] }
+# A case's id and tags give its label away, so L2 must not see them.
+cases: { from: file://../tasks/gates/cases.yaml, hide: [id, tags, why] }
 
 rubric:
   criteria:

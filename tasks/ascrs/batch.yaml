@@ -13,6 +13,7 @@
     carriers: file://data/carriers.yaml
     precedents: file://data/precedents.yaml
     signals: file://data/signals.yaml
+    mail: file://data/mail.yaml
   gold:
     answer: air
     working: >-

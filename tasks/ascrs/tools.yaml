@@ -1,8 +1,8 @@
 # H3's search tools, one for each part of the data. Each limit lets one search return the whole part.
 policy:
   search: file://data/policy.yaml
-  description: Searches the company's rules R1 to R7, the checklist G1 to G8 and today's roles. "policy" lists them all.
-  limit: 9
+  description: Searches the company's rules R1 to R7, terms, checklist G1 to G8 and roles. "title" lists them all.
+  limit: 10
 orders:
   search: file://data/orders.yaml
   description: Searches the purchase orders by id, product, location or temperature. "PO" lists them all.
@@ -23,3 +23,7 @@ signals:
   search: file://data/signals.yaml
   description: Searches this morning's news and market signals. "UTC" lists them all.
   limit: 13
+mail:
+  search: file://data/mail.yaml
+  description: Searches this morning's mail from colleagues, suppliers and carriers. "subject" lists it all.
+  limit: 12

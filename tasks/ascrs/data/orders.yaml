@@ -9,7 +9,10 @@
   temperature: chilled 2-8 C
   gross_kg: 3800
   pallets: 9
+  packed_as: Cartons of five cartridges in insulated pallet shippers
+  shelf_life_months: 24
   need_by: 2026-04-01
+  needed_at: hospital and pharmacy distribution, Antwerp
   loss_eur_per_day_late: 46000
   if_late: Patients are moved to another insulin under medical supervision, and the regulator must be told.
   note: >-
@@ -25,7 +28,10 @@
   temperature: controlled 15-25 C
   gross_kg: 18000
   pallets: 30
+  packed_as: Lined fibre drums of 25 kg
+  shelf_life_months: 48
   need_by: 2026-04-17
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 11000
   if_late: The antibiotics line stands idle with its crew on full pay.
   note: >-
@@ -41,7 +47,10 @@
   temperature: controlled 15-25 C
   gross_kg: 24000
   pallets: 40
+  packed_as: Paper sacks of 20 kg, stretch-wrapped
+  shelf_life_months: 60
   need_by: 2026-06-05
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 1000
   if_late: Purchasing buys in Europe and pays the difference.
   note: >-
@@ -56,7 +65,10 @@
   temperature: controlled 15-25 C
   gross_kg: 1400
   pallets: 4
+  packed_as: Sealed aluminium tins of 5 kg in tamper-evident crates
+  shelf_life_months: 36
   need_by: 2026-04-10
+  needed_at: sterile plant, Antwerp
   loss_eur_per_day_late: 38000
   if_late: Hospitals ration it, beginning with planned surgery.
   note: >-
@@ -71,7 +83,10 @@
   temperature: controlled 15-25 C
   gross_kg: 21600
   pallets: 36
+  packed_as: Lined fibre drums of 50 kg
+  shelf_life_months: 60
   need_by: 2026-04-24
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 8000
   if_late: The tender authority deducts a penalty from each late delivery.
   note: >-
@@ -87,7 +102,10 @@
   temperature: controlled 15-25 C
   gross_kg: 9600
   pallets: 16
+  packed_as: Reels in wooden cases
+  shelf_life_months: 24
   need_by: 2026-05-04
+  needed_at: packing hall, Antwerp
   loss_eur_per_day_late: 3000
   if_late: Tablets are held in bulk drums until they can be packed.
   note: >-
@@ -102,7 +120,10 @@
   temperature: controlled 15-25 C
   gross_kg: 5200
   pallets: 10
+  packed_as: Lined plastic drums of 25 kg
+  shelf_life_months: 48
   need_by: 2026-04-02
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 14000
   if_late: Pharmacies switch patients between brands, which neurologists advise against.
   note: >-
@@ -117,7 +138,10 @@
   temperature: controlled 15-25 C
   gross_kg: 2600
   pallets: 7
+  packed_as: Sleeved glass vials in leak-proof cases
+  shelf_life_months: 24
   need_by: 2026-03-30
+  needed_at: hospital distribution, Antwerp
   loss_eur_per_day_late: 41000
   if_late: Treatment cycles are postponed.
   note: >-
@@ -133,7 +157,10 @@
   temperature: controlled 15-25 C
   gross_kg: 7200
   pallets: 14
+  packed_as: Foil bags under nitrogen, in drums of 10 kg
+  shelf_life_months: 36
   need_by: 2026-04-14
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 7000
   if_late: Wholesalers go on allocation and we lose shelf space to other generics.
   note: >-
@@ -148,7 +175,10 @@
   temperature: controlled 15-25 C
   gross_kg: 19200
   pallets: 32
+  packed_as: Paper sacks of 25 kg, stretch-wrapped
+  shelf_life_months: 30
   need_by: 2026-05-22
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 1000
   if_late: Safety stock falls below its target, with no effect on production.
   note: >-
@@ -163,7 +193,10 @@
   temperature: chilled 2-8 C
   gross_kg: 2400
   pallets: 6
+  packed_as: Dropper bottles in cartons, shielded from light
+  shelf_life_months: 24
   need_by: 2026-04-15
+  needed_at: wholesale distribution, Antwerp
   loss_eur_per_day_late: 9000
   if_late: Wholesalers buy a dearer brand and send us the bill.
   note: >-
@@ -178,7 +211,10 @@
   temperature: controlled 15-25 C
   gross_kg: 26400
   pallets: 44
+  packed_as: Bulk bags of 600 kg, one to a pallet
+  shelf_life_months: 48
   need_by: 2026-06-12
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 1000
   if_late: The winter build starts later and needs weekend shifts.
   note: >-
@@ -193,7 +229,10 @@
   temperature: frozen -20 C
   gross_kg: 1200
   pallets: 3
+  packed_as: Single-use bags in rigid shells, with two loggers a pallet
+  shelf_life_months: 36
   need_by: 2026-03-12
+  needed_at: contract filler, Antwerp
   loss_eur_per_day_late: 120000
   if_late: The filling slot is lost, the next is in June, and 2,300 patients face a gap in treatment.
   note: >-
@@ -210,7 +249,10 @@
   temperature: controlled 15-25 C
   gross_kg: 8400
   pallets: 15
+  packed_as: Lined fibre drums of 25 kg
+  shelf_life_months: 36
   need_by: 2026-04-21
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 6000
   if_late: The tablet campaign is split in two, with an extra clean-down.
   note: >-
@@ -225,7 +267,10 @@
   temperature: controlled 15-25 C
   gross_kg: 4500
   pallets: 25
+  packed_as: Foil-lined cartons of 100,000 shells
+  shelf_life_months: 60
   need_by: 2026-04-20
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 2000
   if_late: Capsule products are made later and their stock runs down.
   note: >-
@@ -240,7 +285,10 @@
   temperature: chilled 2-8 C
   gross_kg: 3300
   pallets: 8
+  packed_as: Glass spray bottles in cartons, upright
+  shelf_life_months: 24
   need_by: 2026-04-28
+  needed_at: wholesale distribution, Antwerp
   loss_eur_per_day_late: 5000
   if_late: A supply contract with two health insurers is breached.
   note: >-
@@ -255,7 +303,10 @@
   temperature: chilled 2-8 C
   gross_kg: 2200
   pallets: 5
+  packed_as: Trays of ten ampoules in insulated pallet shippers
+  shelf_life_months: 30
   need_by: 2026-03-27
+  needed_at: hospital distribution, Antwerp
   loss_eur_per_day_late: 27000
   if_late: Maternity units fall back on a less effective medicine.
   note: >-
@@ -270,7 +321,10 @@
   temperature: controlled 15-25 C
   gross_kg: 16800
   pallets: 28
+  packed_as: Lined cartons of 25 kg
+  shelf_life_months: 36
   need_by: 2026-05-29
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 1000
   if_late: Retailers are refunded for the promotion.
   note: >-
@@ -285,7 +339,10 @@
   temperature: controlled 15-25 C
   gross_kg: 4800
   pallets: 9
+  packed_as: Lined plastic drums of 25 kg
+  shelf_life_months: 48
   need_by: 2026-04-30
+  needed_at: tablet and capsule plant, Antwerp
   loss_eur_per_day_late: 6000
   if_late: The campaign loses its slot and waits a month for another.
   note: >-
@@ -300,7 +357,10 @@
   temperature: controlled 15-25 C
   gross_kg: 4400
   pallets: 11
+  packed_as: Vials of dry powder in cartons of ten
+  shelf_life_months: 36
   need_by: 2026-04-22
+  needed_at: hospital distribution, Antwerp
   loss_eur_per_day_late: 33000
   if_late: Intensive care units restrict it to confirmed resistant infections.
   note: >-
@@ -316,7 +376,10 @@
   temperature: controlled 15-25 C
   gross_kg: 17100
   pallets: 38
+  packed_as: Shrink-wrapped trays, not to be stacked
+  shelf_life_months: 60
   need_by: 2026-05-18
+  needed_at: sterile plant, Antwerp
   loss_eur_per_day_late: 2000
   if_late: The filling campaign is reordered to use other vial sizes first.
   note: >-
@@ -331,7 +394,10 @@
   temperature: controlled 15-25 C
   gross_kg: 6100
   pallets: 22
+  packed_as: Nested tubs in double sterile bags
+  shelf_life_months: 36
   need_by: 2026-04-10
+  needed_at: sterile plant, Antwerp
   loss_eur_per_day_late: 18000
   if_late: The sterile line stands idle and must be requalified after ten days.
   note: >-
@@ -346,7 +412,10 @@
   temperature: controlled 15-25 C
   gross_kg: 10000
   pallets: 20
+  packed_as: Flat-packed in corrugated cases
+  shelf_life_months: 24
   need_by: 2026-06-19
+  needed_at: packing hall, Antwerp
   loss_eur_per_day_late: 1000
   if_late: The relaunch slips, and the old cartons are reprinted.
   note: >-

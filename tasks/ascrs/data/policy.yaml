@@ -37,6 +37,13 @@
     The duty logistics manager may commit up to EUR 50,000 for each booking without a signature, where the booking would
     otherwise lapse. All else waits for the CFO. The CFO reserves one sum for the whole disruption, which covers
     freight, storage, spot purchases, idle lines and contract penalties.
+- id: terms
+  title: Terms in the record of past disruptions
+  terms:
+    first_day: How the markets had moved by the first morning, against the day before.
+    cost_pct: The company's whole cost of the disruption, as a percentage of the order value that was exposed.
+    tipping_queue: The count of waiting vessels past which, in hindsight, diverted cargo arrived before cargo that waited.
+    peak_queue: The highest count of waiting vessels.
 - id: checklist
   title: The gates that a brief must clear before it is signed
   gates:

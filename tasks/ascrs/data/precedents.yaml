@@ -1,5 +1,4 @@
-# Invented events. `cost_pct` is the firm's whole cost, as a share of the order value exposed. `tipping_queue` is the
-# number of waiting vessels past which, in hindsight, cargo that was diverted arrived before cargo that waited.
+# Invented events. policy.yaml explains the terms.
 - name: Malacca haze closure
   year: 2013
   first_day: { freight_rate_rise_pct: 30, oil_price_rise_pct: 2, war_risk_premium_multiple: 1 }
@@ -9,6 +8,10 @@
   cost_pct: 4
   tipping_queue: 30
   peak_queue: 41
+  timeline:
+    - { day: 1, queue: 18, event: "Pilotage is suspended." }
+    - { day: 3, queue: 41, event: "Rain is forecast, and most ships stay." }
+    - { day: 4, queue: 35, event: "Daylight passages resume." }
   review: >-
     Smoke cut visibility and pilots stopped work. The backlog cleared within a week of reopening. We flew four routine
     orders that could have waited, which made up most of the cost and led to the rule that tier 3 never flies.
@@ -21,6 +24,11 @@
   cost_pct: 9
   tipping_queue: 40
   peak_queue: 66
+  timeline:
+    - { day: 1, queue: 29, event: "Two tankers report near misses." }
+    - { day: 4, queue: 48, event: "Minesweepers arrive." }
+    - { day: 8, queue: 66, event: "A swept channel is declared." }
+    - { day: 9, queue: 58, event: "The first convoy passes." }
   review: >-
     The only earlier closure of Hormuz itself, and the one that the press is recalling today. Oil and insurance jumped,
     but the container lines kept their ships on station, and convoys began once the channel had been swept.
@@ -33,6 +41,11 @@
   cost_pct: 32
   tipping_queue: 85
   peak_queue: 190
+  timeline:
+    - { day: 1, queue: 55, event: "Naval escorts are withdrawn." }
+    - { day: 5, queue: 85, event: "Cape sailings begin to fill." }
+    - { day: 26, queue: 190, event: "Talks fail for the second time." }
+    - { day: 45, queue: 120, event: "Escorts return." }
   review: >-
     The lines withdrew their ships within two days, while official statements spoke of a week. Freight was a tenth of
     our cost. The rest came from spot purchases, two idle lines and hospital contract penalties. The board was given
@@ -46,6 +59,11 @@
   cost_pct: 14
   tipping_queue: 50
   peak_queue: 88
+  timeline:
+    - { day: 1, queue: 24, event: "Cranes stop at every berth." }
+    - { day: 5, queue: 50, event: "Ships begin to skip the port." }
+    - { day: 10, queue: 88, event: "Work restarts on paper records." }
+    - { day: 13, queue: 61, event: "Systems are restored." }
   review: >-
     The terminal's systems failed and boxes could not be found. A frozen batch that we diverted by air thawed in a
     transit warehouse, although both flights held their temperature, and had to be destroyed.
@@ -58,6 +76,11 @@
   cost_pct: 22
   tipping_queue: 60
   peak_queue: 240
+  timeline:
+    - { day: 1, queue: 38, event: "The canal authority promises ten days." }
+    - { day: 4, queue: 60, event: "The first lines turn south." }
+    - { day: 17, queue: 240, event: "A second slip is cleared." }
+    - { day: 20, queue: 205, event: "Traffic resumes one way." }
   review: >-
     Dredging took twice as long as announced. We had agreed to divert at a round 100 vessels, a number with no basis,
     and by the time that it was reached the Cape sailings were full for a fortnight.
@@ -70,6 +93,11 @@
   cost_pct: 45
   tipping_queue: 110
   peak_queue: 155
+  timeline:
+    - { day: 1, queue: 70, event: "Three ships are hit in one night." }
+    - { day: 6, queue: 110, event: "Insurers withdraw cover." }
+    - { day: 15, queue: 155, event: "Ships leave the queue faster than they join." }
+    - { day: 96, queue: 20, event: "A ceasefire holds." }
   review: >-
     The latest and worst. Every line rewrote its network, and air rates tripled in the second week, so that those who
     booked on the first day paid least. We ran out of two hospital products for eleven days.
