@@ -141,7 +141,7 @@ harnesses:
         each:
           - { role: shipping planner, part: "Exposure, routing and bookings (G1, G2, G8)." }
           - { role: cold-chain pharmacist, part: The carrier of each frozen or chilled order (G3). }
-          - { role: financial controller, part: The planning figure (G4). }
+          - { role: treasurer, part: The planning figure (G4). }
           - { role: market analyst, part: "Market signals and uncertainty (G5, G6)." }
           - { role: risk officer, part: The escalation trigger (G7). }
         system: You are the company's {{item.role}}.

@@ -28,6 +28,7 @@ rubric:
 
 # The agent's tokens and time are the same for all, so the decision alone ranks them.
 composite: { quality: 100 }
+repeat: 1 # the answers are fixed, so a repeat would count the same case again
 baseline: ORCH
 
 x-answer: &answer
