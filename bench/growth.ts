@@ -106,7 +106,7 @@ const TABLE: Record<string, Growth> = {
   view: afterRuns('`view`, from its start until a run has loaded', [RUN], ([run]) => ({
     ...harnessbench('view'),
     async visit(url) {
-      for (const path of ['/', `/api/runs/${run}`]) {
+      for (const path of ['.', `api/run?run=${run}`, `api/table?run=${run}`]) {
         const response = await fetch(new URL(path, url));
         if (!response.ok) throw new Error(`${path} gave ${response.status}`);
         await response.arrayBuffer();
