@@ -48,9 +48,7 @@ export function reweigh<T extends Result>(result: T, weights: Record<string, num
     const wanted = Object.hasOwn(weights, name) ? (weights[name] as number) : others && (weight / others) * left;
     return { ...criterion, weight: wanted / (named + left) };
   });
-  const graded = outcome.status === 'delivered' || outcome.decision;
-  const quality = graded ? gradeOf(criteria, outcome.threshold).score : result.quality;
-  return { ...result, outcome: { ...outcome, criteria }, quality };
+  return { ...result, outcome: { ...outcome, criteria }, quality: gradeOf(criteria, outcome.threshold).score };
 }
 
 export function passes({ quality, outcome }: { quality: number | null; outcome: TrialOutcome }): boolean {

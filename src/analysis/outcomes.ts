@@ -84,10 +84,11 @@ export function riskOf({
   return decision.expected === 'reject' ? 'false_accept' : 'false_reject';
 }
 
-/** Whether a trial under a `decision` criterion made that error. */
+/** Whether a trial under a `decision` criterion made that error. An empty output is a rejection. */
 export function erred(tally: Pick<Tally, 'outcome'>): boolean {
   const risk = riskOf(tally);
-  return risk === 'unclear' || (tally.outcome.status === 'delivered') !== (risk === 'false_reject');
+  const accepted = tally.outcome.status === 'delivered' && !tally.outcome.flags?.includes('empty');
+  return risk === 'unclear' || accepted !== (risk === 'false_reject');
 }
 
 export function decisionsOf(contestant: Contestant): Decisions | null {

@@ -95,6 +95,12 @@ export class TrialTable {
     }
   }
 
+  static of(header: RunHeader, trials: Iterable<Trial>): TrialTable {
+    const table = new TrialTable(header);
+    for (const trial of trials) table.add(trial);
+    return table;
+  }
+
   /** Adding a trial a second time changes nothing. */
   add(trial: Trial): void {
     const { cases, repeat } = this.header;

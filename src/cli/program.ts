@@ -7,6 +7,10 @@ import { EXIT, type Io, type Streams, tell } from './io.ts';
 const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io): void }>> = {
   run: () => import('./commands/run.ts'),
 
+  report: () => import('./commands/report.ts'),
+
+  compare: () => import('./commands/compare.ts'),
+
   show: () => import('./commands/show.ts'),
 
   list: () => import('./commands/list.ts'),

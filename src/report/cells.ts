@@ -4,6 +4,7 @@ import type { Cell, Field } from './document.ts';
 
 export type Unit = (value: number) => string;
 export type Figure = 'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd';
+export type Units = Record<Figure, Unit>;
 
 export const NONE: Cell = { text: '–', tone: 'faint' };
 
@@ -23,9 +24,9 @@ export const nameField = <Row>(title: string, nameOf: (row: Row) => string): Fie
 
 export const harnessField = nameField<{ id: string }>('Harness', ({ id }) => id);
 
-/** How each figure is written in this run: quality on the rubric's scale, and all costs to the same decimal. */
-export function unitsOf({ scale, harnesses }: Pick<Summary, 'scale' | 'harnesses'>): Record<Figure, Unit> {
-  const costs = harnesses.flatMap(({ cost_usd }) => cost_usd?.mean || []);
+/** How each figure is written: quality on the rubric's scale, and all costs to the decimal that the least needs. */
+export function unitsFor(scale: number | null, meanCosts: (number | null | undefined)[]): Units {
+  const costs = meanCosts.flatMap((cost) => cost || []);
   const cheapest = costs.length ? Math.min(...costs) : 0;
   return {
     quality: (value) => score(value, scale),
@@ -34,6 +35,13 @@ export function unitsOf({ scale, harnesses }: Pick<Summary, 'scale' | 'harnesses
     latency_ms: duration,
     cost_usd: (value) => dollars(value, cheapest),
   };
+}
+
+export function unitsOf({ scale, harnesses }: Pick<Summary, 'scale' | 'harnesses'>): Units {
+  return unitsFor(
+    scale,
+    harnesses.map(({ cost_usd }) => cost_usd?.mean),
+  );
 }
 
 export function valueCell(value: number | null | undefined, unit: Unit = amount): Cell {
@@ -65,10 +73,7 @@ export function changeCell(change: Difference | null | undefined, unit: Unit, wi
 }
 
 /** The changes in quality, with its interval, in tokens and in the composite. */
-export function changeFields<Row>(
-  units: Record<Figure, Unit>,
-  comparisonOf: (row: Row) => Comparison | null,
-): Field<Row>[] {
+export function changeFields<Row>(units: Units, comparisonOf: (row: Row) => Comparison | null): Field<Row>[] {
   return (['quality', 'tokens', 'composite'] as const).map((figure) => ({
     title: `Δ ${TITLES[figure].toLowerCase()}`,
     cell: (row) => changeCell(comparisonOf(row)?.[figure], units[figure], figure === 'quality'),

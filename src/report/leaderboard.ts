@@ -1,6 +1,17 @@
 import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
 import { amount, weighting } from '../analysis/wording.ts';
-import { changeCell, type Figure, harnessField, NONE, range, spreadCell, TITLES, type Unit, unitsOf } from './cells.ts';
+import {
+  changeCell,
+  type Figure,
+  harnessField,
+  NONE,
+  range,
+  spreadCell,
+  TITLES,
+  type Unit,
+  type Units,
+  unitsOf,
+} from './cells.ts';
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
 const BAR_WIDTH = 13;
@@ -29,7 +40,10 @@ function intervalField({ harnesses, scale }: Summary, unit: Unit): Field<Harness
   };
 }
 
-function compositeNote({ composite: { weights, anchors, pinned } }: Summary, units: Record<Figure, Unit>): string {
+export function compositeNote(
+  { composite: { weights, anchors, pinned } }: Pick<Summary, 'composite'>,
+  units: Units,
+): string {
   const written = {
     tokens: (value: number) => `${units.tokens(value)} tokens`,
     latency: units.latency_ms,

@@ -26,15 +26,16 @@ export interface Outline {
   provenance: string[];
 }
 
-function scorecard({ scorecard: claims }: Summary): Section[] {
+function scorecard({ scorecard: claims, simulated }: Summary): Section[] {
   if (!claims.length) return [];
   const items = claims.map(({ claim, result, required, within_noise, detail }) => ({
     ...CLAIM_MARKS[result],
     text: `${claim}${required ? ' (required)' : ''}: ${result}${within_noise ? ', but within the noise' : ''}`,
     detail,
   }));
+  const notes = simulated ? ['Made-up replies neither confirm nor contradict a claim: this is a rehearsal.'] : [];
   const confirmed = claims.filter(({ result }) => result === 'confirmed').length;
-  return [{ title: `Predictions: ${confirmed} of ${claims.length} confirmed`, items }];
+  return [{ title: `Predictions: ${confirmed} of ${claims.length} confirmed`, items, notes }];
 }
 
 function errors({ errors: groups, trials, stopped }: Summary): Section[] {
@@ -60,7 +61,7 @@ export function findingsSection(findings: Summary['findings']): Section[] {
   return items.length ? [{ title: 'Findings', items }] : [];
 }
 
-function provenance({ run, finished_at, calls, spent_usd, judge, recordings, simulated }: Summary): string[] {
+export function provenance({ run, finished_at, calls, spent_usd, judge, recordings, simulated }: Summary): string[] {
   const spent = spent_usd === null ? 'at an unknown price' : `for ${dollars(spent_usd)}`;
   const paid = calls.sent && !simulated ? ` ${spent}` : '';
   const traffic = `${counted(calls.sent, 'call')} ${simulated ? 'simulated' : 'sent'}${paid}, ${whole(calls.cached)} cached`;

@@ -1,10 +1,9 @@
 // Tables of what changing one thing does.
 import type { Ablation, Summary, Sweep } from '../analysis/summary.ts';
 import { signed } from '../analysis/wording.ts';
-import { changeFields, NONE, nameField, unitsOf, valueCell } from './cells.ts';
+import { changeFields, NONE, nameField, type Units, unitsOf, valueCell } from './cells.ts';
 import { type Field, type Section, tableOf } from './document.ts';
 
-type Units = ReturnType<typeof unitsOf>;
 type Level = Sweep['effects'][number]['levels'][number];
 
 function effectSection({ axis, levels }: Sweep['effects'][number], where: string, units: Units): Section {

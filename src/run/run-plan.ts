@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { summarise } from '../analysis/summarise.ts';
+import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
 import type { Finished } from '../engine/run-trial.ts';
@@ -136,7 +136,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
       stopped,
       recordings: recordingsOf(traffic, store.records),
     };
-    const summary = summarise(table, footer);
+    const summary = await analyse(table, footer);
     run.finish(footer, summary);
     await writeFolder(join(folder.path, header.id), summary);
     return { summary, table, run, stopped };

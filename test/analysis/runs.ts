@@ -64,7 +64,7 @@ export function madeUp(harnesses, { info = {}, ...settings } = {}) {
       }
     }
   }
-  const table = tableOf(header, trials);
+  const table = TrialTable.of(header, trials);
   const summary = summarise(table, FOOTER);
   const source = { summary, trials: () => trials.map((trial) => ({ trial, output: trial.output ?? '' })) };
   return {
@@ -75,10 +75,4 @@ export function madeUp(harnesses, { info = {}, ...settings } = {}) {
     source,
     harness: Object.fromEntries(summary.harnesses.map((h) => [h.id, h])),
   };
-}
-
-export function tableOf(header, trials) {
-  const table = new TrialTable(header);
-  for (const trial of trials) table.add(trial);
-  return table;
 }

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { summarise } from '../../src/analysis/summarise.ts';
 import { TrialTable } from '../../src/analysis/table.ts';
-import { FOOTER, madeUp, tableOf } from './runs.ts';
+import { FOOTER, madeUp } from './runs.ts';
 
 const near = (value) => expect.closeTo(value, 9);
 const refused = { quality: 0, outcome: { status: 'refused', cause: 'gates.tokens', credited: false, criteria: [] } };
@@ -188,6 +188,12 @@ test('decision rates leave unclear trials out, count late ones apart, and price 
   });
 });
 
+test('under a decision, an empty output is a rejection', () => {
+  const empty = (expected) => [{ quality: 0, outcome: { flags: ['empty'], decision: { expected, late: false } } }];
+  const { decisions } = madeUp({ a: [empty('accept'), empty('reject')] }).harness.a;
+  expect(decisions).toMatchObject({ false_accept: { count: 0, of: 1 }, false_reject: { count: 1, of: 1 }, cost: null });
+});
+
 test('pass@k, pass^k and the flaky cases, but not where nothing says what passes', () => {
   const { passes } = madeUp({
     a: [
@@ -259,7 +265,7 @@ test('any run gives a valid summary, the same in any order of arrival and after 
     const text = JSON.stringify(run.summary);
     expect(valid(run.summary), JSON.stringify(valid.errors)).toBe(true);
     expect(text).not.toMatch(/NaN|undefined|Infinity/);
-    const shuffled = tableOf(run.header, draw(fc.shuffledSubarray, run.trials, { minLength: run.trials.length }));
+    const shuffled = TrialTable.of(run.header, draw(fc.shuffledSubarray, run.trials, { minLength: run.trials.length }));
     expect(JSON.stringify(summarise(shuffled, FOOTER))).toBe(text);
     const copy = TrialTable.fromJSON(JSON.parse(JSON.stringify(shuffled)));
     for (const again of run.trials) copy.add(again);

@@ -1,10 +1,11 @@
 // The interval's padding is simulated, not proven. PRINT_SIMULATION=1 prints the table of docs/numbers.md.
 import { expect, test } from 'vitest';
 import { gateVerdict } from '../../src/analysis/gate.ts';
+import { TrialTable } from '../../src/analysis/table.ts';
 import { differenceOf, intervalOf, meanOf, scoreSeries, signOf } from '../../src/stats/interval.ts';
 import { detectableDifference, sizeToDecide } from '../../src/stats/power.ts';
 import { sampleOf } from '../../src/stats/sample.ts';
-import { madeUp, seeded, tableOf } from '../analysis/runs.ts';
+import { madeUp, seeded } from '../analysis/runs.ts';
 
 const RUNS = 10_000;
 const report = (line) => process.env.PRINT_SIMULATION && console.log(line);
@@ -131,7 +132,7 @@ test('from one case and three repeats, the gate seldom cries wolf and catches a 
         trials.map((trial) => ({ ...trial, quality: rubric(random, mean) })),
       );
       const ask = (look, repeat) => {
-        const [base, candidate] = sides.map((side) => tableOf({ ...header, repeat }, side.slice(0, repeat)));
+        const [base, candidate] = sides.map((side) => TrialTable.of({ ...header, repeat }, side.slice(0, repeat)));
         return gateVerdict({ base, candidate, harness: 'h', changed: 1, look });
       };
       const first = ask(1, 3);

@@ -1,0 +1,91 @@
+import { type Command, Option } from 'commander';
+import { analyse } from '../../analysis/analyse.ts';
+import { reweigh } from '../../analysis/contestant.ts';
+import { FORMATS, type Format, formatOfPath, type ReportSource, render } from '../../report/formats.ts';
+import { printable } from '../../report/plain-text.ts';
+import { ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import { examples, repeated, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { checkedTable } from '../stored-runs.ts';
+import { compositeWeights, criterionWeights } from '../weight-flags.ts';
+
+interface Flags extends StoreFlags {
+  format?: Format;
+  output?: string[];
+  composite?: string;
+  weight?: string[];
+}
+
+/** These hold nothing but trials. */
+const ROWS_ONLY: Format[] = ['csv', 'jsonl'];
+
+/** The exports keep a model's text exactly, and a terminal would act on what is in it. */
+function* defused(pieces: Iterable<string>): Iterable<string> {
+  for (const piece of pieces) yield printable(piece);
+}
+
+async function write(
+  source: ReportSource,
+  outputs: { file: string; format: Format }[],
+  flags: Flags,
+  io: Io,
+): Promise<void> {
+  const shown = flags.format ?? 'table';
+  if (!outputs.length) {
+    const pieces = await render(shown, source, { ...styleOf(io), full: true });
+    await print(io, io.stdout.isTTY && shown !== 'table' ? defused(pieces) : pieces);
+  }
+  for (const { file, format } of outputs) {
+    await save(file, await render(format, source, { color: false, width: 80, full: true }));
+    tell(io, `Wrote ${file}`);
+  }
+  const formats = outputs.length ? outputs.map(({ format }) => format) : [shown];
+  if (formats.every((format) => ROWS_ONLY.includes(format))) {
+    for (const { message } of source.summary.findings) tell(io, `! ${message}`);
+  }
+}
+
+async function report(reference: string | undefined, flags: Flags, io: Io): Promise<void> {
+  const outputs = (flags.output ?? []).map((file) => ({ file, format: flags.format ?? formatOfPath(file) }));
+  const composite = flags.composite === undefined ? undefined : compositeWeights(flags.composite);
+  await usingRuns(flags, async (folder) => {
+    const run = folder.find(reference);
+    // Read before the trials, so that a run which ends meanwhile is not taken for one that left some out.
+    const { footer } = run.status();
+    const table = checkedTable(run, io);
+    if (!table) return;
+    const weights = flags.weight && criterionWeights(flags.weight, table);
+    for (const { file } of outputs) ensureWritable(file);
+
+    const options = { composite, criterionWeights: weights };
+    function* trials(): ReturnType<ReportSource['trials']> {
+      for (const { trial, output } of run.outputs()) yield { trial: weights ? reweigh(trial, weights) : trial, output };
+    }
+    await write({ summary: await analyse(table, footer, options), trials, run, options }, outputs, flags, io);
+  });
+}
+
+export function define(command: Command, io: Io): void {
+  withRunsDir(command)
+    .description('report a stored run, or re-rank it with no calls')
+    .argument('[run]', 'a run’s id, a spec’s name, `latest` (the default) or `previous`')
+    .addOption(
+      new Option('--format <format>', 'default: table, or by the extension of -o').choices(Object.keys(FORMATS)),
+    )
+    .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+    .option('-o, --output <file>', 'write to this file instead (repeatable)', repeated)
+    .option('--composite <weights>', 'such as quality=50,tokens=50, or 70/20/10')
+    .option(
+      '--weight <criterion=w>',
+      'a criterion’s share of quality; the others share the rest (repeatable)',
+      repeated,
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'report',
+        'report previous -o report.html -o trials.csv',
+        'report --composite quality=60,cost=40 --weight carrier=50',
+      ),
+    )
+    .action((reference: string | undefined, flags: Flags) => report(reference, flags, io));
+}
