@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, extname, isAbsolute, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { isInside, isInsideAny, SYSTEM_FOLDERS, statOf } from './paths.ts';
 import type { Confinement } from './types.ts';
 
-const SOURCE_FILES = '*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,py,rb,sh,bash,pl,php,lua,r,R,jl,go,rs,java}';
+export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|sh|bash|pl|php|lua|r|jl|go|rs|java|kt|cs|c|cc|cpp|h)$/i;
 const MOST_CODE_FILES = 2000;
 
 /** A word such as `--config=lint.json`, as its option and its value. Any other word is all value. */
@@ -20,6 +20,12 @@ export function filesMatching(globs: string[], folder: string): string[] {
   return globSync(globs, { cwd: folder, absolute: true, ignore })
     .map((path) => resolve(path))
     .sort();
+}
+
+/** The source files in a script's folder. A data file has none. */
+export function sourcesBeside(path: string): string[] {
+  const isScript = SOURCE_FILE.test(path) || extname(path) === '';
+  return isScript ? filesMatching(['*'], dirname(path)).filter((other) => SOURCE_FILE.test(other)) : [];
 }
 
 export function digestOfFile(path: string): string {
@@ -44,12 +50,14 @@ export function findCode(
   for (const [index, word] of words.entries()) {
     const path = resolve(folder, word);
     const stats = statOf(path);
-    const isInstalled = isAbsolute(word) ? isInsideAny(path, SYSTEM_FOLDERS) : index === 0 && isBareProgram(word);
+    const isInstalled =
+      (isAbsolute(word) && isInsideAny(path, SYSTEM_FOLDERS) && !SOURCE_FILE.test(word)) ||
+      (index === 0 && isInstalledProgram(word));
     if (word === '' || word.includes('{{') || isInstalled) continue;
     if (stats && isInsideAny(path, foreign) && (stats.isFile() || word.includes('/'))) named.set(word, path);
     else if (stats?.isFile()) {
       named.set(word, path);
-      paths.push(path, ...(sources ? [] : filesMatching([SOURCE_FILES], dirname(path))));
+      paths.push(path, ...(sources ? [] : sourcesBeside(path)));
     } else if (/^\.\.\/\S+$/.test(word)) {
       // It cannot mean one of the step's files, and a command that fails on it would be scored.
       if (!stats) throw new ValueError(`There is no file \`${word}\`.`, `It is relative to ${folder}.`, word);
@@ -70,6 +78,6 @@ export function findCode(
 }
 
 /** `node` is looked up on PATH even where the project has a file of that name; `score.py` is the project's. */
-function isBareProgram(word: string): boolean {
-  return !/[/.]/.test(word);
+function isInstalledProgram(word: string): boolean {
+  return isAbsolute(word) ? basename(dirname(word)) === 'bin' && !SOURCE_FILE.test(word) : !/[/.]/.test(word);
 }

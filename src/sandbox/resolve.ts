@@ -6,7 +6,7 @@ import { digest } from '../hash.ts';
 import { isRecord } from '../json.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
-import { digestOfFile, filesMatching, findCode, splitOption } from './code.ts';
+import { digestOfFile, filesMatching, findCode, SOURCE_FILE, splitOption } from './code.ts';
 import { ancestors, findSandbox, statOf } from './paths.ts';
 import type { Confinement } from './types.ts';
 import { checkVariables, resolveVariables } from './variables.ts';
@@ -37,7 +37,11 @@ export function resolveConfinement(
   const { code, named } = findCode(words, spec.sources, { folder, mounts, sandboxed });
 
   const data = mountNames.map((name) => (isInstallation(name, folder) ? basename(name) : digestOfMount(name, folder)));
-  const sources = Object.entries(code).map(([path, content]) => [relative(folder, path), content]);
+  // A fingerprint also keeps the file with the run, which suits a script but not data or an `.env`.
+  const sources = Object.entries(code).map(([path, content]) => {
+    const name = relative(folder, path);
+    return [name, SOURCE_FILE.test(name) ? around.fingerprint([name], []) : content];
+  });
   const identity = digest(JSON.stringify({ sandboxed, timeoutMs, variables, data, sources }));
   return { identity, sandboxed, mounts, ...environment, timeoutMs, folder, searchPath, code, named };
 }

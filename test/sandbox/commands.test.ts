@@ -114,6 +114,7 @@ test('a program that a version manager installed runs, without the settings next
   symlinkSync('../lib/foo.sh', join(tools, '.fooenv/v1/bin/foo'));
   const environment = { PATH: `${tools}/.fooenv/shims:${process.env.PATH}` };
   expect((await execute(project().dir, ['foo'], { environment })).stdout).toBe('hello');
+  expect((await execute(project().dir, [`${tools}/.fooenv/v1/bin/foo`])).stdout).toBe('hello');
 });
 
 test.each([

@@ -1,20 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ValueError } from '../../src/errors.ts';
 import { resolveConfinement } from '../../src/sandbox/resolve.ts';
 import { runCommand } from '../../src/sandbox/run.ts';
+import { SpecFiles } from '../../src/spec/source/files.ts';
 
 export const NEVER = new AbortController().signal;
 
 export function surroundings(folder, env = {}) {
-  const read = (path) => {
-    try {
-      return readFileSync(join(folder, path), 'utf8');
-    } catch {
-      throw new ValueError(`There is no file \`${path}\`.`);
-    }
-  };
-  return { folder, env: { PATH: process.env.PATH, ...env }, read, fingerprint: (words) => words.map(read).join() };
+  return new SpecFiles(folder, { PATH: process.env.PATH, ...env }).around(folder);
 }
 
 /** Resolves and runs a command that is declared in `folder`. */

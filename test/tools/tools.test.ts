@@ -94,8 +94,8 @@ test.each([
   [{}, 'exactly one of'],
   [{ search: 'a', run: ['cat'] }, 'exactly one of'],
   [{ js: 't.mjs', sandbox: true }, '`sandbox` means nothing for a `js` tool'],
-  [{ js: 'missing.mjs' }, 'There is no file'],
-  [{ search: 'ordres.csv' }, 'There is no file'],
+  [{ js: 'missing.mjs' }, /no file/],
+  [{ search: 'ordres.csv' }, /no file/],
   [{ search: [] }, 'nothing to search'],
   [{ mcp: 'node server.mjs' }, 'not an http(s) URL'],
 ])('refuses %j at load time', (spec, message) => expect(() => tool(spec)).toThrow(message));
