@@ -18,7 +18,7 @@ await build({
   target: 'node20',
   // Its main entry hooks into `require` and pulls in a minifier.
   alias: { handlebars: 'handlebars/dist/cjs/handlebars.js' },
-  external: ['better-sqlite3', 'bullmq', '@modelcontextprotocol/sdk'],
+  external: ['better-sqlite3', 'bullmq', 'ioredis', '@modelcontextprotocol/sdk'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

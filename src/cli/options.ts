@@ -78,12 +78,14 @@ export interface SessionFlags {
   offline?: boolean;
   concurrency?: number;
   budget?: number;
+  queue?: string;
 }
 
 export function withSessionFlags(command: Command): Command {
   return command
     .option('--concurrency <n>', 'most model calls in flight (default: 16)', wholeNumber)
     .option('--budget <usd>', 'never spend more than this', amount)
+    .option('--queue <url>', 'hand calls to workers through Redis, as in redis://host:6379')
     .option('--offline', 'answer from the cache alone')
     .option('--simulate', 'make replies up, for a free rehearsal');
 }

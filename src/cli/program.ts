@@ -15,6 +15,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
 
   list: () => import('./commands/list.ts'),
 
+  worker: () => import('./commands/worker.ts'),
+
   cache: () => import('./commands/cache.ts'),
 };
 

@@ -31,6 +31,8 @@ interface Claim {
 }
 
 const MILLION = 1_000_000;
+/** Sums of prices are off in their last digits, which must not cost the call that just fits. */
+const ROUNDING_USD = 1e-12;
 const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
 
 /** Some providers write a prompt to their cache unasked, and charge more for it. */
@@ -42,12 +44,23 @@ async function dearest(model: Model, input: number, output: number): Promise<num
 /** A ceiling on what a run pays. A call is sent only once its worst case is set aside. */
 export class Budget {
   spent = 0;
+  /** The most that a call has needed to have left beyond what it cost. The last of the money cannot be used. */
+  private margin = 0;
   private reserved = 0;
   private holders = 0;
   private readonly waiting = new Fifo<Claim>();
   private readonly accounts = new Map<Model, Account>();
 
   constructor(readonly limit: number) {}
+
+  get left(): number {
+    return this.limit - this.spent + ROUNDING_USD;
+  }
+
+  /** Whether calls that cost this much together would all be sent. */
+  covers(usd: number): boolean {
+    return usd === 0 || usd + this.margin <= this.left;
+  }
 
   /** Waits its turn while other calls hold money that they may not need. Rejects where that cannot make room. */
   async reserve(call: Call<'model'>): Promise<Reservation> {
@@ -73,7 +86,7 @@ export class Budget {
   private admit(): void {
     for (let claim = this.waiting.first; claim; claim = this.waiting.first) {
       const { call, account, perToken, stated } = claim;
-      const left = this.limit - this.spent;
+      const { left } = this;
       const fixed = claim.fixed + account.overrun;
       const output = stated ?? account.cap.within(call.request, Math.floor((left - fixed) / perToken));
       const worst = fixed + output * perToken;
@@ -95,6 +108,7 @@ export class Budget {
       const cost = outcome.cost ?? worst;
       account.overrun = Math.max(account.overrun, cost - foreseen);
       this.spent += cost;
+      this.margin = Math.max(this.margin, (stated === undefined ? fixed : foreseen) - cost);
       this.reserved -= Math.min(held, cost);
       held -= Math.min(held, cost);
       return outcome;

@@ -30,6 +30,7 @@ export function localPerformer(concurrency: number): Performer {
     }
     if (work.kind === 'tool') {
       tools.add(work.target);
+      await work.target.prepare?.();
       return timed(work.target.secrets, () => work.target.perform(work.request, signal));
     }
     const { runCommand } = await import('../sandbox/run.ts');

@@ -55,7 +55,7 @@ export async function madeUpJson(schema: JsonSchema, prompt: string, dice: Dice)
 /** The schema, narrowed to what a model would write: lists with items, no stray fields, modest numbers. */
 function filled(schema: JsonSchema): JsonSchema {
   return JSON.parse(JSON.stringify(schema), (_, part) => {
-    if (!isRecord(part)) return part;
+    if (!isRecord(part) || 'enum' in part || 'const' in part) return part;
     if (part.type === 'array' && part.maxItems !== 0) return { minItems: 1, ...part };
     if (part.type === 'object' && part.properties) return { additionalProperties: false, ...part };
     const isBounded = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'].some((rule) => rule in part);

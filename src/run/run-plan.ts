@@ -75,7 +75,7 @@ async function runRepeats(
   let dearest = 0;
   for (let first = 1; first <= plan.repeat && !stop.signal.aborted; first += step) {
     const before = budget?.spent ?? 0;
-    if (budget && before + dearest > budget.limit) return 'budget';
+    if (budget && !budget.covers(dearest)) return 'budget';
     await runTrials(plan, gateway, { window, repeats: [first, first + step - 1], stop, onTrial });
     dearest = Math.max(dearest, (budget?.spent ?? 0) - before);
   }
@@ -112,7 +112,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const store = await storeFor(plan, folder, options);
     const command = commandOf(plan);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
-    if (!options.simulate && !options.offline) await requireKeys(plan, store.records, epoch);
+    if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
 
     const header = headerOf(plan, options.simulate === true);
     const run = store.startRun(header, plan.snapshot, { command, epoch });

@@ -2,6 +2,7 @@ import type { Budget } from '../gateway/budget.ts';
 import { CachedGateway } from '../gateway/cached.ts';
 import { offlineSender } from '../gateway/offline.ts';
 import type { Question, Sender } from '../gateway/types.ts';
+import type { Origin } from '../queue/sender.ts';
 import type { Plan } from '../spec/plan.ts';
 import { importFile } from '../store/export-file.ts';
 import type { RunsFolder } from '../store/folder.ts';
@@ -20,6 +21,8 @@ export interface SessionOptions {
   concurrency?: number;
   /** A ceiling in USD. */
   budget?: number;
+  /** The URL of a Redis through which workers get the calls. They hold the keys, so none is needed here. */
+  queue?: string;
   /** Nothing new is sent; calls in flight finish and are kept. */
   signal?: AbortSignal;
   /** Calls in flight are cut off too. */
@@ -37,10 +40,14 @@ export async function storeFor(plan: Plan, folder: RunsFolder, { simulate }: Ses
   return store;
 }
 
-async function senderFor(options: SessionOptions, stop: AbortSignal, budget?: Budget): Promise<Sender> {
+async function senderFor(options: SessionOptions, stop: AbortSignal, origin: Origin, budget?: Budget): Promise<Sender> {
   if (options.offline) return offlineSender;
   const { concurrency = DEFAULT_CONCURRENCY, abort = new AbortController().signal, ask, notify = () => {} } = options;
-  const live = (await import('../gateway/live.ts')).liveSender({ concurrency, budget, stop, abort, ask, notify });
+  const shared = { concurrency, budget, stop, abort, ask, notify };
+  if (options.queue !== undefined && !options.simulate) {
+    return (await import('../queue/sender.ts')).queueSender(options.queue, origin, shared);
+  }
+  const live = (await import('../gateway/live.ts')).liveSender(shared);
   return options.simulate ? (await import('../gateway/simulate.ts')).simulatedSender(live) : live;
 }
 
@@ -52,6 +59,7 @@ export class Session {
     /** Most trials under way. Several for each call in flight, since a trial also waits for its commits and its judge. */
     readonly window: number,
     private readonly sender: Sender,
+    private readonly origin: Origin,
   ) {}
 
   static async open(plans: Plan[], options: SessionOptions): Promise<Session> {
@@ -62,15 +70,18 @@ export class Session {
     const budget = isPaid
       ? await (await import('../gateway/budget.ts')).createBudget(options.budget as number, plans.flatMap(modelsOf))
       : undefined;
+    const origin = { spec: plans[0]?.name ?? '', store: '', epoch: 0 };
     return new Session(
       stop,
       budget,
       4 * (options.concurrency ?? DEFAULT_CONCURRENCY),
-      await senderFor(options, stop.signal, budget),
+      await senderFor(options, stop.signal, origin, budget),
+      origin,
     );
   }
 
   gateway(store: Store, epoch = 0, run?: number): CachedGateway {
+    Object.assign(this.origin, { store: store.db.path, epoch });
     return new CachedGateway(store.records, this.sender, { epoch, run });
   }
 

@@ -76,6 +76,14 @@ test.each(
   }
 });
 
+test('a judge gives each of its levels', async () => {
+  const schema = object({ score: { type: 'number', enum: [0, 0.5, 1] } });
+  const replies = await Promise.all(
+    Array.from({ length: 30 }, (_, repeat) => send(callTo(writer, PROMPT, { schema }, repeat))),
+  );
+  expect(new Set(replies.map(({ result }) => JSON.parse(result.text).score))).toEqual(new Set([0, 0.5, 1]));
+});
+
 test('optional fields and lists are filled, with text that says what it is', async () => {
   const schema = { type: 'object', properties: { notes: { type: 'array', items: text } } };
   const value = JSON.parse((await send(callTo(writer, PROMPT, { schema }))).result.text);

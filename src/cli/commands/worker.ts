@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import type { Choice } from '../../queue/services.ts';
+import { DEFAULT_CONCURRENCY } from '../../run/session.ts';
+import { withInterrupts } from '../interrupts.ts';
+import { EXIT, type Io, tell } from '../io.ts';
+import { examples, planFrom, repeated, wholeNumber } from '../options.ts';
+
+interface Flags extends Choice {
+  queue: string;
+  concurrency: number;
+  set?: string[];
+}
+
+async function work(path: string, flags: Flags, io: Io): Promise<void> {
+  const [{ chooseServices }, { runWorker }] = await Promise.all([
+    import('../../queue/services.ts'),
+    import('../../queue/worker.ts'),
+  ]);
+  const notify = (message: string): void => tell(io, message);
+  const { services, notes } = chooseServices(await planFrom(path, { set: flags.set }), flags);
+  notes.forEach(notify);
+  await withInterrupts(notify, async ({ signal: stop, abort }) => {
+    const answered = await runWorker({
+      url: flags.queue,
+      services,
+      concurrency: flags.concurrency,
+      stop,
+      abort,
+      notify,
+    });
+    notify(`The worker answered ${answered} ${answered === 1 ? 'call' : 'calls'}.`);
+    if (abort.aborted) io.exitCode = EXIT.interrupted;
+  });
+}
+
+export function define(command: Command, io: Io): void {
+  command
+    .description('perform the model calls and commands of `run --queue`')
+    .argument('<spec>', 'this machine’s copy of the spec, which gives the endpoints, keys and code')
+    .requiredOption('--queue <url>', 'the Redis that the run uses, as in redis://host:6379')
+    .option('--concurrency <n>', 'most jobs at a time', wholeNumber, DEFAULT_CONCURRENCY)
+    .option('--serve <name>', 'only this name under `models`, or `commands` (repeatable)', repeated)
+    .option('--allow-unconfined', 'also run agents, and commands with `sandbox: false`')
+    .option('--set <path=value>', 'override a value of the spec (repeatable)', repeated)
+    .addHelpText(
+      'after',
+      examples(
+        'worker spec.yaml --queue redis://10.0.0.5',
+        'worker spec.yaml --queue redis://10.0.0.5 --serve commands --concurrency 2',
+      ),
+    )
+    .action((path: string, flags: Flags) => work(path, flags, io));
+}

@@ -1,0 +1,39 @@
+// What a run and its workers agree on.
+import type { FailureKind } from '../errors.ts';
+import type { Target, Work } from '../gateway/paced.ts';
+import type { Outcome } from '../gateway/types.ts';
+import { digest } from '../hash.ts';
+
+/** Raised when a job or an answer changes shape, so that unlike versions do not meet. */
+const PROTOCOL = 1;
+
+/** No endpoint, key, mount or variable: a worker has its own. */
+export interface JobData {
+  request: Work['request'];
+  /** The process that posted it. */
+  poster: string;
+}
+
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+  retryAfterMs?: number;
+  worker: string;
+}
+
+export type Answer = { outcome: Outcome } | { failure: Failure };
+
+/** Searches, modules and MCP servers are light or keep state, and stay with the run. */
+export function isForWorkers({ kind, target }: Target): boolean {
+  return kind !== 'tool' || target.kind === 'run';
+}
+
+/**
+ * Each model, sandbox and tool of a spec has a queue, which a worker finds from its own copy of the spec.
+ * The name covers all that decides a result but a model's address, which is each worker's own.
+ */
+export function queueName(spec: string, { kind, target }: Target): string {
+  if (kind !== 'model') return `${kind}-${digest(JSON.stringify([PROTOCOL, spec, target.identity]))}`;
+  const identity = target.endpoint ? target.identity.replace(/ https?:\/\/\S+/, '') : target.identity;
+  return `${kind}-${digest(JSON.stringify([PROTOCOL, spec, target.name, identity, target.timeoutMs]))}`;
+}
