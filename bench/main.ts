@@ -5,11 +5,13 @@ import { Argument, InvalidArgumentError, Option, program } from 'commander';
 import { messageOf } from '../src/errors.ts';
 import { type Goal, isMet, type Result } from './goal.ts';
 import { GROWTHS } from './growth.ts';
+import { queue } from './queue.ts';
 import { RACES } from './races.ts';
 import { startServer } from './server.ts';
+import { throttle } from './throttle.ts';
 import { install, TOOLS, type ToolName } from './tools.ts';
 
-const SCENARIOS = { ...RACES, ...GROWTHS };
+const SCENARIOS = { ...RACES, ...GROWTHS, queue, throttle };
 const GROUPS: Record<string, string[]> = { races: Object.keys(RACES), growth: Object.keys(GROWTHS) };
 const FULL_SIZE = 20_000;
 
@@ -28,7 +30,10 @@ program
   .option('--tries <n>', 'measures this many times and takes the median', count, 1)
   .option('--json <file>', 'also writes the figures here')
   .addOption(new Option('--isolated').hideHelp())
-  .addHelpText('after', `\nScenarios (\`races\` is the first three, \`growth\` the rest):\n${list.join('\n')}`)
+  .addHelpText(
+    'after',
+    `\nScenarios (\`races\` is the first three, \`growth\` the rest up to \`queue\`):\n${list.join('\n')}`,
+  )
   .parse();
 const options = program.opts<{ tools: ToolName[]; cases: number; tries: number; json?: string; isolated?: true }>();
 const chosen = (program.args.length > 0 ? program.args : ['races']).flatMap((name) => GROUPS[name] ?? name);

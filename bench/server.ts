@@ -12,6 +12,8 @@ const TEXT = prose(-2, 300_000);
 export interface Server {
   url: string;
   delayMs: number;
+  /** Asked of each request. One that it does not allow gets a 429, and is not counted. */
+  allows?(): boolean;
   /** Since the start: requests, and the bytes of their bodies. */
   calls: number;
   bytes: number;
@@ -31,6 +33,7 @@ export async function startServer(): Promise<Server> {
     incoming.on('data', (chunk) => chunks.push(chunk));
     incoming.on('end', () => {
       if (!incoming.url?.endsWith('/chat/completions')) return void response.writeHead(404).end();
+      if (server.allows?.() === false) return void response.writeHead(429, { 'retry-after': '1' }).end();
       const body = Buffer.concat(chunks);
       const serial = server.calls++;
       server.bytes += body.length;

@@ -23,7 +23,7 @@ export interface Measurement {
 
 /** A scratch folder, which is also the home of the commands that are timed in it. */
 export class Workspace {
-  readonly #dir = mkdtempSync(join(tmpdir(), 'harnessbench-bench-'));
+  readonly dir = mkdtempSync(join(tmpdir(), 'harnessbench-bench-'));
 
   private constructor(private readonly server: Server) {}
 
@@ -36,21 +36,21 @@ export class Workspace {
     const place = new Workspace(server);
     try {
       for (const [name, content] of Object.entries(files)) {
-        writeFileSync(join(place.#dir, name), typeof content === 'string' ? content : JSON.stringify(content, null, 1));
+        writeFileSync(join(place.dir, name), typeof content === 'string' ? content : JSON.stringify(content, null, 1));
       }
       return await use(place);
     } finally {
-      rmSync(place.#dir, { recursive: true, force: true });
+      rmSync(place.dir, { recursive: true, force: true });
     }
   }
 
   async measure({ argv, env, visit }: Command): Promise<Measurement> {
     const { calls, bytes } = this.server;
-    const report = join(this.#dir, 'peak.txt');
+    const report = join(this.dir, 'peak.txt');
     const started = performance.now();
     const child = spawn('/usr/bin/time', ['--quiet', '--format=%M', `--output=${report}`, ...argv], {
-      cwd: this.#dir,
-      env: { PATH: process.env.PATH, HOME: this.#dir, NO_COLOR: '1', ...env },
+      cwd: this.dir,
+      env: { PATH: process.env.PATH, HOME: this.dir, NO_COLOR: '1', ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: visit !== undefined,
     });
@@ -81,7 +81,7 @@ export class Workspace {
   }
 
   bytesIn(folder: string): number {
-    const path = join(this.#dir, folder);
+    const path = join(this.dir, folder);
     const entries = readdirSync(path, { recursive: true, encoding: 'utf8' }).map((name) => statSync(join(path, name)));
     return entries.reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
   }

@@ -5,6 +5,8 @@ import { type Finished, type Job, runTrial } from './run-trial.ts';
 export interface Schedule {
   /** Most trials under way. It bounds memory; the gateway bounds the calls. */
   window: number;
+  /** Fewer than that, where the money might not see more through to their end. */
+  affordable?(): number;
   /** The first and the last repeat to run. */
   repeats: [number, number];
   /** Once it is aborted no trial starts, and one that fails with its reason is dropped. */
@@ -40,7 +42,7 @@ function queuesOf(plan: Plan, repeats: number): Queue[] {
 export function runTrials(
   plan: Plan,
   gateway: Gateway,
-  { window, repeats: [first, last], stop, onTrial }: Schedule,
+  { window, affordable, repeats: [first, last], stop, onTrial }: Schedule,
 ): Promise<void> {
   const queues = queuesOf(plan, last - first + 1);
   const nextJob = (queue: Queue): Job => {
@@ -72,8 +74,9 @@ export function runTrials(
       isDue = false;
       const open = stop.signal.aborted ? [] : queues.filter(({ started, total }) => started < total);
       const variants = open.reduce((count, queue) => count + queue.variants.length, 0);
+      const most = Math.min(window, affordable?.() ?? window);
       const hasRoom = (queue: Queue): boolean =>
-        queue.started < queue.total && queue.running < (window * queue.variants.length) / variants;
+        queue.started < queue.total && queue.running < (most * queue.variants.length) / variants;
       for (let ready = open.filter(hasRoom); ready.length > 0; ready = ready.filter(hasRoom)) ready.forEach(run);
       if (queues.some(({ running }) => running > 0)) return;
       if (failure) reject(failure);

@@ -53,13 +53,13 @@ export class Budget {
 
   constructor(readonly limit: number) {}
 
-  get left(): number {
+  private get left(): number {
     return this.limit - this.spent + ROUNDING_USD;
   }
 
-  /** Whether calls that cost this much together would all be sent. */
-  covers(usd: number): boolean {
-    return usd === 0 || usd + this.margin <= this.left;
+  /** Calls that cost up to this much together would all be sent. */
+  get usable(): number {
+    return this.left - this.margin;
   }
 
   /** Waits its turn while other calls hold money that they may not need. Rejects where that cannot make room. */

@@ -39,6 +39,8 @@ export class Channel {
   private workers: string[] = [];
   private servedAt = performance.now();
   private isAbsenceNoted = false;
+  /** Set once every worker is unfit. */
+  private lastingFailure?: CallError;
 
   constructor(
     { bullmq, redis }: Connection,
@@ -120,6 +122,7 @@ export class Channel {
       });
       if (!isPosted) {
         stop.throwIfAborted();
+        if (this.lastingFailure) throw this.lastingFailure;
         const kept = { age: KEPT_SECONDS };
         const options = { jobId: id, removeOnComplete: kept, removeOnFail: kept };
         await this.queue.add('call', { request, poster: this.poster }, options);
@@ -129,7 +132,8 @@ export class Channel {
       isPosted = job !== undefined;
       if (!job) continue;
       if (!job.finishedOn) {
-        if (stop.aborted && (await this.withdraw(id))) throw stop.reason;
+        const halt = stop.aborted ? stop.reason : this.lastingFailure;
+        if (halt && (await this.withdraw(id))) throw halt;
         await woken;
         continue;
       }
@@ -142,8 +146,9 @@ export class Channel {
       if (job.data.poster !== this.poster) continue;
       if (!answer) throw new CallError('request', `Workers failed on a call to ${label}: ${job.failedReason}`);
       const { kind, message, retryAfterMs, worker } = answer.failure;
-      if (kind !== 'model' || !this.hasFitWorkerBesides(worker, message))
-        throw new CallError(kind, message, retryAfterMs);
+      const failure = new CallError(kind, message, retryAfterMs);
+      if (kind !== 'model') throw failure;
+      if (!this.hasFitWorkerBesides(worker, message)) this.lastingFailure = failure;
     }
     throw new CallError('request', 'The call was given up.');
   }

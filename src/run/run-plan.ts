@@ -3,10 +3,8 @@ import { join, resolve } from 'node:path';
 import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
-import type { Finished } from '../engine/run-trial.ts';
-import { runTrials } from '../engine/schedule.ts';
 import type { RunFooter, RunHeader, Trial } from '../engine/trial.ts';
-import type { CachedGateway, Traffic } from '../gateway/cached.ts';
+import type { Traffic } from '../gateway/cached.ts';
 import { digest } from '../hash.ts';
 import { render } from '../report/formats.ts';
 import type { Plan } from '../spec/plan.ts';
@@ -16,6 +14,7 @@ import type { Records } from '../store/records.ts';
 import type { StoredRun } from '../store/runs.ts';
 import { headerOf } from './header.ts';
 import { requireKeys } from './keys.ts';
+import { runRepeats } from './repeats.ts';
 import { Session, type SessionOptions, storeFor } from './session.ts';
 
 export type RunEvent =
@@ -53,33 +52,6 @@ export function commandOf(plan: Plan): string {
       cases,
     ]),
   );
-}
-
-/** Under a budget it goes a repeat at a time, and starts none that the dearest so far would not fit. */
-async function runRepeats(
-  plan: Plan,
-  session: Session,
-  gateway: CachedGateway,
-  keep: (finished: Finished) => void,
-): Promise<RunFooter['stopped']> {
-  const { stop, budget, window } = session;
-  let isSpent = false;
-  const onTrial = (finished: Finished): void => {
-    if (finished.trial.outcome.cause !== 'budget' || finished.trial.outcome.status !== 'error') keep(finished);
-    else {
-      isSpent = true;
-      stop.abort();
-    }
-  };
-  const step = budget ? 1 : plan.repeat;
-  let dearest = 0;
-  for (let first = 1; first <= plan.repeat && !stop.signal.aborted; first += step) {
-    const before = budget?.spent ?? 0;
-    if (budget && !budget.covers(dearest)) return 'budget';
-    await runTrials(plan, gateway, { window, repeats: [first, first + step - 1], stop, onTrial });
-    dearest = Math.max(dearest, (budget?.spent ?? 0) - before);
-  }
-  return isSpent ? 'budget' : stop.signal.aborted ? 'interrupted' : undefined;
 }
 
 function recordingsOf({ imported }: Traffic, records: Records): RunFooter['recordings'] {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { CallError } from '../../src/errors.ts';
-import { answer, callTo, limiters, model, paced, pause, settle, tooMany } from './provider.ts';
+import { limiters } from './limiters.ts';
+import { answer, callTo, model, paced, pause, settle, tooMany } from './provider.ts';
 
 beforeEach(() => void vi.useFakeTimers({ loopLimit: 1e6 }));
 afterEach(() => void vi.useRealTimers());

@@ -73,28 +73,3 @@ export async function settle(calls) {
   await vi.runAllTimersAsync();
   return all;
 }
-
-/** Providers that allow 50 requests a second, each in its own way. Each gives whether a request is let in. */
-export const limiters = {
-  'fixed window': () => {
-    let [second, used] = [-1, 0];
-    return (now) => {
-      if (Math.floor(now / 1000) !== second) [second, used] = [Math.floor(now / 1000), 0];
-      return ++used <= 50;
-    };
-  },
-  'sliding window': () => {
-    const times = [];
-    return (now) => now - (times.at(-50) ?? -Infinity) >= 1000 && times.push(now) > 0;
-  },
-  'bucket of 50': () => bucket(50),
-  'bucket of 5': () => bucket(5),
-};
-
-function bucket(size) {
-  let [tokens, then] = [size, 0];
-  return (now) => {
-    [tokens, then] = [Math.min(size, tokens + (now - then) / 20), now];
-    return tokens >= 1 && tokens-- > 0;
-  };
-}

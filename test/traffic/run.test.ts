@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { chatServer, judgedCriteria, verdict } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
-import { limiters } from './provider.ts';
+import { limiters } from './limiters.ts';
 
 const casesOf = (count) => Array.from({ length: count }, (_, index) => ({ id: `c${index}`, topic: `topic ${index}` }));
 const asking = (model = 'default') => ({ steps: { draft: { prompt: 'Write on {{case.topic}}', model } } });
@@ -107,14 +107,28 @@ describe('--budget', () => {
 
   test.each([10, undefined])('is never passed by calls in flight, with max_tokens %s', async (max_tokens) => {
     const server = await chatServer(() => ({ text: 'ok', usage: cent, delay: 20 }));
-    const { code, stderr } = await bench({ default: server.model('writer', { ...priced, max_tokens }) }, 50).run([
+    const { code, summary } = await bench({ default: server.model('writer', { ...priced, max_tokens }) }, 50).run([
       '--budget',
       '0.105',
     ]);
     expect(code).toBe(3);
     expect(server.requests.length).toBeGreaterThanOrEqual(9);
     expect(server.requests.length).toBeLessThanOrEqual(10);
-    expect(stderr).toContain('budget');
+    expect(summary.stopped).toBe('budget');
+  });
+
+  test('that is too small for one repeat buys whole trials, not the first steps of many', async () => {
+    const server = await chatServer(() => ({ text: 'ok', usage: cent }));
+    const steps = { plan: { prompt: 'Plan {{case.topic}}' }, draft: { prompt: 'Write {{steps.plan.text}}' } };
+    const { run } = bench({ default: server.model('writer', priced) }, 50, { harnesses: { bare: { steps } } });
+    const { code, harness } = await run(['--budget', '0.2']);
+    expect([code, server.requests.length, harness.bare.trials.scored]).toEqual([3, 20, 10]);
+  });
+
+  test('starts no repeat whose last call would lack room for its worst case', async () => {
+    const server = await chatServer(() => ({ text: 'ok', usage: cent }));
+    const { run } = bench({ default: server.model('writer', { ...priced, max_tokens: 30 }) }, 5, { repeat: 4 });
+    expect([(await run(['--budget', '0.16'])).code, server.requests.length]).toEqual([3, 10]);
   });
 
   test('buys replies that a run without it finds in the cache', async () => {

@@ -1,0 +1,61 @@
+import type { Finished } from '../engine/run-trial.ts';
+import { runTrials } from '../engine/schedule.ts';
+import type { RunFooter } from '../engine/trial.ts';
+import type { Budget } from '../gateway/budget.ts';
+import type { Gateway } from '../gateway/types.ts';
+import type { Plan } from '../spec/plan.ts';
+import type { Session } from './session.ts';
+
+type Keep = (finished: Finished) => void;
+
+/**
+ * Goes a repeat at a time, and starts none that the dearest so far would not fit. Where the money ends within a
+ * repeat, it has gone to whole trials and not to the first steps of many. Gives whether it ran out.
+ */
+async function runWithin(
+  budget: Budget,
+  plan: Plan,
+  { stop, window }: Session,
+  gateway: Gateway,
+  keep: Keep,
+): Promise<boolean> {
+  const seen = { trials: 0, usd: 0 };
+  let isSpent = false;
+  const onTrial = (finished: Finished): void => {
+    const { outcome, cost, setup, judge } = finished.trial;
+    if (outcome.status === 'error' && outcome.cause === 'budget') {
+      isSpent = true;
+      stop.abort();
+      return;
+    }
+    seen.trials++;
+    seen.usd += (cost ?? 0) + (setup?.cost ?? 0) + (judge?.cost ?? 0);
+    keep(finished);
+  };
+  const affordable = (): number => {
+    if (seen.trials === 0) return plan.variants.length;
+    return seen.usd === 0 ? Infinity : Math.max(1, Math.floor(budget.usable / (seen.usd / seen.trials)));
+  };
+
+  let dearest = 0;
+  for (let repeat = 1; repeat <= plan.repeat && !stop.signal.aborted; repeat++) {
+    if (dearest > 0 && dearest > budget.usable) return true;
+    const before = budget.spent;
+    await runTrials(plan, gateway, { window, affordable, repeats: [repeat, repeat], stop, onTrial });
+    dearest = Math.max(dearest, budget.spent - before);
+  }
+  return isSpent;
+}
+
+/** Runs all of a plan's repeats. Gives why it stopped short, if it did. */
+export async function runRepeats(
+  plan: Plan,
+  session: Session,
+  gateway: Gateway,
+  keep: Keep,
+): Promise<RunFooter['stopped']> {
+  const { stop, budget, window } = session;
+  if (!budget) await runTrials(plan, gateway, { window, repeats: [1, plan.repeat], stop, onTrial: keep });
+  else if (await runWithin(budget, plan, session, gateway, keep)) return 'budget';
+  return stop.signal.aborted ? 'interrupted' : undefined;
+}
