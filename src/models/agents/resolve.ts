@@ -1,5 +1,5 @@
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { basename, extname, resolve } from 'node:path';
+import { extname, relative, resolve, sep } from 'node:path';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { redact } from '../../redact.ts';
@@ -62,10 +62,12 @@ export function resolveAgent(
   const settings = (spec.env ?? []).filter((name) => !isCredentialVariable(name) && !BASIC_VARIABLES.includes(name));
   const setup = redact(JSON.stringify([given ?? [], pick(env, settings.toSorted())]), secrets);
   const code = around.fingerprint(given ?? [model], spec.sources);
+  // Copies of one script in two folders may read different data.
+  const name = given ? model : relative(around.folder, resolve(around.folder, model)).replaceAll(sep, '/');
   const missingKey = spec.env?.find((name) => isCredentialVariable(name) && !env[name]);
   return {
     agent: { command, folder: around.folder, env },
-    identity: `${provider}:${basename(model)} code=${code} setup=${digest(setup)}`,
+    identity: `${provider}:${name} code=${code} setup=${digest(setup)}`,
     secrets,
     ...(missingKey && { missingKey }),
   };
