@@ -110,5 +110,7 @@ test('an agent’s identity follows its arguments and settings, and not its key'
   const of = (command, env) =>
     modelOf({ id: 'exec:mine', command, env: ['MODEL', 'MY_KEY'] }, { MODEL: 'a', ...env }).identity;
   expect(of(['run'], { MY_KEY: 'canary-0123456789' })).toBe(of(['run']));
-  expect(new Set([of(['run']), of(['run', '-v']), of(['run'], { MODEL: 'b' })]).size).toBe(3);
+  expect(
+    new Set([of(['run']), of(['run', '-v']), of(['run'], { MODEL: 'b' }), of(['run'], { MY_KEY: 'name' })]).size,
+  ).toBe(4);
 });

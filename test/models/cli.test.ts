@@ -88,7 +88,12 @@ test('a key appears in no store, export, report or message, though servers and a
   expect(ran.stderr + ran.stdout).toContain('Bad key Bearer [redacted] [redacted]');
   expect(server.requests.find(({ model }) => model === 'echoes').headers.authorization).toBe(`Bearer ${env.MY_KEY}`);
   const shown = [ran];
-  for (const args of [['cache', 'export', 'export.jsonl'], ['report', '--format', 'jsonl'], ['list']]) {
+  for (const args of [
+    ['cache', 'export', 'export.jsonl'],
+    ['report', '--format', 'jsonl'],
+    ['list'],
+    ...['echoes', 'rude', 'basic', 'agent'].map((harness) => ['show', '--harness', harness, '--full']),
+  ]) {
     const result = await cli(args, { env });
     expect([args, result.code === 2 && result.stderr]).toEqual([args, false]);
     shown.push(result);

@@ -2,7 +2,7 @@ import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { extname, relative, resolve, sep } from 'node:path';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
-import { redact } from '../../redact.ts';
+import { redact, SHORTEST_SECRET } from '../../redact.ts';
 import type { ModelSpec } from '../../spec/shape.ts';
 import type { Environment, Surroundings } from '../../spec/surroundings.ts';
 import { credentialsIn, isCredentialVariable } from '../credentials.ts';
@@ -59,7 +59,9 @@ export function resolveAgent(
   const secrets = [...new Set([...credentialsIn(env), ...inCommand])];
 
   // A variable such as AGENT_MODEL decides the replies as much as the code does.
-  const settings = (spec.env ?? []).filter((name) => !isCredentialVariable(name) && !BASIC_VARIABLES.includes(name));
+  const isKey = (name: string): boolean =>
+    isCredentialVariable(name) && (!env[name] || env[name].length >= SHORTEST_SECRET);
+  const settings = (spec.env ?? []).filter((name) => !isKey(name) && !BASIC_VARIABLES.includes(name));
   const setup = redact(JSON.stringify([given ?? [], pick(env, settings.toSorted())]), secrets);
   const code = around.fingerprint(given ?? [model], spec.sources);
   // Copies of one script in two folders may read different data.
