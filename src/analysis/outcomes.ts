@@ -91,13 +91,31 @@ export function erred(tally: Pick<Tally, 'outcome'>): boolean {
   return risk === 'unclear' || accepted !== (risk === 'false_reject');
 }
 
+/**
+ * How many cases these trials are worth (Kish's effective size). A gate mostly treats a case the same each time,
+ * so its repeats sharpen the rate but must not narrow the interval.
+ */
+function effectiveCases(contestant: Contestant, risk: keyof Decisions): number {
+  const { repeat } = contestant.quality.sample;
+  const atRisk = columnOf(contestant, (result) => (riskOf(result) === risk ? 1 : NaN));
+  let trials = 0;
+  let squares = 0;
+  for (let index = 0; index < atRisk.length / repeat; index++) {
+    const inCase = trialsInCase(atRisk, index, repeat);
+    trials += inCase;
+    squares += inCase * inCase;
+  }
+  return (trials * trials) / squares;
+}
+
 export function decisionsOf(contestant: Contestant): Decisions | null {
   const decided = contestant.scored.filter(riskOf);
   if (!decided.length) return null;
   const rate = (risk: keyof Decisions): Rate => {
     const of = countTrials(contestant, (tally) => riskOf(tally) === risk);
     const count = countTrials(contestant, (tally) => riskOf(tally) === risk && erred(tally));
-    return { count, of, ...(wilson(count, of) ?? { low: null, high: null }) };
+    const cases = of && effectiveCases(contestant, risk);
+    return { count, of, ...(wilson((count / of) * cases, cases) ?? { low: null, high: null }) };
   };
   const price = (tally: Tally): number => {
     const risk = riskOf(tally) ?? 'unclear';

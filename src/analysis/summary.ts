@@ -53,7 +53,10 @@ const Comparison = object({
   ),
 });
 
-const Rate = object({ count, of: count, low: maybe, high: maybe }, 'A proportion with its Wilson 95% interval.');
+const Rate = object(
+  { count, of: count, low: maybe, high: maybe },
+  'A share of trials. Its Wilson 95% interval counts each case once.',
+);
 
 const Decisions = object({
   false_accept: Rate,

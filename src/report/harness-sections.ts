@@ -70,7 +70,7 @@ export function decisions(summary: Summary): Section[] {
     { title: 'Unclear', cell: (row) => whole(row.unclear) },
     rows.some((row) => row.cost !== null) && { title: 'Error cost', cell: (row) => valueCell(row.cost) },
   ]);
-  const note = 'Trials, with Wilson 95% intervals. Unclear ones are left out of the false accepts and rejects.';
+  const note = 'Trials, less the unclear. The Wilson 95% intervals count each case once.';
   return [{ title: 'Decisions', table, notes: [note] }];
 }
 

@@ -1,9 +1,9 @@
 // Lays a table out in a fixed width. Nothing is dropped: long text wraps, and a wide table becomes several.
 import stringWidth from 'fast-string-width';
-import { wrapAnsi } from 'fast-wrap-ansi';
 import { sumOf } from '../analysis/groups.ts';
 import type { Cell, Column, Table, Tone } from './document.ts';
 import { oneLine } from './plain-text.ts';
+import { wrap, wrapName } from './wrap.ts';
 
 export type Paint = (text: string, tone: Tone | undefined) => string;
 
@@ -25,21 +25,6 @@ const isText = ({ column }: Strip): boolean => column.kind === 'name' || column.
 const totalWidth = (strips: Strip[], widthOf = ({ width }: Strip) => width): number =>
   sumOf(strips, widthOf) + GAP * (strips.length - 1);
 const leastWidth = (strip: Strip): number => (isText(strip) ? Math.min(strip.width, NARROWEST_TEXT) : strip.width);
-
-export function wrap(text: string, width: number): string[] {
-  return stringWidth(text) <= width ? [text] : wrapAnsi(text, width, { hard: true }).split('\n');
-}
-
-/** A name such as `e1[context=minimal,writer=light]` breaks between its parts. */
-function wrapName(name: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const part of name.split(/(?<=[, ])|(?=\[)/)) {
-    const last = lines.at(-1);
-    if (last !== undefined && stringWidth((last + part).trimEnd()) <= width) lines[lines.length - 1] = last + part;
-    else lines.push(last === undefined ? part : ` ${part}`);
-  }
-  return lines.flatMap((line) => wrap(line.trimEnd(), width));
-}
 
 function stripsOf({ columns, rows }: Table): Strip[] {
   return columns.map((column, at) => {

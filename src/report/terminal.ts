@@ -3,7 +3,8 @@ import type { Section } from './document.ts';
 import type { Renderer, RenderOptions } from './formats.ts';
 import { oneLine } from './plain-text.ts';
 import { outlineOf } from './sections.ts';
-import { type Paint, tableLines, wrap } from './terminal-table.ts';
+import { type Paint, tableLines } from './terminal-table.ts';
+import { wrap } from './wrap.ts';
 
 const NARROWEST = 40;
 const WIDEST_PROSE = 110;

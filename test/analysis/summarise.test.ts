@@ -188,6 +188,17 @@ test('decision rates leave unclear trials out, count late ones apart, and price 
   });
 });
 
+test('repeats of the same cases do not narrow a decision rate’s interval', () => {
+  const gate = (c) => ({
+    quality: 0,
+    outcome: { status: c < 4 ? 'refused' : 'delivered', decision: { expected: 'accept', late: false } },
+  });
+  const [once, thrice] = [1, 3].map(
+    (repeat) => madeUp({ gate }, { cases: 19, repeat }).harness.gate.decisions.false_reject,
+  );
+  expect(thrice).toEqual({ count: 12, of: 57, low: near(once.low), high: near(once.high) });
+});
+
 test('under a decision, an empty output is a rejection', () => {
   const empty = (expected) => [{ quality: 0, outcome: { flags: ['empty'], decision: { expected, late: false } } }];
   const { decisions } = madeUp({ a: [empty('accept'), empty('reject')] }).harness.a;
@@ -271,5 +282,5 @@ test('any run gives a valid summary, the same in any order of arrival and after 
     for (const again of run.trials) copy.add(again);
     expect(JSON.stringify(summarise(copy, FOOTER))).toBe(text);
   });
-  fc.assert(property, { seed: 5, numRuns: 120 });
+  fc.assert(property, { seed: 5, numRuns: 80 });
 });

@@ -30,7 +30,7 @@ export function tiedCriteria({ summary: { criteria, harnesses } }: Evidence): Fi
   });
   if (!tied.length) return [];
   const message =
-    `Every harness has the same score on ${listed(tied)}, which therefore tells none apart. ` +
+    `Every harness has the same score on ${listed(tied)}, so that weight decides nothing. ` +
     'Add cases on which they could differ, reword the criterion, or move its weight to others.';
   return [{ code: 'criterion-ties', message }];
 }
