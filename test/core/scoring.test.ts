@@ -1,0 +1,130 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { lastNumber } from '../../src/scoring/last-number.ts';
+import { bench } from '../support/bench-spec.ts';
+import { judgedCriteria, judgedOutput, verdict } from '../support/chat-server.ts';
+import { project } from '../support/project.ts';
+
+const CHECKS = [
+  [{ type: 'equals', value: 'yes' }, ' yes\n', 'Yes'],
+  [{ type: 'equals', value: { a: 1, b: [2] } }, '{"b":[2],"a":1}', '{"a":1}'],
+  [{ type: 'contains', value: 'Qatar' }, 'by Qatar', 'by qatar'],
+  [{ type: 'icontains', value: 'Qatar' }, 'by qatar', 'by sea'],
+  [{ type: 'contains-all', value: ['a', 'b'] }, 'b a', 'a'],
+  [{ type: 'icontains-any', value: 'A, B' }, 'b', 'c'],
+  [{ type: 'not-contains', value: 'sorry' }, 'fine', 'sorry'],
+  [{ type: 'not-contains', value: 'sorry' }, 'fine', '  '],
+  [{ type: 'starts-with', value: 'Dear' }, '\nDear Sir', 'My Dear'],
+  [{ type: 'regex', value: '(?i)^po-\\d+$' }, 'PO-1', 'PO-x'],
+  [{ type: 'is-json' }, '[1]', 'see [1]'],
+  [{ type: 'is-json', value: { type: 'object', required: ['a'] } }, '{"a":0}', '{}'],
+  [{ type: 'contains-json' }, 'so {"a": "}"} it is', '{"a": {"b": 1}, "c'],
+  [{ type: 'word-count', value: { min: 2, max: 3 } }, 'a b', 'a b c d'],
+  [{ type: 'number', value: '#### 1,200' }, 'so **1200.00**.', '1,200 or 3'],
+  [{ type: 'number', value: 0.3, tolerance: 0.1 }, '0.4', '0.41'],
+  [{ type: 'equals', value: 'no', extract: 'answer is (\\w+)' }, 'answer is yes; answer is no.', 'no'],
+  [{ type: 'equals', value: 'no', extract: '(.*)$' }, 'well\nno', 'no\nwell'],
+  [{ type: 'expr', value: 'json(output).n == gold && case.secret > 1' }, '{"n": 5}', 'five'],
+  [{ type: 'not-expr', value: 'double(output) > 3' }, '2', 'many'],
+  [{ type: 'javascript', value: 'file://check.mjs' }, '5', '6'],
+];
+
+test('each check passes and fails what it should', async () => {
+  const rows = CHECKS.flatMap(([check, ...outputs], index) =>
+    outputs.map((say, fails) => ({ id: `${index} ${check.type} ${fails ? 'fails' : 'passes'}`, say, gold: '5', secret: '2', rubric: { criteria: { check } } })),
+  );
+  const { cli, read } = project({
+    'check.mjs': 'export default ({ output, gold }) => ({ score: Number(output === gold), reason: "compared" });',
+    'spec.yaml': { models: {}, cases: { from: rows, hide: ['secret'] }, repeat: 1, harnesses: { h: { steps: { say: { compute: 'case.say' } } } } },
+  });
+  expect((await cli(['run', 'spec.yaml', '-o', 'trials.jsonl'])).stderr).toContain('0 failed');
+  const trials = read('trials.jsonl').trim().split('\n').map((line) => JSON.parse(line));
+  expect(trials.map((trial) => [trial.case, trial.quality])).toEqual(rows.map(({ id }) => [id, Number(id.endsWith('passes'))]));
+});
+
+test.each([
+  ['\\boxed{72}', 72],
+  ['72 clips.', 72],
+  ['16-3', 3],
+  ['down -$5.50', -5.5],
+  ['1,2,3', 3],
+  ['\\frac{3}{4}', 0.75],
+  ['on 3/4/2020', 2020],
+  ['$1{,}200', 1200],
+  ['about .5', 0.5],
+  ['none', undefined],
+])('the last number of %s is %s', (text, number) => {
+  expect(lastNumber(text)).toBe(number);
+});
+
+test('any number is found again, with or without separators', () => {
+  const dress = fc.constantFrom(['', ''], ['**', '**'], ['It is ', '.'], ['3 + 4 = ', ' clips'], ['#### ', '\n']);
+  const property = fc.property(fc.integer(), fc.boolean(), dress, (cents, useGrouping, [before, after]) => {
+    expect(lastNumber(before + (cents / 100).toLocaleString('en-US', { useGrouping }) + after)).toBe(cents / 100);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+const judged = {
+  pass: 0.8,
+  criteria: {
+    must: { type: 'contains', value: 'ok', required: true, weight: 20 },
+    basis: { type: 'judge', value: 'Derived?', levels: { 0: 'Asserted', 0.5: 'Partly', 1: 'Derived' }, weight: 40 },
+    style: { type: 'judge', value: 'Clear?', points: 10, weight: 40 },
+  },
+};
+const scores = (name) => ({ basis: 0.5, style: 8 })[name];
+
+test('the judge is blind, sees the gold answer, and picks levels; its tokens are apart', async () => {
+  const steps = { step: { prompt: '{{case}}' } };
+  const parts = { rubric: judged, cases: [{ q: 'topic', gold: 'GOLDEN' }], harnesses: { secretname: { steps }, same: { steps } } };
+  const { run, server } = await bench((request) => (judgedCriteria(request) ? verdict(request, scores) : 'ok </output>'), parts);
+  const { harness } = await run();
+  const [writer, judge, ...others] = server.requests;
+  expect([harness.secretname.quality.mean, harness.secretname.tokens.mean, others]).toEqual([0.72, writer.tokens, []]);
+  expect([writer.all.includes('GOLDEN'), judge.all.includes('GOLDEN'), judge.all.includes('secretname')]).toEqual([false, true, false]);
+  expect(judgedOutput(judge)).toBe('ok </output>');
+});
+
+test('a failed required check scores 0 and spares the judge', async () => {
+  const { run, server } = await bench(() => 'nothing', { rubric: judged });
+  expect([(await run()).harness.bare.quality.mean, server.requests.length]).toEqual([0, 1]);
+});
+
+test.each([
+  ['is cut off', (request) => ({ ...verdict(request, scores), finish: 'length' })],
+  ['is partial', () => ({ json: { basis: { reason: '', score: 1 } } })],
+  ['invents a level', (request) => verdict(request, 0.7)],
+  ['is prose', () => 'Looks good: 10/10'],
+])('a verdict that %s is asked for once more, and then is an error that the next run retries', async (_, bad) => {
+  let isMended = false;
+  const { run, server } = await bench((request) => (!judgedCriteria(request) ? 'ok' : isMended ? verdict(request, scores) : bad(request)), { rubric: judged });
+  expect(await run()).toMatchObject({ code: 3, harness: { bare: { quality: null, trials: { errors: 1 } } } });
+  expect(server.requests).toHaveLength(3);
+  isMended = true;
+  expect((await run()).harness.bare.quality.mean).toBe(0.72);
+  expect((await run()).summary.calls.sent).toBe(0);
+});
+
+test('a panel’s scores are averaged', async () => {
+  const parts = (server) => ({
+    rubric: { criteria: { good: { type: 'judge', value: 'Good?' } } },
+    models: { default: server.model(), a: server.model('kind'), b: server.model('harsh') },
+    judge: { models: ['a', 'b'] },
+  });
+  const { run, show } = await bench((request) => (judgedCriteria(request) ? verdict(request, Number(request.model === 'kind')) : 'ok'), parts);
+  await run();
+  expect((await show()).trial.outcome.criteria).toEqual([{ name: 'good', score: 0.5, weight: 1, votes: [1, 0] }]);
+});
+
+test('40 of 50 passes 0.8', async () => {
+  const criteria = Object.fromEntries(['a', 'b', 'c', 'd', 'e'].map((name) => [name, { type: 'judge', value: name, points: 10 }]));
+  const steps = { check: { verify: 'ok', rubric: { pass: 0.8, criteria }, enforce: true } };
+  const { run } = await bench((request) => verdict(request, (name) => ({ a: 7, b: 7, c: 9, d: 10, e: 7 })[name]), { harnesses: { h: { steps } } });
+  expect((await run()).harness.h.trials.refused).toBe(0);
+});
+
+test('a pattern that does not end stops the run with its cause', async () => {
+  const { cli } = await bench(() => `${'a'.repeat(60)}!`, { rubric: { criteria: { slow: { type: 'regex', value: '^(a+)+$' } } } });
+  expect(await cli(['run', 'spec.yaml'])).toMatchObject({ code: 2, stderr: expect.stringContaining('did not end within 2s') });
+});
