@@ -45,9 +45,8 @@ export function signed(written: string): string {
 }
 
 /** `a`, `a and b`, `a, b and c`; a long list ends in the number left out. */
-export function listed(items: readonly string[]): string {
-  const shown =
-    items.length > MOST_NAMED + 1 ? [...items.slice(0, MOST_NAMED), `${whole(items.length - MOST_NAMED)} more`] : items;
+export function listed(items: readonly string[], most = MOST_NAMED): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${whole(items.length - most)} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
 

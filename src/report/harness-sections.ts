@@ -14,7 +14,7 @@ import {
 } from './cells.ts';
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
-const MOST_TAGS = 24;
+const MOST_COLUMNS = 24;
 
 const twoPlaces = (value: number): string => value.toFixed(2);
 const tenths = (share: number): string => percent(share, 1);
@@ -32,21 +32,18 @@ function having<Part extends object>(
 
 export function criteria(summary: Summary): Section[] {
   if (summary.criteria.length < 2) return [];
-  const fields = summary.criteria.map(
+  const shown = summary.criteria.slice(0, MOST_COLUMNS);
+  const fields = shown.map(
     ({ name }): Field<HarnessSummary> => ({
       title: name,
       cell: ({ criteria: means }) => (Object.hasOwn(means, name) ? valueCell(means[name], twoPlaces) : NONE),
     }),
   );
-  const weights = summary.criteria.map(({ name, weight }) => `${name} ${percent(weight)}`).join(', ');
+  const weights = shown.map(({ name, weight }) => `${name} ${percent(weight)}`).join(', ');
   const table = tableOf(summary.harnesses, [harnessField, ...fields]);
-  return [
-    {
-      title: 'Criteria',
-      table,
-      notes: [`From 0 to 1, over the trials in which each was scored. Weights: ${weights}.`],
-    },
-  ];
+  const notes = [`From 0 to 1, over the trials in which each was scored. Weights: ${weights}.`];
+  if (shown.length < summary.criteria.length) notes.push(`The first ${MOST_COLUMNS} criteria; \`--json\` has all.`);
+  return [{ title: 'Criteria', table, notes }];
 }
 
 export function metrics({ harnesses }: Summary): Section[] {
@@ -129,14 +126,14 @@ export function reliability(summary: Summary): Section[] {
 export function tags(summary: Summary): Section[] {
   if (!summary.tags.length) return [];
   const { quality } = unitsOf(summary);
-  const shown = summary.tags.toSorted((a, b) => b.cases - a.cases).slice(0, MOST_TAGS);
+  const shown = summary.tags.toSorted((a, b) => b.cases - a.cases).slice(0, MOST_COLUMNS);
   const fields = shown.map(
     (tag): Field<HarnessSummary> => ({
       title: `${tag.tag} (${whole(tag.cases)})`,
       cell: ({ id }) => (Object.hasOwn(tag.quality, id) ? valueCell(tag.quality[id]?.mean, quality) : NONE),
     }),
   );
-  const notes = summary.tags.length > MOST_TAGS ? [`The ${MOST_TAGS} largest tags; \`--json\` has all.`] : [];
+  const notes = summary.tags.length > MOST_COLUMNS ? [`The ${MOST_COLUMNS} largest tags; \`--json\` has all.`] : [];
   return [
     {
       title: 'Quality by tag (cases)',

@@ -1,5 +1,5 @@
 import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
-import { amount, weighting } from '../analysis/wording.ts';
+import { amount, listed, weighting } from '../analysis/wording.ts';
 import {
   changeCell,
   type Figure,
@@ -15,6 +15,7 @@ import {
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
 const BAR_WIDTH = 13;
+const MOST_ON_FRONT = 10;
 
 /** Each harness's interval of quality, drawn on one axis that ends at the nearest tenths. */
 function intervalField({ harnesses, scale }: Summary, unit: Unit): Field<HarnessSummary> | false {
@@ -102,7 +103,7 @@ export function leaderboard(summary: Summary): Section {
     compositeNote(summary, units),
     harnesses.length > 2 &&
       front.length > 0 &&
-      `Pareto front of quality for tokens, cheapest first: ${front.join(', ')}.`,
+      `Pareto front of quality for tokens, cheapest first: ${listed(front, MOST_ON_FRONT)}.`,
   ];
   return { table, notes: notes.filter((note) => note !== false) };
 }

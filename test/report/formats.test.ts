@@ -37,7 +37,7 @@ describe('the terminal', () => {
       Means a trial ± sd over repeats; quality’s 95% interval is for these cases.
       * possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.
       Composite: 70% quality, 20% tokens, 10% latency; anchors 58,040 tokens, 58.3s.
-      Pareto front of quality for tokens, cheapest first: bare, rules.
+      Pareto front of quality for tokens, cheapest first: bare and rules.
 
       rules wins: on these 5 cases it is clearly ahead of all others by the composite.
       rules scores 0.951 for 1,560 tokens and $0.000312 a trial: 0.380 above the
