@@ -84,6 +84,7 @@ test.each([
   ['a.jsonl', `{"q":${'['.repeat(9999)}${']'.repeat(9999)}}`, { resolve: true }, /nested over 64/],
   ['a.yaml', '- q: 1\n- q: !x y\n', {}, /a.yaml:2:6: /],
   ['a.yaml', '- {id: 1}\n- {id: "1"}\n', {}, /a.yaml:2:3: An earlier case/],
+  ['a.yaml', '- id: 1\n  q:\u00a0a\n  gold: b\n', {}, /a.yaml:2:3: .*no-break space/s],
   ['a.yaml', '- &a {q: *a}\n', {}, /nested over 64/],
   ['a.yaml', `- a0: &a0 [x]\n  ${bomb}`, {}, /UsageError: a.yaml.*alias/],
   [

@@ -22,7 +22,8 @@ export function yamlPages(file: string, bytes: Uint8Array, path: string | undefi
       message: isSplit ? 'A second YAML document starts here.' : `This is not valid YAML: ${fault.message}.`,
       fix: isSplit
         ? 'Put all cases in one list.'
-        : 'Indent with spaces, and put quotes around a value that holds ": " or starts with a sign.',
+        : (yamlHint(at(fault.pos[0]).source ?? '') ??
+          'Indent with spaces, and put quotes around a value that holds ": " or starts with a sign.'),
       at: at(fault.pos[0]),
     });
   }
@@ -37,6 +38,12 @@ export function yamlPages(file: string, bytes: Uint8Array, path: string | undefi
   const node = document.getIn(keys, true);
   const starts = isSeq(node) ? node.items.map((item) => (isNode(item) ? item.range?.[0] : 0)) : [];
   return listPages(list, (index) => at(starts[index] ?? 0));
+}
+
+/** The fix for a faulty line that was pasted from a page or a chat, where the parser's words would not lead to it. */
+export function yamlHint(line: string): string | undefined {
+  if (line.startsWith('```')) return 'Remove the ``` lines around the YAML.';
+  return line.includes('\u00a0') ? 'This line has a no-break space. Type a plain space in its place.' : undefined;
 }
 
 /** Turns back into text the numbers under a node that would not print as they were typed: `007`, `+4420`, 20 digits. */
