@@ -29,7 +29,11 @@ function standing({ by, places }: Ranking): [string, string?] {
     return [`No verdict: ${name} leads by ${measure}, but is behind ${idOf(ahead)} on the cases that both have.`];
 
   const tied = rivals.filter(({ rank }) => rank === 1);
-  if (tied.length) return [`No clear winner: ${listed([leader, ...tied].map(idOf))} tie for first by ${measure}.`];
+  if (tied.length) {
+    const tie = `${listed([leader, ...tied].map(idOf))} tie for first by ${measure}`;
+    const beatsTheRest = unbeaten.length < rivals.length && unbeaten.every(({ rank }) => rank === 1);
+    return [beatsTheRest ? `${tie}, clearly ahead of the rest.` : `No clear winner: ${tie}.`];
+  }
 
   const gap = differenceOf(leader.series, closest.series);
   const size = gap && gap.estimate > 0 && sizeToDecide(gap, gap.estimate, leader.series.sample.repeat, alpha);

@@ -132,6 +132,11 @@ describe('the verdict', () => {
     [{ bare: () => 0, rules: () => 1 }, { cases: 1, repeat: 1 }, /^No verdict: .* 1 trial a harness is too few/],
     [{ a: () => 1, b: () => 1 }, {}, /^No clear winner: a and b tie for first/],
     [{ a: () => 0.8 }, { simulated: true, scale: 50 }, /^Simulated.* a scores 40\.0 of 50 /],
+    [
+      { a: () => 1, b: () => 1, c: () => 0 },
+      {},
+      /^a and b tie for first by the composite, clearly ahead of the rest\./,
+    ],
     [{ a: () => null }, {}, 'No trial has a score, so there is no verdict.'],
     [{ a: () => 0.9, b: () => ({ quality: 1, tokens: 900 }) }, {}, /The highest quality, 1\.000, is that of b\./],
   ])('%#', (harnesses, settings, expected) => {
