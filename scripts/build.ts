@@ -1,11 +1,13 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.ts';
 import { writeSpecSchema } from './spec-schema.ts';
 import { writeSummarySchema } from './summary-schema.ts';
 
 rmSync('dist', { recursive: true, force: true });
 writeSpecSchema();
 writeSummarySchema();
+await buildPage();
 
 // Bundled because loading hundreds of small files doubles the start-up time; split so that a command loads only its own.
 await build({

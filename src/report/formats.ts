@@ -29,6 +29,7 @@ const renderJson: Renderer = ({ summary }) => [`${JSON.stringify(summary, null, 
 export const FORMATS = {
   table: { extension: '.txt', load: async () => (await import('./terminal.ts')).renderTerminal },
   md: { extension: '.md', load: async () => (await import('./markdown.ts')).renderMarkdown },
+  html: { extension: '.html', load: async () => (await import('./html/single-file.ts')).renderHtml },
   csv: { extension: '.csv', load: async () => (await import('./csv.ts')).renderCsv },
   json: { extension: '.json', load: async () => renderJson },
   jsonl: { extension: '.jsonl', load: async () => (await import('./trial-rows.ts')).renderJsonLines },

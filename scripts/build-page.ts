@@ -1,0 +1,17 @@
+import { build } from 'esbuild';
+
+/** The browser app, as one script and one style sheet that src/report/html/page.ts puts inline. */
+export async function buildPage(): Promise<void> {
+  await build({
+    entryPoints: [
+      { in: 'src/report/html/app/main.tsx', out: 'page' },
+      { in: 'src/report/html/app/styles/index.css', out: 'page' },
+    ],
+    outdir: 'dist',
+    bundle: true,
+    minify: true,
+    format: 'iife',
+    target: 'es2023',
+    logLevel: 'warning',
+  });
+}

@@ -1,0 +1,59 @@
+import type { JSX } from 'preact';
+import { sumOf } from '../../../../analysis/groups.ts';
+import type { Summary } from '../../../../analysis/summary.ts';
+import { counted } from '../../../../analysis/wording.ts';
+import { when } from '../parts/figures.tsx';
+import type { PageProps } from '../run.tsx';
+import { About, Errors } from './about.tsx';
+import { Decisions } from './decisions.tsx';
+import { Ablations, Staircase, Sweeps } from './effects.tsx';
+import { CriteriaMap, TagMap } from './heat-maps.tsx';
+import { Leaderboard } from './leaderboard.tsx';
+import { MoreFigures, Panel, Scorecard } from './tables.tsx';
+import { TradeOff } from './trade-off.tsx';
+import { Findings, Verdict } from './verdict.tsx';
+import { useWeighted, Weights } from './weights.tsx';
+
+/** Whether the heat map, with its names, fits in half the page’s width. */
+function fitsHalf({ harnesses, criteria }: Summary): boolean {
+  const longest = Math.max(...harnesses.map(({ id }) => id.length));
+  return longest + sumOf(criteria, ({ name }) => Math.max(7, ...name.split('_').map((word) => word.length))) <= 70;
+}
+
+export function Overview({ run, route }: PageProps): JSX.Element {
+  const { summary, error } = useWeighted(run, route);
+  const { harnesses, cases, repeat } = summary;
+  const size = [counted(harnesses.length, 'harness', 'harnesses'), counted(cases, 'case'), counted(repeat, 'repeat')];
+  return (
+    <>
+      <div class="heading">
+        <div class="row spread">
+          <h1>{summary.name}</h1>
+          <p class="note">
+            {size.join(' × ')} · {when(summary.started_at)}
+          </p>
+        </div>
+        {summary.description && <p class="unclear">{summary.description}</p>}
+      </div>
+      <Verdict summary={summary} reweighted={summary !== run.summary} />
+      <Findings findings={summary.findings} />
+      <Leaderboard summary={summary}>
+        <Weights run={run} route={route} summary={summary} error={error} />
+      </Leaderboard>
+      <div class={fitsHalf(summary) ? 'pair' : 'column'}>
+        <TradeOff summary={summary} axis={route.axis} />
+        <CriteriaMap summary={summary} />
+      </div>
+      <Decisions summary={summary} />
+      <Staircase summary={summary} />
+      <Sweeps summary={summary} />
+      <Ablations summary={summary} />
+      <Scorecard summary={run.summary} />
+      <TagMap summary={summary} />
+      <MoreFigures summary={summary} />
+      <Panel summary={summary} />
+      <Errors summary={summary} />
+      <About run={run} />
+    </>
+  );
+}

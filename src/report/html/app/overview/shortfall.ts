@@ -1,0 +1,60 @@
+import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
+import { amount, percent, score, whole } from '../../../../analysis/wording.ts';
+import type { Route } from '../route.ts';
+
+export interface Reason {
+  text: string;
+  /** Shows the trials behind it. */
+  filter: Route;
+  /** How much of the ranking figure it costs. */
+  loss: number;
+}
+
+const SPENDS = [
+  { part: 'tokens', key: 'tokens', noun: 'tokens' },
+  { part: 'latency', key: 'latency_ms', noun: 'time' },
+  { part: 'cost', key: 'cost_usd', noun: 'cost' },
+] as const;
+
+/** A reason that costs less than this share of the largest is not worth a reader's time. */
+const NEGLIGIBLE = 0.15;
+
+const refusedShare = ({ trials }: HarnessSummary): number => trials.refused / trials.scored;
+
+function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary: Summary): Omit<Reason, 'loss'> {
+  const gap = (leader.quality?.mean ?? 0) - (harness.quality?.mean ?? 0);
+  const lower = `${score(gap, summary.scale)} lower quality`;
+  if (harness.decisions) return { text: lower, filter: { show: 'lost' } };
+  if (refusedShare(harness) - refusedShare(leader) > gap / 2) {
+    const { refused, scored } = harness.trials;
+    return { text: `${lower}, with ${whole(refused)} of ${whole(scored)} refused`, filter: { show: 'refused' } };
+  }
+  const [worst] = summary.criteria
+    .map(({ name, weight }) => ({
+      name,
+      lost: weight * ((leader.criteria[name] ?? NaN) - (harness.criteria[name] ?? NaN)),
+    }))
+    .filter(({ lost }) => lost > 0)
+    .sort((a, b) => b.lost - a.lost);
+  if (!worst || summary.criteria.length < 2) return { text: lower, filter: { show: 'lost' } };
+  return { text: `${lower}, most on ${worst.name}`, filter: { criterion: worst.name } };
+}
+
+/** What keeps a harness's mean below the leader's, largest first. It says nothing of whether the gap is clear. */
+export function shortfallOf(harness: HarnessSummary, summary: Summary): Reason[] {
+  const [leader] = summary.harnesses;
+  if (!leader?.quality || !harness.quality || harness.rank === 1) return [];
+  const { weights, anchors } = summary.composite;
+  const byComposite = summary.ranked_by === 'composite';
+  const spends = SPENDS.flatMap(({ part, key, noun }): Reason[] => {
+    const [own, best, anchor] = [harness[key]?.mean, leader[key]?.mean, anchors[part]];
+    if (!byComposite || own === undefined || best === undefined || !anchor) return [];
+    const ratio = own / best;
+    const more = ratio < 1.005 || !best ? 'more' : `${percent(ratio - 1)} more`;
+    const text = best && ratio >= 2 ? `${amount(Number(ratio.toFixed(1)))}× the ${noun}` : `${more} ${noun}`;
+    return [{ text, filter: { sort: part }, loss: (weights[part] * (own - best)) / anchor }];
+  });
+  const loss = (byComposite ? weights.quality : 1) * (leader.quality.mean - harness.quality.mean);
+  const reasons = [{ ...qualityReason(harness, leader, summary), loss }, ...spends].sort((a, b) => b.loss - a.loss);
+  return reasons.filter((reason) => reason.loss > 0 && reason.loss >= NEGLIGIBLE * (reasons[0] as Reason).loss);
+}

@@ -1,0 +1,130 @@
+import { dot, line, type PlotOptions, ruleX, text } from '@observablehq/plot';
+import type { JSX } from 'preact';
+import type { Summary } from '../../../../analysis/summary.ts';
+import { score } from '../../../../analysis/wording.ts';
+import { Chart } from '../parts/chart.tsx';
+import { Section, Switch } from '../parts/controls.tsx';
+import { SPENDING, SPENDINGS, type Spending, spanOf } from '../parts/figures.tsx';
+import { amend, harnessLink } from '../route.ts';
+
+const overlap = (a: DOMRect, b: DOMRect): boolean =>
+  a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+
+/** Moves each name to the first free side of its dot, best harness first. One with no room is left to the tooltip. */
+function placeNames(chart: Element): void {
+  const frame = chart.getBoundingClientRect();
+  const taken = Array.from(chart.querySelectorAll('.dots circle'), (circle) => circle.getBoundingClientRect());
+  for (const name of chart.querySelectorAll('.names text')) {
+    const { x, y, width, height } = name.getBoundingClientRect();
+    const side = width / 2 + 9;
+    const corner = side - 5;
+    const shifts = [
+      [side, 0],
+      [-side, 0],
+      [corner, -13],
+      [-corner, -13],
+      [corner, 13],
+      [-corner, 13],
+      [0, -15],
+      [0, 15],
+    ] as const;
+    const free = shifts
+      .map(([dx, dy]) => ({ dx, dy, box: new DOMRect(x + dx, y + dy, width, height) }))
+      .find(
+        ({ box }) =>
+          box.left > frame.left + 44 && box.right < frame.right && !taken.some((other) => overlap(box, other)),
+      );
+    if (free) {
+      name.setAttribute('transform', `${name.getAttribute('transform')} translate(${free.dx},${free.dy})`);
+      taken.push(free.box);
+    } else name.remove();
+  }
+}
+
+function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, width: number): PlotOptions {
+  const { label, write } = SPENDING[axis];
+  const points = harnesses.flatMap(({ id, quality, [axis]: spend }) =>
+    quality && spend
+      ? [{ id, x: spend.mean, y: quality.mean, low: quality.low, high: quality.high, front: pareto[axis].includes(id) }]
+      : [],
+  );
+  type Point = (typeof points)[number];
+  const colour = ({ front }: Point): string => (front ? 'var(--good)' : 'var(--faint)');
+  const [low, high] = spanOf(points.flatMap((point) => [point.low, point.y, point.high]));
+  const [, most] = spanOf(points.map(({ x }) => x));
+  return {
+    height: Math.min(400, Math.max(260, width * 0.55)),
+    marginLeft: 44,
+    marginBottom: 40,
+    marginTop: 28,
+    x: { label: `${label} a trial`, domain: [0, most * 1.12 || 1], ticks: width / 110, tickFormat: write, tickSize: 0 },
+    y: {
+      label: 'Quality',
+      domain: [Math.max(0, low - 0.03), Math.min(1, high + 0.03)],
+      ticks: 5,
+      tickFormat: (value: number) => String(Number(score(value, scale))),
+      tickSize: 0,
+      grid: true,
+    },
+    marks: [
+      ruleX(points, { x: 'x', y1: 'low', y2: 'high', stroke: colour, strokeOpacity: 0.35, strokeWidth: 2 }),
+      line(
+        points.filter(({ front }) => front),
+        {
+          x: 'x',
+          y: 'y',
+          sort: 'x',
+          curve: 'step-after',
+          stroke: 'var(--good)',
+          strokeDasharray: '3 3',
+          strokeWidth: 1,
+        },
+      ),
+      dot(points, {
+        className: 'dots',
+        x: 'x',
+        y: 'y',
+        r: 5,
+        fill: ({ front }: Point) => (front ? 'var(--good)' : 'var(--card)'),
+        stroke: colour,
+        href: ({ id }: Point) => harnessLink(run, id),
+        title: ({ id, x, y }: Point) => `${id}\nQuality ${score(y, scale)}\n${label} ${write(x)}`,
+      }),
+      text(points, {
+        className: 'names',
+        x: 'x',
+        y: 'y',
+        text: 'id',
+        fill: 'var(--ink)',
+        stroke: 'var(--card)',
+        pointerEvents: 'none',
+      }),
+    ],
+  };
+}
+
+export function TradeOff({ summary, axis: wanted }: { summary: Summary; axis?: string }): JSX.Element | null {
+  const axes = SPENDINGS.filter((key) => summary.harnesses.some((harness) => harness[key]?.mean));
+  const axis = axes.find((key) => key === wanted) ?? axes[0];
+  if (!axis || summary.harnesses.length < 2) return null;
+  return (
+    <Section
+      title="What quality costs"
+      note="Filled dots are the Pareto front: no other harness’s mean is as good for less."
+      action={
+        <Switch
+          label="Against"
+          value={axis}
+          options={axes.map((key) => [key, SPENDING[key].label])}
+          onChange={(axis) => amend({ axis })}
+        />
+      }
+    >
+      <Chart
+        label={`Quality against ${SPENDING[axis].label.toLowerCase()}. On the Pareto front: ${summary.pareto[axis].join(', ')}.`}
+        options={(width) => chartOf(summary, axis, width)}
+        finish={placeNames}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,97 @@
+import type { JSX } from 'preact';
+import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
+import { counted, dollars, score, whole } from '../../../../analysis/wording.ts';
+import { Prose, Tile } from '../parts/controls.tsx';
+import { between, Mean, SPENDING } from '../parts/figures.tsx';
+import { harnessLink, href, trialsLink } from '../route.ts';
+
+const FINDINGS_SHOWN = 3;
+
+/** A harness's quality, and what a trial of it takes. */
+export function FigureTiles({ summary, harness }: { summary: Summary; harness: HarnessSummary }): JSX.Element {
+  const { quality, cost_usd: cost } = harness;
+  const write = (value: number): string => score(value, summary.scale);
+  const trials = (sort: string): string => trialsLink(summary.run, { harness: harness.id, sort });
+  return (
+    <>
+      <Tile
+        label={summary.scale ? `Quality, of ${summary.scale}` : 'Quality'}
+        value={<Mean of={quality} write={write} to={trials('quality')} />}
+      >
+        {quality && between(quality, write)}
+      </Tile>
+      {(['tokens', 'latency_ms'] as const).map((key) => {
+        const [{ label, write, sort }, figure] = [SPENDING[key], harness[key]];
+        return (
+          <Tile key={key} label={`${label} a trial`} value={<Mean of={figure} write={write} to={trials(sort)} />}>
+            {figure ? between(figure, write) : 'unknown'}
+          </Tile>
+        );
+      })}
+      <Tile label="Cost a trial" value={<Mean of={cost} write={SPENDING.cost_usd.write} to={trials('cost')} />}>
+        {cost ? `${dollars(cost.mean * 1000)} for 1,000` : 'no price is known'}
+      </Tile>
+    </>
+  );
+}
+
+export function Verdict({ summary, reweighted }: { summary: Summary; reweighted: boolean }): JSX.Element {
+  const { harnesses, run } = summary;
+  const [leader] = harnesses;
+  const ranked = harnesses.filter(({ rank }) => rank !== null);
+  const ruledOut = ranked.filter((harness) => !harness.possibly_best).length;
+  const ties = ranked.filter(({ rank }) => rank === 1).length - 1;
+  return (
+    <section class="card lead" aria-label="Verdict">
+      {reweighted && (
+        <p class="notice">
+          <strong>With other weights than the run’s.</strong> <a href={href({ run })}>Put them back</a>
+        </p>
+      )}
+      <p class="verdict">{summary.verdict}</p>
+      {leader?.rank && (
+        <dl class="tiles">
+          <Tile label="Ranked first" value={<a href={harnessLink(run, leader.id)}>{leader.id}</a>}>
+            by {summary.ranked_by}
+            {ties > 0 && `, tied with ${whole(ties)}`}
+          </Tile>
+          {ranked.length > 1 && (
+            <Tile label="Possibly best" value={`${ranked.length - ruledOut} of ${ranked.length}`}>
+              {ruledOut ? `${counted(ruledOut, 'is', 'are')} clearly behind` : 'none is ruled out'}
+            </Tile>
+          )}
+          <FigureTiles summary={summary} harness={leader} />
+        </dl>
+      )}
+    </section>
+  );
+}
+
+function FindingList({ findings }: Pick<Summary, 'findings'>): JSX.Element {
+  return (
+    <ul class="findings">
+      {findings.map(({ message }) => (
+        <li key={message}>
+          <Prose text={message} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Findings({ findings }: Pick<Summary, 'findings'>): JSX.Element | null {
+  if (!findings.length) return null;
+  const shown = findings.length > FINDINGS_SHOWN + 1 ? FINDINGS_SHOWN : findings.length;
+  return (
+    <section class="card tight" aria-label="Findings">
+      <h2>Findings</h2>
+      <FindingList findings={findings.slice(0, shown)} />
+      {findings.length > shown && (
+        <details>
+          <summary>{findings.length - shown} more</summary>
+          <FindingList findings={findings.slice(shown)} />
+        </details>
+      )}
+    </section>
+  );
+}

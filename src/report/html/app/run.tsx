@@ -1,0 +1,67 @@
+import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { whole } from '../../../analysis/wording.ts';
+import type { RunData } from '../data.ts';
+import { HarnessPage } from './harness/page.tsx';
+import { Overview } from './overview/page.tsx';
+import { Await, useLoad } from './parts/load.tsx';
+import type { Route } from './route.ts';
+import { arrived, source } from './source.ts';
+import { TrialList } from './trials/list.tsx';
+import { TrialPage } from './trials/page.tsx';
+
+export interface PageProps {
+  run: RunData;
+  route: Route;
+}
+
+const PAGES = new Map([
+  ['trials', TrialList],
+  ['trial', TrialPage],
+  ['harness', HarnessPage],
+]);
+
+/** A large run is looked at less often, so that watching it does not slow it. */
+const pause = (run: RunData): number | undefined => (run.live ? Math.max(1000, arrived(run) / 20) : undefined);
+
+function Notices({ run }: { run: RunData }): JSX.Element {
+  const { simulated, trials } = run.summary;
+  return (
+    <>
+      {simulated && (
+        <p class="notice warn">
+          <strong>Simulated run.</strong> The replies were made up, so these figures say nothing of any model.
+        </p>
+      )}
+      {run.live && (
+        <p class="notice" role="status">
+          <strong>Running:</strong> {whole(arrived(run))} of {whole(trials.planned)} trials
+          {trials.errors > 0 && `, ${whole(trials.errors)} failed`}. The figures will move until it ends.
+          <progress value={arrived(run)} max={trials.planned} />
+        </p>
+      )}
+    </>
+  );
+}
+
+export function RunPage({ id, route }: { id: string; route: Route }): JSX.Element {
+  const loaded = useLoad([id], () => source.run(id), { again: pause });
+  const name = loaded.value?.header.name;
+  useEffect(() => {
+    document.title = name ? `${name} · harnessbench` : 'harnessbench';
+    return () => {
+      document.title = 'harnessbench';
+    };
+  }, [name]);
+  const Page = PAGES.get(route.view ?? '') ?? Overview;
+  return (
+    <Await on={loaded}>
+      {(run) => (
+        <>
+          <Notices run={run} />
+          <Page run={run} route={route} />
+        </>
+      )}
+    </Await>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { counted, dollars, duration, percent, whole } from '../../../../analysis/wording.ts';
+import type { CriterionScore } from '../../../../engine/trial.ts';
+import type { Files } from '../../../../json.ts';
+import type { CallView, Passage } from '../../data.ts';
+import { Badge, Table } from '../parts/controls.tsx';
+
+interface FoldProps {
+  summary: ComponentChildren;
+  open?: boolean;
+  class?: string;
+  children: ComponentChildren;
+}
+
+/** Its content is drawn only while it is open: a trial can have hundreds of long texts. */
+export function Fold({ summary, open: atFirst = false, class: kind, children }: FoldProps): JSX.Element {
+  const [open, setOpen] = useState(atFirst);
+  return (
+    <details class={kind} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{summary}</summary>
+      {open && children}
+    </details>
+  );
+}
+
+function Text({ label, text, open, received }: Passage & { open?: boolean; received?: boolean }): JSX.Element {
+  return (
+    <Fold
+      class={received ? 'passage received' : 'passage'}
+      open={open}
+      summary={`${label} · ${counted(text.length, 'character')}`}
+    >
+      <pre>{text}</pre>
+    </Fold>
+  );
+}
+
+export function FileTexts({ files = {} }: { files?: Files }): JSX.Element {
+  return (
+    <>
+      {Object.entries(files).map(([path, text]) => (
+        <Text key={path} label={`file ${path}`} text={text} />
+      ))}
+    </>
+  );
+}
+
+export function Call({ call }: { call: CallView }): JSX.Element {
+  const { kind, usage, cost, durationMs, ending, sent, received } = call;
+  const tokens = usage
+    ? `${usage.estimated ? 'about ' : ''}${whole(usage.input)} tokens in, ${whole(usage.output)} out`
+    : 'tokens unknown';
+  const facts = [kind, kind === 'model' && tokens, duration(durationMs), cost && dollars(cost)];
+  return (
+    <div class="call stack">
+      <p class="note">
+        {facts.filter(Boolean).join(' · ')} {ending && <Badge tone="bad">{ending}</Badge>}
+      </p>
+      {sent.map((passage, index) => (
+        <Text key={index} {...passage} open={index === sent.length - 1} />
+      ))}
+      {received.map((passage, index) => (
+        <Text key={index} {...passage} open={passage.label !== 'reasoning'} received />
+      ))}
+    </div>
+  );
+}
+
+export const callsWith = (ids: number[], calls: CallView[]): CallView[] =>
+  ids.flatMap((id) => calls.find((call) => call.id === id) ?? []);
+
+export function Grades({
+  criteria,
+  reasons,
+}: {
+  criteria: CriterionScore[];
+  reasons: Record<string, string>;
+}): JSX.Element {
+  return (
+    <Table columns={['Criterion and reason', '#Weight', '#Score']}>
+      {criteria.map(({ name, weight, score, required, votes }) => (
+        <tr key={name}>
+          <td>
+            <b>{name}</b> {required && <Badge>required</Badge>}
+            <p class="reason">{Object.hasOwn(reasons, name) && reasons[name]}</p>
+            {votes && <p class="note">The judges gave {votes.join(', ')}.</p>}
+          </td>
+          <td class="num unclear">{percent(weight)}</td>
+          <td class="num">
+            {score === null ? (
+              <Badge>not scored</Badge>
+            ) : (
+              <Badge tone={score < 1 ? 'bad' : 'good'}>{score.toFixed(2)}</Badge>
+            )}
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}

@@ -1,0 +1,59 @@
+import { Graph, layout, type Point } from '@dagrejs/dagre';
+import type { GraphNode } from '../../../../engine/trial.ts';
+
+export interface Box {
+  node: GraphNode;
+  caption: string;
+  /** Its top left corner, within its parent's drawing. */
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  inner?: Drawing;
+}
+
+export interface Drawing {
+  width: number;
+  height: number;
+  boxes: Box[];
+  edges: Point[][];
+}
+
+export const HEAD = 46;
+export const PADDING = 12;
+const LONGEST_CAPTION = 44;
+
+function captionOf({ kind, detail, repetition, condition }: GraphNode): string {
+  const text = [kind, detail, repetition, condition && `if ${condition}`].filter(Boolean).join(' · ');
+  return text.length > LONGEST_CAPTION ? `${text.slice(0, LONGEST_CAPTION - 1)}…` : text;
+}
+
+export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+
+/** A nested graph is laid out first, and is then one large box to its siblings. */
+export function draw(nodes: GraphNode[]): Drawing {
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 12, ranksep: 40, marginx: 1, marginy: 1 });
+  const sized = nodes.map((node) => {
+    const inner = node.children?.length ? draw(node.children) : undefined;
+    const caption = captionOf(node);
+    const text = Math.max(shortName(node.name).length * 8, caption.length * 6.2, 56);
+    const width = Math.max(text, inner?.width ?? 0) + 2 * PADDING;
+    const height = inner ? HEAD + inner.height + PADDING : HEAD;
+    graph.setNode(shortName(node.name), { width, height });
+    return { node, caption, inner, width, height };
+  });
+  for (const { name, needs } of nodes) {
+    for (const need of needs.map(shortName)) if (graph.hasNode(need)) graph.setEdge(need, shortName(name), {});
+  }
+  layout(graph);
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    boxes: sized.map((box) => {
+      const { x, y } = graph.node(shortName(box.node.name));
+      return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
+    }),
+    edges: graph.edges().map((edge) => graph.edge(edge).points),
+  };
+}

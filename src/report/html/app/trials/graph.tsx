@@ -1,0 +1,66 @@
+import type { Point } from '@dagrejs/dagre';
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { GraphNode } from '../../../../engine/trial.ts';
+import { type Drawing, draw, HEAD, PADDING, shortName } from './graph-layout.ts';
+
+/** The class of a step's box, by its full name. */
+type Marker = (name: string) => string | undefined;
+
+function curve(points: Point[]): string {
+  const [first, ...rest] = points as [Point, ...Point[]];
+  const last = rest.pop() ?? first;
+  const bends = rest.map((point, index) => {
+    const next = rest[index + 1];
+    const to = next ? { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 } : last;
+    return `Q${point.x},${point.y} ${to.x},${to.y}`;
+  });
+  return `M${first.x},${first.y} ${bends.join(' ') || `L${last.x},${last.y}`}`;
+}
+
+function Level({ drawing, within, mark }: { drawing: Drawing; within: string; mark?: Marker }): JSX.Element {
+  return (
+    <>
+      {drawing.edges.map((points, index) => (
+        <path key={index} class="edge" d={curve(points)} marker-end="url(#arrow)" />
+      ))}
+      {drawing.boxes.map(({ node, caption, x, y, width, height, inner }) => {
+        const name = within + shortName(node.name);
+        const classes = ['step', inner ? 'group' : node.kind, node.condition && 'conditional', mark?.(name)];
+        return (
+          <g key={name} class={classes.filter(Boolean).join(' ')} transform={`translate(${x},${y})`}>
+            <title>{[name, node.detail, node.repetition, node.condition].filter(Boolean).join('\n')}</title>
+            <rect width={width} height={height} rx={8} />
+            <text class="name" x={PADDING} y={19}>
+              {shortName(node.name)}
+            </text>
+            <text class="caption" x={PADDING} y={35}>
+              {caption}
+            </text>
+            {inner && (
+              <g transform={`translate(${PADDING},${HEAD})`}>
+                <Level drawing={inner} within={`${name}.`} mark={mark} />
+              </g>
+            )}
+          </g>
+        );
+      })}
+    </>
+  );
+}
+
+export function HarnessGraph({ nodes, mark }: { nodes: GraphNode[]; mark?: Marker }): JSX.Element {
+  const drawing = useMemo(() => draw(nodes), [nodes]);
+  const { width, height } = drawing;
+  return (
+    <div class="scroll graph">
+      <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: `${width}px`, minWidth: `${width * 0.75}px` }}>
+        <title>The harness’s steps, and which waits for which</title>
+        <marker id="arrow" viewBox="0 0 8 8" refX={8} refY={4} markerWidth={6} markerHeight={6} orient="auto">
+          <path d="M0,0 L8,4 L0,8 z" />
+        </marker>
+        <Level drawing={drawing} within="" mark={mark} />
+      </svg>
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+// What the page reads: from inside the single file, or from `view`'s server.
+import type { SummaryOptions } from '../../analysis/summarise.ts';
+import type { HarnessSummary, Summary } from '../../analysis/summary.ts';
+import type { TrialTableJson } from '../../analysis/table.ts';
+import type { RunFooter, RunHeader, Trace, Trial } from '../../engine/trial.ts';
+import type { EffectKind } from '../../gateway/types.ts';
+import type { Usage } from '../../models/types.ts';
+
+export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
+
+/** One number for each trial of a run. */
+export function trialNumber(header: RunHeader, { harness, caseIndex, repeat }: TrialAddress): number {
+  const index = header.harnesses.findIndex(({ id }) => id === harness);
+  return (index * header.cases + caseIndex) * header.repeat + repeat - 1;
+}
+
+export interface RunData {
+  header: RunHeader;
+  footer?: RunFooter;
+  summary: Summary;
+  /** Those that the summary was made with. */
+  options?: SummaryOptions;
+  /** Its process is still adding trials. */
+  live: boolean;
+}
+
+export interface Passage {
+  label: string;
+  text: string;
+}
+
+/** A call to a model, a command, a tool or a person. */
+export interface CallView {
+  id: number;
+  kind: EffectKind;
+  usage: Usage | null;
+  cost: number | null;
+  durationMs: number;
+  /** How it ended, where that was not plain success. */
+  ending?: string;
+  sent: Passage[];
+  received: Passage[];
+}
+
+export interface TrialDetail {
+  trial: Trial;
+  trace: Trace;
+  calls: CallView[];
+}
+
+export interface Embedded {
+  run: RunData;
+  table: TrialTableJson;
+  /** By trial number, as packed by `TextPool`. */
+  details: Record<number, string>;
+  texts: string[];
+}
+
+export interface RunRow {
+  id: string;
+  name: string;
+  startedAt: string;
+  simulated: boolean;
+  state: 'running' | 'complete' | 'incomplete';
+  trials: number;
+  planned: number;
+  harnesses: string[];
+  leader?: Pick<HarnessSummary, 'id' | 'quality'>;
+  scale: number | null;
+  spent: number | null;
+}
+
+export interface HistoryPoint extends Pick<HarnessSummary, 'rank' | 'quality' | 'tokens' | 'latency_ms' | 'cost_usd'> {
+  run: string;
+  startedAt: string;
+  cases: number;
+  repeat: number;
+  fingerprint: string;
+  scoringFingerprint: string;
+}
+
+export const mentions = (text: string, wanted: string): boolean => text.toLowerCase().includes(wanted.toLowerCase());
