@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
 
   compare: () => import('./commands/compare.ts'),
 
+  view: () => import('./commands/view.ts'),
+
   show: () => import('./commands/show.ts'),
 
   list: () => import('./commands/list.ts'),

@@ -1,0 +1,41 @@
+import { compareRuns } from '../analysis/compare-runs.ts';
+import { UsageError } from '../errors.ts';
+import { detailOf } from '../report/html/detail.ts';
+import type { StoredRun } from '../store/runs.ts';
+import type { Library } from './library.ts';
+
+/** The answer to `/api/WHAT`, or undefined where there is no such question. Throws a UsageError for a bad one. */
+export async function answer(
+  library: Library,
+  what: string,
+  query: URLSearchParams,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const text = (name: string): string => {
+    const value = query.get(name);
+    if (!value) throw new UsageError({ message: `the address has no \`${name}\`` });
+    return value;
+  };
+  const run = (name = 'run'): StoredRun => library.folder.find(text(name));
+  switch (what) {
+    case 'runs':
+      return library.runs();
+    case 'run':
+      return library.run(run());
+    case 'table':
+      return library.table(run());
+    case 'trial': {
+      const [caseIndex, repeat] = [Number(text('caseIndex')), Number(text('repeat'))];
+      const whole = Number.isInteger(caseIndex) && Number.isInteger(repeat);
+      return (whole && detailOf(run(), { harness: text('harness'), caseIndex, repeat })) || null;
+    }
+    case 'search':
+      return library.search(run(), text('text'), signal);
+    case 'history':
+      return library.history(run(), text('harness'));
+    case 'compare':
+      return compareRuns(await library.table(run('before')), await library.table(run('after')));
+    default:
+      return undefined;
+  }
+}

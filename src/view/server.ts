@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { messageOf, UsageError } from '../errors.ts';
+import { pageOf } from '../report/html/page.ts';
+import type { RunsFolder } from '../store/folder.ts';
+import { answer } from './api.ts';
+import { Library } from './library.ts';
+
+const LOOPBACK = '127.0.0.1';
+const USUAL_PORT = 7431;
+
+/** Another site can point its own name at 127.0.0.1, but its pages then send that name. Any port may be a tunnel's. */
+const OWN_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy': "frame-ancestors 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+type Reply = [status: number, body: string, type?: string];
+
+async function reply(request: IncomingMessage, library: Library, page: string, signal: AbortSignal): Promise<Reply> {
+  if (!OWN_HOST.test(request.headers.host ?? '')) return [403, 'The viewer answers only at localhost or 127.0.0.1.'];
+  if (request.method !== 'GET' && request.method !== 'HEAD') return [405, 'The viewer only reads.'];
+  try {
+    const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
+    if (pathname === '/') return [200, page, 'text/html'];
+    const found = await answer(library, pathname.replace(/^\/api\//, ''), searchParams, signal);
+    return found === undefined ? [404, 'There is no such page.'] : [200, JSON.stringify(found), 'application/json'];
+  } catch (error) {
+    return [error instanceof UsageError ? 400 : 500, messageOf(error)];
+  }
+}
+
+/** The usual port keeps links good from one day to the next. Where it is taken, any free one will do. */
+async function listen(server: Server, port: number | undefined): Promise<void> {
+  try {
+    await once(server.listen(port ?? USUAL_PORT, LOOPBACK), 'listening');
+  } catch (error) {
+    if (port === undefined) return listen(server, 0);
+    throw new UsageError({
+      message: `cannot listen on port ${port}: ${messageOf(error)}`,
+      fix: 'Choose another with --port, or leave --port out.',
+    });
+  }
+}
+
+export interface Viewer {
+  url: string;
+  close(): void;
+}
+
+/** Serves the page and the folder's runs to this machine alone. */
+export async function startViewer(folder: RunsFolder, port?: number): Promise<Viewer> {
+  const library = new Library(folder);
+  const page = pageOf();
+  const server = createServer(async (request, response) => {
+    const interest = new AbortController();
+    response.on('close', () => interest.abort());
+    const [status, body, type = 'text/plain'] = await reply(request, library, page, interest.signal);
+    response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+  });
+  await listen(server, port);
+  return {
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
+    close: () => server.close().closeAllConnections(),
+  };
+}
