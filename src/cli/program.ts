@@ -7,6 +7,8 @@ import { EXIT, type Io, type Streams, tell } from './io.ts';
 const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io): void }>> = {
   run: () => import('./commands/run.ts'),
 
+  plan: () => import('./commands/plan.ts'),
+
   report: () => import('./commands/report.ts'),
 
   compare: () => import('./commands/compare.ts'),
@@ -16,6 +18,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
   show: () => import('./commands/show.ts'),
 
   list: () => import('./commands/list.ts'),
+
+  promote: () => import('./commands/promote.ts'),
 
   worker: () => import('./commands/worker.ts'),
 

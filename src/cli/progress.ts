@@ -5,6 +5,7 @@ import { type Streams, tell } from './io.ts';
 const REDRAW_MS = 100;
 const PLAIN_LINE_MS = 10_000;
 const BAR_WIDTH = 12;
+const FEWEST_FOR_PACE = 3;
 const MOST_ERRORS_TOLD = 5;
 const CLEAR_LINE = '\r\x1b[2K';
 
@@ -22,6 +23,8 @@ export class Progress {
   };
   private failed = 0;
   private simulated = false;
+  private isFinished = false;
+  private held?: string[];
   /** When the first call came back. Cache hits before it would make the rest look quick. */
   private pace?: { at: number; done: number };
 
@@ -33,7 +36,8 @@ export class Progress {
     if (event.type === 'start') {
       this.simulated = event.header.simulated;
       this.last = { ...this.last, done: 0, total: event.total };
-      this.resume();
+      this.isFinished = false;
+      this.start();
       return;
     }
     this.last = event;
@@ -47,6 +51,7 @@ export class Progress {
   };
 
   readonly notify = (message: string): void => {
+    if (this.held?.push(message)) return;
     if (this.isLive) this.streams.stderr.write(CLEAR_LINE);
     tell(this.streams, message);
   };
@@ -63,10 +68,10 @@ export class Progress {
       `${this.failed} failed`,
       this.simulated ? 'simulated' : spend,
     ];
-    if (this.pace && done > this.pace.done && done < total) {
-      parts.push(
-        `${formatDuration(Math.ceil((((Date.now() - this.pace.at) / (done - this.pace.done)) * (total - done)) / 1000) * 1000)} left`,
-      );
+    if (this.pace && done - this.pace.done >= FEWEST_FOR_PACE && done < total) {
+      const leftMs = ((Date.now() - this.pace.at) / (done - this.pace.done)) * (total - done);
+      const unit = leftMs < 120_000 ? 1000 : 60_000;
+      parts.push(`${formatDuration(Math.ceil(leftMs / unit) * unit)} left`);
     }
     return parts.join(' · ');
   }
@@ -83,19 +88,38 @@ export class Progress {
     );
   }
 
-  /** Gives the terminal back, as for a question. */
-  pause(): void {
-    clearInterval(this.timer);
-    if (this.isLive) this.streams.stderr.write(CLEAR_LINE);
+  /** Lends the terminal to a question. Messages wait until it is answered. */
+  async paused<T>(work: () => Promise<T>): Promise<T> {
+    this.clear();
+    this.held = [];
+    try {
+      return await work();
+    } finally {
+      this.release();
+      if (!this.isFinished) this.start();
+    }
   }
 
-  resume(): void {
+  private release(): void {
+    const held = this.held ?? [];
+    this.held = undefined;
+    held.forEach(this.notify);
+  }
+
+  private start(): void {
     clearInterval(this.timer);
     this.timer = setInterval(() => this.draw(), this.isLive ? REDRAW_MS : PLAIN_LINE_MS);
   }
 
+  private clear(): void {
+    clearInterval(this.timer);
+    if (this.isLive) this.streams.stderr.write(CLEAR_LINE);
+  }
+
   finish(): void {
-    this.pause();
+    this.isFinished = true;
+    this.clear();
+    this.release();
     if (!this.isLive && this.last.total > 0) this.draw();
   }
 }

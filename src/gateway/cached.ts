@@ -1,5 +1,5 @@
 import { costAt } from '../models/cost.ts';
-import { type Asked, type Cached, keyOf, type Records } from '../store/records.ts';
+import { type Asked, askedOf, type Cached, keyOf, type Records } from '../store/records.ts';
 import type { Call, CallOptions, CallRecord, EffectKind, Gateway, Outcome, Sender } from './types.ts';
 
 export interface CacheSettings {
@@ -42,12 +42,7 @@ export class CachedGateway implements Gateway {
 
   async call<K extends EffectKind>(typed: Call<K>, options?: CallOptions<K>): Promise<CallRecord<K>> {
     const call = typed as Call;
-    const asked = {
-      kind: call.kind,
-      identity: call.target.identity,
-      draw: call.draw,
-      request: JSON.stringify(call.request),
-    };
+    const asked = askedOf(call);
     const key = keyOf(asked);
     const known =
       this.findTimeout(call, asked) ?? this.inFlight.get(key) ?? this.records.find(key, this.settings.epoch);

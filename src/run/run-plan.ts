@@ -4,6 +4,7 @@ import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
 import type { RunFooter, RunHeader, Trial } from '../engine/trial.ts';
+import { type Forecast, forecast } from '../forecast/forecast.ts';
 import type { Traffic } from '../gateway/cached.ts';
 import { digest } from '../hash.ts';
 import { render } from '../report/formats.ts';
@@ -16,6 +17,9 @@ import { headerOf } from './header.ts';
 import { requireKeys } from './keys.ts';
 import { runRepeats } from './repeats.ts';
 import { Session, type SessionOptions, storeFor } from './session.ts';
+
+/** Enough for a fair estimate, and few enough to add no time that could be felt. */
+const FORECAST_TRIALS = 60;
 
 export type RunEvent =
   | { type: 'start'; header: RunHeader; total: number }
@@ -31,6 +35,8 @@ export interface RunOptions extends SessionOptions {
   /** Draw new samples. The old ones are kept. */
   fresh?: boolean;
   onEvent?(event: RunEvent): void;
+  /** Told what the run would send, before it sends anything. It may throw to call the run off. */
+  approve?(forecast: Forecast): void | Promise<void>;
 }
 
 export interface RunResult {
@@ -85,6 +91,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const command = commandOf(plan);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
     if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
+    await options.approve?.(await forecast(plan, store.records, epoch, FORECAST_TRIALS));
 
     const header = headerOf(plan, options.simulate === true);
     const run = store.startRun(header, plan.snapshot, { command, epoch });

@@ -22,6 +22,17 @@ export function filesMatching(globs: string[], folder: string): string[] {
     .sort();
 }
 
+/** The files of `sources`, in which a glob that starts with `!` leaves files out. */
+export function matchSources(sources: string[], folder: string): string[] {
+  const leftOut = sources.filter((glob) => glob.startsWith('!'));
+  return sources.flatMap((glob) => {
+    if (leftOut.includes(glob)) return [];
+    const found = filesMatching([glob, ...leftOut], folder);
+    if (found.length > 0) return found;
+    throw new ValueError(`\`sources\` has \`${glob}\`, which matches no file.`, `It is relative to ${folder}.`, glob);
+  });
+}
+
 /** The source files in a script's folder. A data file has none. */
 export function sourcesBeside(path: string): string[] {
   const isScript = SOURCE_FILE.test(path) || extname(path) === '';
@@ -38,12 +49,7 @@ export function findCode(
   sources: string[] | undefined,
   { folder, mounts, sandboxed }: Pick<Confinement, 'folder' | 'mounts' | 'sandboxed'>,
 ): Pick<Confinement, 'code' | 'named'> {
-  const paths = (sources ?? []).flatMap((glob) => {
-    if (glob.startsWith('!')) return [];
-    const found = filesMatching([glob, ...(sources ?? []).filter((other) => other.startsWith('!'))], folder);
-    if (found.length > 0) return found;
-    throw new ValueError(`\`sources\` has \`${glob}\`, which matches no file.`, `It is relative to ${folder}.`, glob);
-  });
+  const paths = matchSources(sources ?? [], folder);
   // A spec can itself lie in a mount, as part of a package. Its own scripts are still code.
   const foreign = mounts.filter((mount) => !isInside(folder, mount));
   const named = new Map<string, string>();

@@ -31,7 +31,7 @@ const noMatch = (criterion: Criterion): Mark => ({
   reason: `has nothing that matches /${criterion.extract?.source}/`,
 });
 
-async function check(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
+async function observe(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
   const output = criterion.extract ? lastMatch(criterion.extract, subject.output) : subject.output;
   if (output === undefined) return noMatch(criterion);
   try {
@@ -45,6 +45,11 @@ async function check(criterion: Check, subject: Subject, caller: Caller): Promis
     if (error instanceof ValueError && subject.insideHarness) return { score: 0, reason: error.message };
     throw error;
   }
+}
+
+async function check(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
+  const mark = await observe(criterion, subject, caller);
+  return criterion.hint && mark.score !== 1 ? { ...mark, reason: subject.read(criterion.hint) } : mark;
 }
 
 async function judge(

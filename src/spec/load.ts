@@ -7,6 +7,7 @@ import { redact, redactValue } from '../redact.ts';
 import { resolveTool } from '../tools/resolve.ts';
 import type { Compilation } from './compile/context.ts';
 import { loadDataset } from './compile/dataset.ts';
+import { countSteps, limitSteps, outlineOfSteps } from './compile/results.ts';
 import { compileScoring, verifierFindings } from './compile/scoring.ts';
 import { compileBand, compileComposite, compileExpect } from './compile/settings.ts';
 import { expandSweep, findChoice } from './compile/sweep.ts';
@@ -84,6 +85,8 @@ function resolveDeclarations({ spec, problems, files, models, tools, unconfined 
 function compileVariants(compilation: Compilation): { variants: Variant[]; baseline?: string } {
   const { spec, problems } = compilation;
   const choices = expandSweep(spec, problems);
+  const steps = choices.reduce((sum, { site }) => sum + countSteps(outlineOfSteps(site.value.steps, spec.value)), 0);
+  limitSteps(steps, spec.at('harnesses'), problems);
   const variants = choices.flatMap((choice) => {
     const given = choice.site.at('vs') as Site<string>;
     const vs =

@@ -141,6 +141,7 @@ export type Criterion<Body extends CriterionBody = CriterionBody> = Body & {
   required: boolean;
   negated: boolean;
   extract?: RegExp;
+  hint?: Value<string>;
 };
 
 export interface Rubric {

@@ -139,6 +139,7 @@ const Criterion = object('Criterion', {
   value: optional(any, 'What the check looks for, or the judge’s question. A template that also sees `gold`.'),
   weight: optional(amount, 'Weights sum to 1 or to 100, or are all left out.'),
   required: optional(flag, 'Failing it makes the score 0 and spares the judge.'),
+  hint: optional(text, 'What to do about a failed check, in place of its own reason: a loop reads it in `.notes`.'),
   extract: optional(text, 'First narrows the output to this regex’s last match, or its first group.'),
   tolerance: optional(amount, 'For `number`: the largest difference that passes.'),
   levels: optional(mapOf(text), 'For `judge`: scores from 0 to 1, each with its meaning.'),

@@ -1,4 +1,4 @@
-import type { CallRecord, Draw, EffectKind, Effects, Outcome } from '../gateway/types.ts';
+import type { Call, CallRecord, Draw, EffectKind, Effects, Outcome } from '../gateway/types.ts';
 import { digest } from '../hash.ts';
 import type { Chunks } from './chunks.ts';
 import type { Database } from './database.ts';
@@ -27,6 +27,10 @@ export interface Provenance {
   epoch: number;
   run?: number;
   import?: number;
+}
+
+export function askedOf({ kind, target, draw, request }: Call): Asked {
+  return { kind, identity: target.identity, draw, request: JSON.stringify(request) };
 }
 
 /** Harness names, timeouts, retries and credentials are left out: none of them changes what is asked. */
@@ -133,6 +137,17 @@ export class Records {
     const { outcome, request, case: caseId, repeat, place, ...rest } = row;
     const draw = { case: caseId, repeat, place };
     return { ...rest, draw, request: JSON.parse(this.chunks.unpack(request)), ...JSON.parse(outcome) };
+  }
+
+  /** The newest answers for a case. */
+  ofCase(caseId: string, limit: number): Exchange[] {
+    const ids = this.db.sql<number>(
+      'SELECT id FROM records WHERE case_id = ? AND key IS NOT NULL ORDER BY id DESC LIMIT ?',
+    );
+    return ids
+      .pluck()
+      .all(caseId, limit)
+      .flatMap((id) => this.exchange(id) ?? []);
   }
 
   /** The ids of the records that the cache would answer with, oldest first. */

@@ -13,10 +13,16 @@ test('a second run sends nothing and gives the same numbers; more repeats and ed
   const { run, server } = await bench(numbered, { cases: cases(2), repeat: 3, harnesses: { chain } });
   const first = await run();
   const second = await run(['--concurrency', '1']);
-  expect([first.summary.calls, second.summary.calls]).toEqual([{ sent: 12, cached: 0 }, { sent: 0, cached: 12 }]);
+  expect([first.summary.calls, second.summary.calls]).toEqual([
+    { sent: 12, cached: 0 },
+    { sent: 0, cached: 12 },
+  ]);
   expect(second.summary.harnesses).toEqual(first.summary.harnesses);
   expect((await run(['--repeat', '5'])).summary.calls).toEqual({ sent: 8, cached: 12 });
-  expect((await run(['--set', 'harnesses.chain.steps.b.prompt=now {{steps.a.text}}'])).summary.calls).toEqual({ sent: 6, cached: 6 });
+  expect((await run(['--set', 'harnesses.chain.steps.b.prompt=now {{steps.a.text}}'])).summary.calls).toEqual({
+    sent: 6,
+    cached: 6,
+  });
   expect(server.requests).toHaveLength(26);
 });
 
@@ -37,7 +43,10 @@ test('variants that start alike share calls and are charged in full; rounds, sam
     twins: { steps: { left: { prompt }, right: { prompt } } },
     columns: { steps: { left: { prompt }, right: { prompt: '{{case.same}}' } } },
   };
-  const { run, show } = await bench(({ index }) => ({ text: `ok ${index}`, usage: { input: 7, output: 3 } }), { harnesses, cases: [{ q: 'x', same: 'x' }] });
+  const { run, show } = await bench(({ index }) => ({ text: `ok ${index}`, usage: { input: 7, output: 3 } }), {
+    harnesses,
+    cases: [{ q: 'x', same: 'x' }],
+  });
   const { summary, harness } = await run();
   expect(summary.calls.sent).toBe(1 + 2 + 2 + 1 + 1);
   const tokens = Object.fromEntries(Object.entries(harness).map(([id, { tokens }]) => [id, tokens.mean]));
@@ -50,7 +59,11 @@ test('variants that start alike share calls and are charged in full; rounds, sam
 
 test('a six-way sweep of the last of three steps sends 8 calls for each case and repeat', async () => {
   const steps = { ...chain.steps, c: { prompt: '{{vars.style}} {{steps.b.text}}' } };
-  const { run } = await bench(numbered, { cases: cases(2), repeat: 2, harnesses: { sweep: { matrix: { style: [1, 2, 3, 4, 5, 6] }, steps } } });
+  const { run } = await bench(numbered, {
+    cases: cases(2),
+    repeat: 2,
+    harnesses: { sweep: { matrix: { style: [1, 2, 3, 4, 5, 6] }, steps } },
+  });
   const { summary } = await run();
   expect(summary.calls).toEqual({ sent: 8 * 4, cached: 10 * 4 });
   expect(summary.harnesses.map(({ calls }) => calls)).toEqual([3, 3, 3, 3, 3, 3]);
@@ -58,7 +71,10 @@ test('a six-way sweep of the last of three steps sends 8 calls for each case and
 
 test.each([[[]], [['--fresh']]])('kill -9 costs only the calls in flight, with %j', async (flags) => {
   let holdFrom = Infinity;
-  const { run, start, server } = await bench(({ index }) => (index >= holdFrom ? new Promise(() => {}) : `ok ${index}`), { cases: cases(40) });
+  const { run, start, server } = await bench(
+    ({ index }) => (index >= holdFrom ? new Promise(() => {}) : `ok ${index}`),
+    { cases: cases(40) },
+  );
   if (flags.length > 0) await run();
   holdFrom = server.requests.length + 20;
   const { child, done } = start(['run', 'spec.yaml', '--concurrency', '4', ...flags]);
@@ -83,7 +99,9 @@ test('--fresh draws new samples each time, and earlier runs keep theirs', async 
 test('Ctrl-C waits for the calls in flight, keeps them, and exits 130', async () => {
   const held = [];
   let holds = true;
-  const { run, start } = await bench(() => (holds ? new Promise((answer) => held.push(answer)) : 'ok'), { cases: cases(10) });
+  const { run, start } = await bench(() => (holds ? new Promise((answer) => held.push(answer)) : 'ok'), {
+    cases: cases(10),
+  });
   const { child, seen, done } = start(['run', 'spec.yaml', '--concurrency', '3']);
   await vi.waitUntil(() => held.length === 3, 20_000);
   child.kill('SIGINT');
@@ -97,9 +115,17 @@ test('Ctrl-C waits for the calls in flight, keeps them, and exits 130', async ()
 test('an outage is an error, not a score, and the next run tries it again', async () => {
   let isDown = true;
   const script = ({ prompt }) => (isDown && prompt.endsWith('1') ? { status: 500 } : 'ok');
-  const { run } = await bench(script, (server) => ({ cases: cases(3), models: { default: server.model('m', { retries: 0 }) } }));
+  const { run } = await bench(script, (server) => ({
+    cases: cases(3),
+    models: { default: server.model('m', { retries: 0 }) },
+  }));
   const first = await run();
-  expect([first.code, first.summary.complete, first.harness.bare.trials.errors, first.harness.bare.quality.mean]).toEqual([3, false, 1, 1]);
+  expect([
+    first.code,
+    first.summary.complete,
+    first.harness.bare.trials.errors,
+    first.harness.bare.quality.mean,
+  ]).toEqual([3, false, 1, 1]);
   isDown = false;
   expect(await run()).toMatchObject({ code: 0, summary: { calls: { sent: 1, cached: 2 } } });
 });
@@ -115,7 +141,10 @@ test('--offline sends nothing, and --simulate neither sends nor touches the real
 });
 
 test('a missing key exits 2 and names both ways on, unless recordings have every reply', async () => {
-  const { run, cli, server, spec, read } = await bench(numbered, { models: { default: 'openai:writer' }, cases: cases(2) });
+  const { run, cli, server, spec, read } = await bench(numbered, {
+    models: { default: 'openai:writer' },
+    cases: cases(2),
+  });
   const env = { OPENAI_BASE_URL: server.url };
   const refused = await cli(['run', 'spec.yaml']);
   expect(refused.code).toBe(2);
@@ -123,9 +152,16 @@ test('a missing key exits 2 and names both ways on, unless recordings have every
 
   const paid = await run([], { env: { ...env, OPENAI_API_KEY: 'sk-test-0123456789' } });
   await cli(['cache', 'export', 'replies.jsonl']);
-  const elsewhere = project({ 'spec.yaml': { ...spec, recordings: 'replies.jsonl' }, 'replies.jsonl': read('replies.jsonl') });
+  const elsewhere = project({
+    'spec.yaml': { ...spec, recordings: 'replies.jsonl' },
+    'replies.jsonl': read('replies.jsonl'),
+  });
   const replayed = await elsewhere.run([], { env });
-  expect(replayed.summary).toMatchObject({ calls: { sent: 0 }, harnesses: paid.summary.harnesses, recordings: { calls: 2, models: ['openai:writer'] } });
+  expect(replayed.summary).toMatchObject({
+    calls: { sent: 0 },
+    harnesses: paid.summary.harnesses,
+    recordings: { calls: 2, models: ['openai:writer'] },
+  });
   expect(server.requests).toHaveLength(2);
 });
 
@@ -134,7 +170,10 @@ test('a damaged export is refused whole, at its line', async () => {
   await run();
   await cli(['cache', 'export', 'replies.jsonl']);
   const other = project({ 'spec.yaml': spec, 'cut.jsonl': read('replies.jsonl').slice(0, -20) });
-  expect(await other.cli(['cache', 'import', 'cut.jsonl'])).toMatchObject({ code: 2, stderr: expect.stringContaining('cut.jsonl:3: this record is damaged') });
+  expect(await other.cli(['cache', 'import', 'cut.jsonl'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('cut.jsonl:3: this record is damaged'),
+  });
   expect((await other.run()).summary.calls.sent).toBe(2);
 });
 
@@ -154,7 +193,10 @@ test('two runs at once share a store, and both replay', async () => {
 });
 
 test('a context that many prompts share is stored once, and comes back whole', async () => {
-  const context = Array.from({ length: 6000 }, (_, index) => `w${(index * 7919) % 10007}${index % 500 ? '' : '😀'}`).join(' ');
+  const context = Array.from(
+    { length: 6000 },
+    (_, index) => `w${(index * 7919) % 10007}${index % 500 ? '' : '😀'}`,
+  ).join(' ');
   const harnesses = { long: { steps: { answer: { prompt: '{{case.q}} {{vars.context}}' } } } };
   const { run, dir, show, prompts } = await bench(numbered, { cases: cases(200), vars: { context }, harnesses });
   await run();

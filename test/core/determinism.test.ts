@@ -19,7 +19,10 @@ const shape = fc.record({
 });
 const harness = fc.record({
   steps: fc.array(shape, { minLength: 1, maxLength: 6 }),
-  gates: fc.option(fc.oneof(...[{ timeout: '900ms' }, { tokens: 90 }, { calls: 3 }, { spike: 2 }].map((gates) => fc.constant(gates))), { nil: undefined }),
+  gates: fc.option(
+    fc.oneof(...[{ timeout: '900ms' }, { tokens: 90 }, { calls: 3 }, { spike: 2 }].map((gates) => fc.constant(gates))),
+    { nil: undefined },
+  ),
 });
 
 function stepOf({ kind, reads, wording }, index) {
@@ -50,7 +53,11 @@ const specOf = (harnesses) => ({
     ...Object.fromEntries(
       harnesses.map(({ steps, gates }, index) => [
         `h${index}`,
-        { steps: Object.fromEntries(steps.map((step, at) => [`s${at}`, stepOf(step, at)])), output: [`s${steps.length - 1}`], gates },
+        {
+          steps: Object.fromEntries(steps.map((step, at) => [`s${at}`, stepOf(step, at)])),
+          output: [`s${steps.length - 1}`],
+          gates,
+        },
       ]),
     ),
   },
@@ -69,7 +76,12 @@ async function run(plan, store, { delays, window, killAfter = Infinity }) {
       stop.signal.throwIfAborted();
       sent.push(key);
       const usage = { input: 10, output: 1 + dice(1, 30) };
-      return keep({ result: { text: String(dice(0, 4)), stop: 'done' }, usage, cost: usage.output / 7e5, durationMs: 100 * (1 + dice(2, 6)) });
+      return keep({
+        result: { text: String(dice(0, 4)), stop: 'done' },
+        usage,
+        cost: usage.output / 7e5,
+        durationMs: 100 * (1 + dice(2, 6)),
+      });
     },
   };
   const table = new TrialTable({ ...headerOf(plan, false), id: 'run', startedAt: '2027-01-01T00:00:00Z' });
@@ -80,23 +92,32 @@ async function run(plan, store, { delays, window, killAfter = Infinity }) {
 
 test('any graph gives one summary, whatever the order of completion and wherever it is killed', async () => {
   const { dir, write } = project();
-  const schedule = fc.record({ delays: fc.array(fc.nat(4), { minLength: 1, maxLength: 7 }), window: fc.integer({ min: 1, max: 9 }) });
-  const property = fc.asyncProperty(fc.array(harness, { minLength: 1, maxLength: 3 }), schedule, schedule, fc.nat(25), async (harnesses, one, other, killAfter) => {
-    write({ 'spec.yaml': specOf(harnesses) });
-    const plan = await loadSpec(join(dir, 'spec.yaml'));
-    const [whole, interrupted] = [new Store(':memory:'), new Store(':memory:')];
-
-    const straight = await run(plan, whole, one);
-    expect(straight.summary.complete).toBe(true);
-    expect(new Set(straight.sent).size).toBe(straight.sent.length);
-
-    const warm = await run(plan, whole, other);
-    expect(warm).toEqual({ sent: [], summary: straight.summary });
-
-    const killed = await run(plan, interrupted, { ...other, killAfter });
-    const resumed = await run(plan, interrupted, one);
-    expect(resumed.summary).toEqual(straight.summary);
-    expect([...killed.sent, ...resumed.sent].sort()).toEqual(straight.sent.sort());
+  const schedule = fc.record({
+    delays: fc.array(fc.nat(4), { minLength: 1, maxLength: 7 }),
+    window: fc.integer({ min: 1, max: 9 }),
   });
+  const property = fc.asyncProperty(
+    fc.array(harness, { minLength: 1, maxLength: 3 }),
+    schedule,
+    schedule,
+    fc.nat(25),
+    async (harnesses, one, other, killAfter) => {
+      write({ 'spec.yaml': specOf(harnesses) });
+      const plan = await loadSpec(join(dir, 'spec.yaml'));
+      const [whole, interrupted] = [new Store(':memory:'), new Store(':memory:')];
+
+      const straight = await run(plan, whole, one);
+      expect(straight.summary.complete).toBe(true);
+      expect(new Set(straight.sent).size).toBe(straight.sent.length);
+
+      const warm = await run(plan, whole, other);
+      expect(warm).toEqual({ sent: [], summary: straight.summary });
+
+      const killed = await run(plan, interrupted, { ...other, killAfter });
+      const resumed = await run(plan, interrupted, one);
+      expect(resumed.summary).toEqual(straight.summary);
+      expect([...killed.sent, ...resumed.sent].sort()).toEqual(straight.sent.sort());
+    },
+  );
   await fc.assert(property, { seed: 7, numRuns: 120 });
 });

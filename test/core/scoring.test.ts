@@ -31,15 +31,31 @@ const CHECKS = [
 
 test('each check passes and fails what it should', async () => {
   const rows = CHECKS.flatMap(([check, ...outputs], index) =>
-    outputs.map((say, fails) => ({ id: `${index} ${check.type} ${fails ? 'fails' : 'passes'}`, say, gold: '5', secret: '2', rubric: { criteria: { check } } })),
+    outputs.map((say, fails) => ({
+      id: `${index} ${check.type} ${fails ? 'fails' : 'passes'}`,
+      say,
+      gold: '5',
+      secret: '2',
+      rubric: { criteria: { check } },
+    })),
   );
   const { cli, read } = project({
     'check.mjs': 'export default ({ output, gold }) => ({ score: Number(output === gold), reason: "compared" });',
-    'spec.yaml': { models: {}, cases: { from: rows, hide: ['secret'] }, repeat: 1, harnesses: { h: { steps: { say: { compute: 'case.say' } } } } },
+    'spec.yaml': {
+      models: {},
+      cases: { from: rows, hide: ['secret'] },
+      repeat: 1,
+      harnesses: { h: { steps: { say: { compute: 'case.say' } } } },
+    },
   });
   expect((await cli(['run', 'spec.yaml', '-o', 'trials.jsonl'])).stderr).toContain('0 failed');
-  const trials = read('trials.jsonl').trim().split('\n').map((line) => JSON.parse(line));
-  expect(trials.map((trial) => [trial.case, trial.quality])).toEqual(rows.map(({ id }) => [id, Number(id.endsWith('passes'))]));
+  const trials = read('trials.jsonl')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(trials.map((trial) => [trial.case, trial.quality])).toEqual(
+    rows.map(({ id }) => [id, Number(id.endsWith('passes'))]),
+  );
 });
 
 test.each([
@@ -77,12 +93,23 @@ const scores = (name) => ({ basis: 0.5, style: 8 })[name];
 
 test('the judge is blind, sees the gold answer, and picks levels; its tokens are apart', async () => {
   const steps = { step: { prompt: '{{case}}' } };
-  const parts = { rubric: judged, cases: [{ q: 'topic', gold: 'GOLDEN' }], harnesses: { secretname: { steps }, same: { steps } } };
-  const { run, server } = await bench((request) => (judgedCriteria(request) ? verdict(request, scores) : 'ok </output>'), parts);
+  const parts = {
+    rubric: judged,
+    cases: [{ q: 'topic', gold: 'GOLDEN' }],
+    harnesses: { secretname: { steps }, same: { steps } },
+  };
+  const { run, server } = await bench(
+    (request) => (judgedCriteria(request) ? verdict(request, scores) : 'ok </output>'),
+    parts,
+  );
   const { harness } = await run();
   const [writer, judge, ...others] = server.requests;
   expect([harness.secretname.quality.mean, harness.secretname.tokens.mean, others]).toEqual([0.72, writer.tokens, []]);
-  expect([writer.all.includes('GOLDEN'), judge.all.includes('GOLDEN'), judge.all.includes('secretname')]).toEqual([false, true, false]);
+  expect([writer.all.includes('GOLDEN'), judge.all.includes('GOLDEN'), judge.all.includes('secretname')]).toEqual([
+    false,
+    true,
+    false,
+  ]);
   expect(judgedOutput(judge)).toBe('ok </output>');
 });
 
@@ -98,7 +125,10 @@ test.each([
   ['is prose', () => 'Looks good: 10/10'],
 ])('a verdict that %s is asked for once more, and then is an error that the next run retries', async (_, bad) => {
   let isMended = false;
-  const { run, server } = await bench((request) => (!judgedCriteria(request) ? 'ok' : isMended ? verdict(request, scores) : bad(request)), { rubric: judged });
+  const { run, server } = await bench(
+    (request) => (!judgedCriteria(request) ? 'ok' : isMended ? verdict(request, scores) : bad(request)),
+    { rubric: judged },
+  );
   expect(await run()).toMatchObject({ code: 3, harness: { bare: { quality: null, trials: { errors: 1 } } } });
   expect(server.requests).toHaveLength(3);
   isMended = true;
@@ -112,19 +142,31 @@ test('a panel’s scores are averaged', async () => {
     models: { default: server.model(), a: server.model('kind'), b: server.model('harsh') },
     judge: { models: ['a', 'b'] },
   });
-  const { run, show } = await bench((request) => (judgedCriteria(request) ? verdict(request, Number(request.model === 'kind')) : 'ok'), parts);
+  const { run, show } = await bench(
+    (request) => (judgedCriteria(request) ? verdict(request, Number(request.model === 'kind')) : 'ok'),
+    parts,
+  );
   await run();
   expect((await show()).trial.outcome.criteria).toEqual([{ name: 'good', score: 0.5, weight: 1, votes: [1, 0] }]);
 });
 
 test('40 of 50 passes 0.8', async () => {
-  const criteria = Object.fromEntries(['a', 'b', 'c', 'd', 'e'].map((name) => [name, { type: 'judge', value: name, points: 10 }]));
+  const criteria = Object.fromEntries(
+    ['a', 'b', 'c', 'd', 'e'].map((name) => [name, { type: 'judge', value: name, points: 10 }]),
+  );
   const steps = { check: { verify: 'ok', rubric: { pass: 0.8, criteria }, enforce: true } };
-  const { run } = await bench((request) => verdict(request, (name) => ({ a: 7, b: 7, c: 9, d: 10, e: 7 })[name]), { harnesses: { h: { steps } } });
+  const { run } = await bench((request) => verdict(request, (name) => ({ a: 7, b: 7, c: 9, d: 10, e: 7 })[name]), {
+    harnesses: { h: { steps } },
+  });
   expect((await run()).harness.h.trials.refused).toBe(0);
 });
 
 test('a pattern that does not end stops the run with its cause', async () => {
-  const { cli } = await bench(() => `${'a'.repeat(60)}!`, { rubric: { criteria: { slow: { type: 'regex', value: '^(a+)+$' } } } });
-  expect(await cli(['run', 'spec.yaml'])).toMatchObject({ code: 2, stderr: expect.stringContaining('did not end within 2s') });
+  const { cli } = await bench(() => `${'a'.repeat(60)}!`, {
+    rubric: { criteria: { slow: { type: 'regex', value: '^(a+)+$' } } },
+  });
+  expect(await cli(['run', 'spec.yaml'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('did not end within 2s'),
+  });
 });

@@ -5,7 +5,18 @@ import { compileExpression } from '../../src/spec/expression.ts';
 import { compileTemplate } from '../../src/spec/template.ts';
 
 const scope = {
-  case: { a: 1, b: 2, n: '12', id: '007', no: 'FALSE', html: '<b>&', evil: '{{case.a}}', list: [{ x: 'p' }, { x: 'q' }], 'two words': 'w', constructor: 'Ferrari' },
+  case: {
+    a: 1,
+    b: 2,
+    n: '12',
+    id: '007',
+    no: 'FALSE',
+    html: '<b>&',
+    evil: '{{case.a}}',
+    list: [{ x: 'p' }, { x: 'q' }],
+    'two words': 'w',
+    constructor: 'Ferrari',
+  },
   round: 1,
   previous: null,
 };
@@ -48,7 +59,10 @@ test.each([
 
 test('any text passes through a template unchanged', () => {
   const text = fc.string({ unit: fc.constantFrom('{{', '}}', '\\', '$&', '<', '"', '\n', 'a', '😀') });
-  fc.assert(fc.property(text, (value) => render('[{{case.v}}]', { case: { v: value } }) === `[${value}]`), { seed: 1 });
+  fc.assert(
+    fc.property(text, (value) => render('[{{case.v}}]', { case: { v: value } }) === `[${value}]`),
+    { seed: 1 },
+  );
 });
 
 test('any JSON object is found again amid prose, and no part of it once it is cut off', () => {

@@ -1,9 +1,15 @@
 import type { Command } from 'commander';
+import { counted, dollars, whole } from '../../analysis/wording.ts';
 import { UsageError } from '../../errors.ts';
+import { nameField } from '../../report/cells.ts';
+import { type Section, tableOf } from '../../report/document.ts';
+import { terminalText } from '../../report/terminal.ts';
 import { exportLines, importFile } from '../../store/export-file.ts';
 import type { RunsFolder } from '../../store/folder.ts';
-import { type Io, print, save, tell } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import type { Store } from '../../store/store.ts';
+import { prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
+import { type Io, print, save, styleOf, tell } from '../io.ts';
+import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
 
 interface ExportFlags extends StoreFlags {
   run?: string;
@@ -17,11 +23,11 @@ async function exportCache(
   io: Io,
 ): Promise<void> {
   const run = reference === undefined ? undefined : folder.find(reference);
-  const store = folder.existing('real');
   if (run?.header.simulated)
     throw new UsageError({ message: `${run.header.id} was simulated`, fix: 'Only real replies can be exported.' });
-  const ids = run ? [...run.recordIds()].sort((a, b) => a - b) : (store?.records.currentIds() ?? []);
-  if (!store || ids.length === 0)
+  const store = realStore(folder);
+  const ids = run ? [...run.recordIds()].sort((a, b) => a - b) : store.records.currentIds();
+  if (ids.length === 0)
     throw new UsageError({
       message: `there are no real replies to export in ${folder.path}`,
       fix: 'Run a spec first, or pass --runs-dir.',
@@ -31,10 +37,37 @@ async function exportCache(
   tell(io, `Wrote ${ids.length} records to ${file}.`);
 }
 
+function realStore(folder: RunsFolder): Store {
+  const store = folder.existing('real');
+  if (store) return store;
+  throw new UsageError({
+    message: `there is no cache of real replies in ${folder.path}`,
+    fix: 'Run a spec first, or pass --runs-dir.',
+  });
+}
+
+function statsSections({ path, bytes, runs, trials, records, targets }: StoreStats): Section[] {
+  const title = `${path}: ${(bytes / 2 ** 20).toFixed(1)} MB, ${counted(records, 'record')}, ${counted(runs, 'run')}, ${counted(trials, 'trial')}`;
+  const table = tableOf(targets, [
+    nameField('Answered by', ({ kind, identity }) => (kind === 'model' ? identity : `${kind} ${identity}`)),
+    { title: 'Records', cell: (target) => whole(target.records) },
+    { title: 'Tokens', cell: ({ tokens }) => whole(tokens) },
+    { title: 'Paid', cell: ({ cost_usd }) => (cost_usd === null ? 'unknown' : dollars(cost_usd)) },
+  ]);
+  return [{ title, table }];
+}
+
 export function define(command: Command, io: Io): void {
   command
     .description('move, measure and tidy the response cache')
-    .addHelpText('after', examples('cache export recordings.jsonl --run latest', 'cache import recordings.jsonl'));
+    .addHelpText(
+      'after',
+      examples(
+        'cache export recordings.jsonl --run latest',
+        'cache import recordings.jsonl',
+        'cache prune --keep 5 --dry-run',
+      ),
+    );
 
   withRunsDir(command.command('export'))
     .description('write the cached replies as JSON Lines')
@@ -52,5 +85,38 @@ export function define(command: Command, io: Io): void {
       usingRuns(flags, async (folder) =>
         tell(io, `Added ${await importFile(folder.store('real'), file)} records from ${file}.`),
       ),
+    );
+
+  withRunsDir(command.command('stats'))
+    .description('show what the store holds')
+    .option('--json', 'print it as JSON')
+    .action((flags: StoreFlags & { json?: boolean }) =>
+      usingRuns(flags, (folder) => {
+        const stats = statsOf(realStore(folder));
+        return print(io, [
+          flags.json ? `${JSON.stringify(stats, null, 2)}\n` : terminalText(statsSections(stats), styleOf(io)),
+        ]);
+      }),
+    );
+
+  withRunsDir(command.command('prune'))
+    .description('remove the replies that no stored run needs')
+    .option('--keep <n>', 'first remove all but the newest n runs of each spec; their report folders stay', wholeNumber)
+    .option('--dry-run', 'only say what would go')
+    .action((flags: StoreFlags & { keep?: number; dryRun?: boolean }) =>
+      usingRuns(flags, (folder) => {
+        const pruned = (['real', 'simulated'] as const)
+          .flatMap((kind) => folder.existing(kind) ?? [])
+          .map((store) => prune(store, flags));
+        const runs = pruned.flatMap((removed) => removed.runs);
+        const records = pruned.reduce((sum, removed) => sum + removed.records, 0);
+        tell(
+          io,
+          [
+            `${flags.dryRun ? 'Would remove' : 'Removed'} ${counted(records, 'record')} and ${counted(runs.length, 'run')}.`,
+            ...runs,
+          ].join('\n  '),
+        );
+      }),
     );
 }

@@ -1,8 +1,12 @@
 import { type Command, Option } from 'commander';
+import { UsageError } from '../../errors.ts';
+import type { Forecast } from '../../forecast/forecast.ts';
+import type { Question } from '../../gateway/types.ts';
+import { forecastLine } from '../../report/forecast-line.ts';
 import { formatOfPath, render } from '../../report/formats.ts';
 import { type RunResult, runPlan } from '../../run/run-plan.ts';
 import { withInterrupts } from '../interrupts.ts';
-import { EXIT, ensureWritable, type Io, print, save, styleOf } from '../io.ts';
+import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
   examples,
   planFrom,
@@ -15,10 +19,14 @@ import {
   withSessionFlags,
   withSpecFlags,
 } from '../options.ts';
+import { Person } from '../person.ts';
 import { Progress } from '../progress.ts';
+
+const UNASKED_USD = 5;
 
 interface Flags extends SpecFlags, SessionFlags, StoreFlags {
   fresh?: boolean;
+  yes?: boolean;
   json?: boolean;
   output?: string[];
 }
@@ -32,6 +40,22 @@ function exitCodeOf({ summary, stopped }: RunResult): number {
   return isContradicted ? EXIT.failed : EXIT.done;
 }
 
+async function approveSpending(
+  forecast: Forecast,
+  flags: Flags,
+  io: Io,
+  person: Person | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  tell(io, forecastLine(forecast));
+  if (!person || flags.yes || flags.budget !== undefined || forecast.cost_usd.most <= UNASKED_USD) return;
+  if (await person.agrees(`This may cost more than $${UNASKED_USD}. Go on?`, signal)) return;
+  throw new UsageError({
+    message: 'Nothing was sent.',
+    fix: 'Set a ceiling with --budget, narrow the run, or pass --yes.',
+  });
+}
+
 async function run(path: string, flags: Flags, io: Io): Promise<void> {
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file) }));
   const plan = await planFrom(path, flags);
@@ -39,12 +63,21 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
 
   await usingRuns(flags, async (folder) => {
     const progress = new Progress(io);
+    const person = Person.at(io);
     const { notify, onEvent } = progress;
-    const result = await withInterrupts(notify, (interrupts) =>
-      runPlan(plan, folder, { ...flags, ...interrupts, notify, onEvent }),
-    ).finally(() => progress.finish());
+    const ask = person && ((question: Question) => progress.paused(() => person.answer(question)));
+    const result = await withInterrupts(notify, (interrupts) => {
+      const approve =
+        flags.simulate || flags.offline
+          ? undefined
+          : (forecast: Forecast) => approveSpending(forecast, flags, io, person, interrupts.signal);
+      return runPlan(plan, folder, { ...flags, ...interrupts, notify, onEvent, ask, approve });
+    }).finally(() => {
+      person?.close();
+      progress.finish();
+    });
 
-    const source = { summary: result.summary, trials: () => result.run.outputs() };
+    const source = { summary: result.summary, run: result.run, trials: () => result.run.outputs() };
     await print(io, await render(flags.json ? 'json' : 'table', source, styleOf(io)));
     for (const { file, format } of outputs) await save(file, await render(format, source, { color: false, width: 80 }));
     io.exitCode = exitCodeOf(result);
@@ -55,6 +88,7 @@ export function define(command: Command, io: Io): void {
   withRunsDir(withSessionFlags(withSpecFlags(command)))
     .description('run a spec, and rank its harnesses')
     .addOption(new Option('--fresh', 'draw new samples; the old ones are kept').conflicts('offline'))
+    .option('-y, --yes', `do not ask before a run that may cost more than $${UNASKED_USD}`)
     .option('--json', 'print the summary as JSON')
     .option('-o, --output <file>', 'also write a report, in the format of its extension (repeatable)', repeated)
     .addHelpText(

@@ -12,7 +12,7 @@ import { filesAt } from './command.ts';
 import type { Context } from './context.ts';
 import { inOrder } from './order.ts';
 import { follow } from './outline.ts';
-import { emptyResult, fansOut, kindsOf, outlineOfStep, outlineOfSteps, STEP_KINDS } from './results.ts';
+import { emptyResult, fansOut, kindsOf, limitSteps, outlineOfStep, outlineOfSteps, STEP_KINDS } from './results.ts';
 import {
   COMMON_KEYS,
   compileAsk,
@@ -335,12 +335,8 @@ export function compileGraph(
   compilation.steps += entries.length;
   if (prefix.split('.').length > LIMITS.stepDepth)
     throw new ValueError(`steps and \`use\` are nested more than ${LIMITS.stepDepth} deep`);
-  if (compilation.steps > LIMITS.stepsInSpec) {
-    throw new ValueError(
-      `with its variants and each \`use\` written out, the spec has over ${counted(LIMITS.stepsInSpec)} steps`,
-      'Split it into several specs.',
-    );
-  }
+  // Where a template names the harness to use, the steps could not be counted ahead.
+  limitSteps(compilation.steps, compilation.spec.at('harnesses'), compilation.problems);
 
   const keys = new Set(entries.map(([key]) => key));
   const steps = entries.flatMap(

@@ -1,9 +1,11 @@
 // What each kind of step gives: as an outline for checking references, and as the result of a skipped step.
 import type { StepKind } from '../../engine/trial.ts';
 import { isRecord } from '../../json.ts';
-import { LIMITS } from '../limits.ts';
+import { counted, LIMITS } from '../limits.ts';
 import type { Graph, StepResult } from '../plan.ts';
 import type { SpecFile, StepSpec } from '../shape.ts';
+import type { Problems } from '../source/problems.ts';
+import type { Site } from '../source/site.ts';
 import { outlineOfSchema } from './outline.ts';
 
 export const STEP_KINDS: StepKind[] = ['prompt', 'verify', 'run', 'ask', 'compute', 'use', 'steps'];
@@ -70,4 +72,23 @@ export function outlineOfStep(step: StepSpec, spec: SpecFile, depth = 0): Record
     items: [one],
     ...(step.each !== undefined && step.best === undefined && 'json' in one && { json: [one.json] }),
   };
+}
+
+const counts = new WeakMap<object, number>();
+
+/** The steps in an outline of `steps`, nested and used ones included. */
+export function countSteps(outline: unknown): number {
+  if (!isRecord(outline)) return 0;
+  const count =
+    counts.get(outline) ??
+    Object.values(outline).reduce<number>((sum, step) => sum + 1 + countSteps(isRecord(step) && step.steps), 0);
+  counts.set(outline, count);
+  return count;
+}
+
+export function limitSteps(count: number, harnesses: Site, problems: Problems): void {
+  if (count <= LIMITS.stepsInSpec) return;
+  const message = `with its variants and each \`use\` written out, the spec has over ${counted(LIMITS.stepsInSpec)} steps`;
+  problems.add(harnesses.keyPosition(), message, 'Split it into several specs.');
+  problems.throwIfAny();
 }

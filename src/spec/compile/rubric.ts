@@ -115,7 +115,11 @@ function compileCriterion(name: string, weight: number, site: Site<CriterionSpec
   const { problems } = context.compilation;
   const { type: written, required = false, extract, value } = site.value;
   const type = written.replace(/^not-/, '');
-  const allowed = [...COMMON_KEYS, ...(FURTHER_KEYS[type] ?? [])];
+  const allowed = [
+    ...COMMON_KEYS,
+    ...(type === 'judge' || type === 'decision' ? [] : ['hint']),
+    ...(FURTHER_KEYS[type] ?? []),
+  ];
   for (const [key, stray] of site.entries()) {
     if (!allowed.includes(key) && !key.startsWith('x-'))
       problems.add(stray.keyPosition(), `\`${key}\` means nothing for a \`${written}\` criterion`, 'Remove it.');
@@ -130,7 +134,15 @@ function compileCriterion(name: string, weight: number, site: Site<CriterionSpec
     );
   }
   const pattern = extract === undefined ? undefined : problems.attempt(site.at('extract'), () => compileRegex(extract));
-  return { ...compileBody(type, site, context), name, weight, required, negated: type !== written, extract: pattern };
+  return {
+    ...compileBody(type, site, context),
+    name,
+    weight,
+    required,
+    negated: type !== written,
+    extract: pattern,
+    hint: optional(template, site.at('hint'), context, asText),
+  };
 }
 
 /** The rubric at a site, or the one under `rubrics` that the site names. */

@@ -1,23 +1,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { globSync } from 'tinyglobby';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
+import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
+import { statOf } from '../../sandbox/paths.ts';
 import { suggest } from '../../suggest.ts';
 import { decodeText } from '../../text.ts';
 import { LIMITS } from '../limits.ts';
 import type { Environment, Surroundings } from '../surroundings.ts';
 import type { SourceFile } from './site.ts';
-
-const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|sh|bash|pl|php|lua|r|jl|go|rs|java|kt|cs|c|cc|cpp|h)$/i;
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 function whyUnreadable(path: string, error: unknown): ValueError {
   const shown = showPath(path);
@@ -71,35 +62,21 @@ export class SpecFiles {
   }
 
   private fingerprint(folder: string, words: string[], sources?: string[]): string {
-    const named = words.map((word) => resolve(folder, word)).filter(isFile);
-    const siblings = (): string[] =>
-      named
-        .filter((path) => SOURCE_FILE.test(path) || extname(path) === '')
-        .flatMap((path) => readdirSync(dirname(path)).map((name) => join(dirname(path), name)))
-        .filter((path) => SOURCE_FILE.test(path) && isFile(path));
-    const matched = sources?.flatMap((pattern) => {
-      const found = globSync(pattern, {
-        cwd: folder,
-        absolute: true,
-        ignore: ['**/node_modules/**', '**/__pycache__/**'],
-      });
-      if (found.length === 0)
-        throw new ValueError(
-          `no file matches \`${pattern}\``,
-          'A pattern is relative to the file that names it.',
-          pattern,
-        );
-      return found;
-    });
     // A program named by its absolute path, such as an interpreter, is installed software and not the project's code.
-    const isInstalled = (path: string): boolean =>
-      words.includes(path) && !SOURCE_FILE.test(path) && statSync(path).size > 2 ** 20;
-    const paths = [...new Set([...named, ...(matched ?? siblings())])].filter((path) => !isInstalled(path)).sort();
-    const code = paths.map((path) => [
-      basename(path),
-      digest(this.bytes(path, Infinity).toString('latin1').replaceAll('\r\n', '\n')),
-    ]);
-    return digest(JSON.stringify(code));
+    const isInstalled = (word: string): boolean =>
+      isAbsolute(word) && !SOURCE_FILE.test(word) && basename(dirname(word)) === 'bin';
+    const named = words.flatMap((word) =>
+      !isInstalled(word) && statOf(resolve(folder, word))?.isFile() ? resolve(folder, word) : [],
+    );
+    const paths = [
+      ...new Set([...named, ...(sources ? matchSources(sources, folder) : named.flatMap(sourcesBeside))]),
+    ].sort();
+    // The run keeps source files. Anything else that a command names may be large, or an `.env`.
+    const digestOf = (path: string): string =>
+      SOURCE_FILE.test(path)
+        ? digest(this.bytes(path, Infinity).toString('latin1').replaceAll('\r\n', '\n'))
+        : digestOfFile(path);
+    return digest(JSON.stringify(paths.map((path) => [basename(path), digestOf(path)])));
   }
 
   around(folder: string): Surroundings {

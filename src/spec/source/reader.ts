@@ -13,6 +13,7 @@ import {
 import { UsageError, ValueError } from '../../errors.ts';
 import { isRecord } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
+import { yamlHint } from '../cases/yaml.ts';
 import { counted, LIMITS } from '../limits.ts';
 import type { SpecFiles } from './files.ts';
 import type { Problems } from './problems.ts';
@@ -106,8 +107,10 @@ export class Reader {
       ...document.errors.slice(0, 1),
       ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
     ];
-    for (const { code, message, pos } of faults)
-      this.problems.add(positionIn(file, pos[0]), `this is not valid YAML: ${message}`, YAML_FIXES[code]);
+    for (const { code, message, pos } of faults) {
+      const at = positionIn(file, pos[0]);
+      this.problems.add(at, `this is not valid YAML: ${message}`, yamlHint(at.source ?? '') ?? YAML_FIXES[code]);
+    }
     this.broken ||= document.errors.length > 0;
     return this.node(document.errors.length > 0 ? null : document.contents, file, at, new Map());
   }

@@ -1,0 +1,48 @@
+import { type Command, Option } from 'commander';
+import { mermaidOf } from '../../report/graph.ts';
+import { renderPreview } from '../../report/preview.ts';
+import { previewPlan } from '../../run/preview.ts';
+import { type Io, print, styleOf } from '../io.ts';
+import {
+  examples,
+  planFrom,
+  type SpecFlags,
+  type StoreFlags,
+  usingRuns,
+  withRunsDir,
+  withSpecFlags,
+} from '../options.ts';
+
+interface Flags extends SpecFlags, StoreFlags {
+  fresh?: boolean;
+  full?: boolean;
+  mermaid?: boolean;
+  json?: boolean;
+}
+
+async function showPlan(path: string, flags: Flags, io: Io): Promise<void> {
+  const plan = await planFrom(path, flags);
+  if (flags.mermaid)
+    return print(
+      io,
+      plan.variants.map(({ info }) => `\`\`\`mermaid\n${mermaidOf(info)}\n\`\`\`\n\n`),
+    );
+  const preview = await usingRuns(flags, (folder) => previewPlan(plan, folder, flags));
+  if (!flags.json) return print(io, renderPreview(preview, { ...styleOf(io), full: flags.full }));
+  const harnesses = preview.harnesses.map((harness) => ({ ...harness, mermaid: mermaidOf(harness) }));
+  return print(io, [`${JSON.stringify({ ...preview, harnesses }, null, 2)}\n`]);
+}
+
+export function define(command: Command, io: Io): void {
+  withRunsDir(withSpecFlags(command))
+    .description('check a spec, and show what a run would send and cost; sends nothing')
+    .option('--fresh', 'as for a run that draws new samples')
+    .option('--full', 'show every harness, and the first prompts whole')
+    .addOption(new Option('--mermaid', 'print the graphs as Mermaid, in Markdown').conflicts('json'))
+    .option('--json', 'print the plan as JSON')
+    .addHelpText(
+      'after',
+      examples('plan configs/ascrs.yaml', 'plan configs/ascrs.yaml --only H9 --mermaid', 'plan spec.yaml --repeat 10'),
+    )
+    .action((path: string, flags: Flags) => showPlan(path, flags, io));
+}

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { score } from '../../analysis/wording.ts';
+import { UsageError } from '../../errors.ts';
+import { printable } from '../../report/plain-text.ts';
+import { bestText } from '../../run/promote.ts';
+import type { StoredRun } from '../../store/runs.ts';
+import { EXIT, type Io, print, save, tell } from '../io.ts';
+import { amount, examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { Person } from '../person.ts';
+
+interface Flags extends StoreFlags {
+  output?: string;
+  step?: string;
+  case?: string;
+  minScore?: number;
+  force?: boolean;
+}
+
+/** A score above 1 is on the rubric's display scale. */
+function thresholdOf(given: number, scale: number | undefined): number {
+  if (given <= 1) return given;
+  if (scale !== undefined && given <= scale) return given / scale;
+  throw new UsageError({
+    message: `--min-score ${given} is more than any output can score`,
+    fix: `Scores run from 0 to ${scale ?? 1}.`,
+  });
+}
+
+async function ensureReplaceable(file: string, io: Io): Promise<void> {
+  const person = Person.at(io);
+  const agrees = await person?.agrees(`${file} exists. Replace it?`);
+  person?.close();
+  if (!agrees)
+    throw new UsageError({
+      at: { file },
+      message: 'this file exists, and was left as it is',
+      fix: 'Pass --force to replace it.',
+    });
+}
+
+async function promote(run: StoredRun, harness: string, flags: Flags, io: Io): Promise<void> {
+  const { id, simulated, scale } = run.header;
+  if (simulated)
+    throw new UsageError({
+      message: `${id} was simulated, so its texts and scores are made up`,
+      fix: 'Promote from a real run.',
+    });
+  const threshold = thresholdOf(flags.minScore ?? 0, scale);
+  const best = bestText(run, { ...flags, harness });
+  if (!best || best.trial.quality < threshold - 1e-9) {
+    const why = best
+      ? `its best scored ${score(best.trial.quality, scale)}, below ${score(threshold, scale)}`
+      : 'no trial delivered that text';
+    tell(io, `Nothing of ${harness} was promoted: ${why}.`);
+    io.exitCode = EXIT.failed;
+    return;
+  }
+
+  const { text, trial } = best;
+  if (flags.output === undefined) await print(io, [io.stdout.isTTY ? `${printable(text)}\n` : text]);
+  else {
+    if (existsSync(flags.output) && !flags.force) await ensureReplaceable(flags.output, io);
+    await save(flags.output, [text]);
+  }
+  tell(
+    io,
+    `Promoted ${trial.harness} on case ${trial.case}, repeat ${trial.repeat}, which scored ${score(trial.quality, scale)}${flags.output ? `, to ${flags.output}` : ''}.`,
+  );
+  if (text.includes('{{'))
+    tell(io, 'It holds {{, so read it through `vars`: a file that a step names directly is a template.');
+}
+
+export function define(command: Command, io: Io): void {
+  withRunsDir(command)
+    .description('save a harness’s best output, as a memory or a prompt for the next run')
+    .argument('<run>', 'a run’s id, a spec’s name, or `latest`')
+    .argument('<harness>')
+    .option('-o, --output <file>', 'default: standard output')
+    .option('--step <name>', 'that step’s text, from the best trial')
+    .option('--case <id>', 'the best for this case')
+    .option('--min-score <score>', 'write nothing, and exit 1, below this quality', amount)
+    .option('--force', 'replace an existing file')
+    .addHelpText(
+      'after',
+      examples(
+        'promote latest v4 --min-score 0.88 -o example.md',
+        'promote scaffolding v6c --step rewrite -o system.md --force',
+      ),
+    )
+    .action((reference: string, harness: string, flags: Flags) =>
+      usingRuns(flags, (folder) => promote(folder.find(reference), harness, flags, io)),
+    );
+}

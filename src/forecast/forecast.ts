@@ -1,0 +1,113 @@
+// What a run would send: the engine itself runs each trial on the cache, and on stand-ins past a miss.
+import { runTrial } from '../engine/run-trial.ts';
+import type { Call } from '../gateway/types.ts';
+import { priceOf } from '../models/prices.ts';
+import type { Plan } from '../spec/plan.ts';
+import type { Records } from '../store/records.ts';
+import { assume, type Extreme } from './assume.ts';
+import { type Assumption, StandIn, type Unsent } from './stand-in.ts';
+
+export type Range = Record<Extreme, number>;
+
+export interface Outlay {
+  calls: Range;
+  tokens: Range;
+  /** Of the models whose price is known. */
+  cost_usd: Range;
+}
+
+export interface HarnessForecast extends Outlay {
+  id: string;
+  cached: number;
+  /** Its first model call, and the first call that the cache lacks. */
+  first?: Call<'model'>;
+  miss?: Call;
+}
+
+export interface Forecast extends Outlay {
+  trials: number;
+  /** The trials that were looked at. Where they are fewer than all, the figures are scaled up from them. */
+  sampled: number;
+  /** Model calls that the cache answers, a shared one once for each trial. */
+  cached: number;
+  /** A call that several harnesses share stands under the first of them. */
+  harnesses: HarnessForecast[];
+  judge: Outlay;
+  /** The ids of the models to be called whose price is unknown. */
+  unpriced: string[];
+  assumptions: Assumption[];
+}
+
+const FIGURES = ['calls', 'tokens', 'cost_usd'] as const;
+const nothing = (): Outlay => ({
+  calls: { least: 0, most: 0 },
+  tokens: { least: 0, most: 0 },
+  cost_usd: { least: 0, most: 0 },
+});
+
+/** Evenly spread rows of the grid of cases and repeats, the first and the last among them. */
+function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat: number }[] {
+  const rows = plan.cases.length * plan.repeat;
+  const count = Math.min(rows, Math.max(2, Math.floor(mostTrials / plan.variants.length)));
+  return Array.from({ length: count }, (_, index) => {
+    const row = count === 1 ? 0 : Math.round((index * (rows - 1)) / (count - 1));
+    return { caseIndex: row % plan.cases.length, repeat: 1 + Math.floor(row / plan.cases.length) };
+  });
+}
+
+/** Sends nothing. Looks at about `mostTrials` trials. */
+export async function forecast(plan: Plan, records: Records, epoch: number, mostTrials: number): Promise<Forecast> {
+  const rows = sampleRows(plan, mostTrials);
+  const scale = (plan.cases.length * plan.repeat) / rows.length;
+  const harnesses = plan.variants.map(({ info }): HarnessForecast => ({ id: info.id, cached: 0, ...nothing() }));
+  const [total, judge] = [nothing(), nothing()];
+  const unpriced = new Set<string>();
+  const assumptions = new Set<Assumption>();
+
+  const count = async ({ model, usage, scoring }: Unsent, harness: Outlay, extreme: Extreme): Promise<void> => {
+    // An agent's prompt says nothing of the calls behind it.
+    const cost = model.agent ? null : await priceOf(model, usage);
+    if (cost === null) unpriced.add(model.id);
+    const figures = { calls: 1, tokens: usage.input + usage.output, cost_usd: cost ?? 0 };
+    for (const outlay of [total, scoring ? judge : harness])
+      for (const name of FIGURES) outlay[name][extreme] += figures[name] * scale;
+  };
+
+  for (const extreme of ['most', 'least'] as const) {
+    if (extreme === 'least' && total.calls.most === 0) break;
+    const standIn = new StandIn(extreme, records, epoch);
+    const assumed = assume(plan, standIn);
+    for (const row of rows) {
+      for (const [index, variant] of assumed.variants.entries()) {
+        const harness = harnesses[index] as HarnessForecast;
+        const cachedBefore = standIn.cached;
+        standIn.startTrial(index === 0);
+        await runTrial(assumed, { variant, ...row }, standIn);
+        for (const call of standIn.unsent) await count(call, harness, extreme);
+        if (extreme === 'least') continue;
+        harness.cached += (standIn.cached - cachedBefore) * scale;
+        harness.first ??= standIn.calls.find(
+          (call): call is Call<'model'> => call.kind === 'model' && call.draw.place !== 'score',
+        );
+        harness.miss ??= standIn.misses[0];
+      }
+    }
+    for (const assumption of standIn.assumptions) assumptions.add(assumption);
+  }
+
+  for (const outlay of [total, judge, ...harnesses]) {
+    for (const name of ['calls', 'tokens'] as const)
+      outlay[name] = { least: Math.round(outlay[name].least), most: Math.round(outlay[name].most) };
+  }
+  for (const harness of harnesses) harness.cached = Math.round(harness.cached);
+  return {
+    ...total,
+    trials: plan.variants.length * plan.cases.length * plan.repeat,
+    sampled: plan.variants.length * rows.length,
+    cached: harnesses.reduce((sum, harness) => sum + harness.cached, 0),
+    harnesses,
+    judge,
+    unpriced: [...unpriced],
+    assumptions: [...assumptions],
+  };
+}

@@ -1,0 +1,111 @@
+import { CallError } from '../errors.ts';
+import { CachedGateway } from '../gateway/cached.ts';
+import { offlineSender } from '../gateway/offline.ts';
+import type { Call, CallRecord, EffectKind, Effects, Gateway } from '../gateway/types.ts';
+import { estimateInput } from '../models/cost.ts';
+import type { Model, ModelRequest, Usage } from '../models/types.ts';
+import { askedOf, keyOf, type Records } from '../store/records.ts';
+import type { Extreme, Guessing } from './assume.ts';
+
+/** Of a reply whose model has no `max_tokens`, and of a tool's result. */
+export const ASSUMED_REPLY_TOKENS = 2000;
+const ASSUMED_TOOL_TOKENS = 1000;
+const SHORTEST_REPLY = '…';
+const CHARACTERS_PER_TOKEN = 4;
+
+export type Assumption = 'items' | 'reply';
+
+/** A model call that a run would send. */
+export interface Unsent {
+  model: Model;
+  usage: Usage;
+  scoring: boolean;
+}
+
+/** Answers from the cache, and stands in for every other call with a reply of the least or the most length. */
+export class StandIn implements Gateway, Guessing {
+  readonly assumptions = new Set<Assumption>();
+  /** Of the trial under way. */
+  calls: Call[] = [];
+  misses: Call[] = [];
+  unsent: Unsent[] = [];
+  private readonly cache: CachedGateway;
+  /** Variants that start alike share calls, which are paid for once. */
+  private readonly seen = new Set<string>();
+
+  constructor(
+    readonly extreme: Extreme,
+    records: Records,
+    epoch: number,
+  ) {
+    this.cache = new CachedGateway(records, offlineSender, { epoch });
+  }
+
+  get cached(): number {
+    return this.cache.traffic.cached;
+  }
+
+  readonly isGuessing = (): boolean => this.misses.length > 0;
+
+  assumed(what: Assumption): void {
+    this.assumptions.add(what);
+  }
+
+  startTrial(isNewRow: boolean): void {
+    [this.calls, this.misses, this.unsent] = [[], [], []];
+    if (isNewRow) this.seen.clear();
+  }
+
+  async call<K extends EffectKind>(call: Call<K>): Promise<CallRecord<K>> {
+    this.calls.push(call as Call);
+    try {
+      return await this.cache.call(call);
+    } catch (error) {
+      if (!(error instanceof CallError)) throw error;
+      this.misses.push(call as Call);
+      // Nothing is charged, since a gate that a made-up figure crossed would hide calls that a real reply allows.
+      return {
+        result: this.resultOf(call as Call),
+        usage: { input: 0, output: 0 },
+        cost: 0,
+        durationMs: 0,
+        id: 0,
+        at: 0,
+      } as CallRecord<K>;
+    }
+  }
+
+  private resultOf(call: Call): Effects[EffectKind]['result'] {
+    const key = keyOf(askedOf(call));
+    // At most, no two replies are alike; at least, all are, and what follows them is shared.
+    const text = (tokens: number): string =>
+      this.extreme === 'least' ? SHORTEST_REPLY : key.padEnd(tokens * CHARACTERS_PER_TOKEN, '.');
+    switch (call.kind) {
+      case 'person':
+        return { text: text(0) };
+      case 'command':
+        return { exit: 0, stdout: text(ASSUMED_TOOL_TOKENS), stderr: '', files: call.request.files };
+      case 'tool':
+        return { text: 'list' in call.request ? '[]' : 'true' };
+      case 'model': {
+        const { request, target, draw } = call;
+        const output = this.extreme === 'least' ? 1 : (request.sampling?.max_tokens ?? ASSUMED_REPLY_TOKENS);
+        if (request.sampling?.max_tokens === undefined) this.assumed('reply');
+        if (!this.seen.has(key) && !this.isAvoidable(request)) {
+          const results = request.messages.filter(({ role }) => role === 'tool').length;
+          const input = estimateInput(request) + (this.extreme === 'most' ? results * ASSUMED_TOOL_TOKENS : 0);
+          this.unsent.push({ model: target, usage: { input, output }, scoring: draw.place === 'score' });
+        }
+        this.seen.add(key);
+        if (this.extreme === 'least' || !request.tools || request.mustAnswer)
+          return { text: text(output), stop: 'done' };
+        return { text: '', stop: 'done', toolCalls: [{ id: key, name: '', arguments: '{}' }] };
+      }
+    }
+  }
+
+  /** A stand-in's reply fits no schema, so a repair turn follows it which a real reply may not need. */
+  private isAvoidable({ schema, messages }: ModelRequest): boolean {
+    return this.extreme === 'least' && schema !== undefined && messages.at(-2)?.content === SHORTEST_REPLY;
+  }
+}

@@ -1,0 +1,89 @@
+import type { Call } from '../gateway/types.ts';
+import { asText } from '../json.ts';
+import type { Exchange, Records } from '../store/records.ts';
+
+const MOST_COMPARED = 400;
+const SHOWN = 36;
+
+interface Difference {
+  /** Smaller is nearer. */
+  distance: number;
+  words: string;
+}
+
+function textDifference(what: string, was: string, now: string): Difference | undefined {
+  if (was === now) return undefined;
+  let start = 0;
+  while (was[start] === now[start]) start++;
+  let end = 0;
+  while (end < Math.min(was.length, now.length) - start && was.at(-1 - end) === now.at(-1 - end)) end++;
+  const from = Math.max(0, start - SHOWN / 3);
+  const excerpt = (text: string): string =>
+    JSON.stringify(`${from > 0 ? '…' : ''}${text.slice(from, from + SHOWN)}${text.length > from + SHOWN ? '…' : ''}`);
+  return {
+    distance: 2 - (start + end) / Math.max(was.length, now.length),
+    words: `${what} was ${excerpt(was)} and is now ${excerpt(now)}`,
+  };
+}
+
+/** A request as named texts, so that a difference can be told by its name. */
+function partsOf({ kind, request }: Pick<Exchange, 'kind' | 'request'>): Map<string, string> {
+  const { messages = [], sampling, ...rest } = request as Extract<Exchange, { kind: 'model' }>['request'];
+  const parts = new Map(
+    Object.entries({ ...rest, ...sampling }).flatMap(([name, value]) =>
+      value === undefined ? [] : [[`\`${name}\``, asText(value)] as const],
+    ) as [string, string][],
+  );
+  const turns = messages.filter(({ role }) => role !== 'system');
+  if (kind === 'model')
+    parts.set(
+      'the system prompt',
+      messages.flatMap(({ role, content }) => (role === 'system' ? content : [])).join('\n'),
+    );
+  for (const [index, { content }] of turns.entries())
+    parts.set(index === 0 ? 'the prompt' : `turn ${index + 1}`, content);
+  return parts;
+}
+
+function differences(call: Call, cached: Exchange): Difference[] {
+  const [now, was] = [partsOf(call), partsOf(cached)];
+  const found = [...new Set([...now.keys(), ...was.keys()])].map((name) =>
+    textDifference(name, was.get(name) ?? '', now.get(name) ?? ''),
+  );
+  found.push(
+    textDifference(
+      call.kind === 'model' ? 'the model, its endpoint or its code' : 'its code or settings',
+      cached.identity,
+      call.target.identity,
+    ),
+  );
+  if (cached.draw.repeat !== call.draw.repeat)
+    found.push({
+      distance: 0.2,
+      words: `it is for repeat ${call.draw.repeat}, and each repeat is a sample of its own`,
+    });
+  if (cached.draw.place !== call.draw.place)
+    found.push({ distance: 0.5, words: 'it is for another round, sample or twin step' });
+  return found.filter((difference) => difference !== undefined);
+}
+
+/** Gives a function that says how a call differs from the nearest one that is cached for its case. */
+export function missExplainer(records: Records): (call: Call) => string {
+  const byCase = new Map<string, Exchange[]>();
+  return (call) => {
+    const cached = byCase.get(call.draw.case) ?? records.ofCase(call.draw.case, MOST_COMPARED);
+    byCase.set(call.draw.case, cached);
+    const distance = (list: Difference[]): number => list.reduce((sum, difference) => sum + difference.distance, 0);
+    const [nearest] = cached
+      .filter(({ kind }) => kind === call.kind)
+      .map((exchange) => differences(call, exchange))
+      .sort((a, b) => distance(a) - distance(b));
+    if (!nearest) return `nothing like it is cached for the case ${call.draw.case}`;
+    return (
+      nearest
+        .map(({ words }) => words)
+        .slice(0, 3)
+        .join('; ') || '--fresh asks for a new sample'
+    );
+  };
+}

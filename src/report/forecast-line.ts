@@ -1,0 +1,17 @@
+import { counted, dollars, listed, whole } from '../analysis/wording.ts';
+import type { Forecast, Range } from '../forecast/forecast.ts';
+
+export function between({ least, most }: Range, unit: (value: number) => string = whole): string {
+  return unit(least) === unit(most) ? unit(most) : `${unit(least)} to ${unit(most)}`;
+}
+
+export const costRange = (cost: Range): string => between(cost, (usd) => dollars(usd, cost.most));
+
+/** What a run would send, in one line. */
+export function forecastLine({ trials, sampled, cached, calls, tokens, cost_usd, unpriced }: Forecast): string {
+  const size = `${counted(trials, 'trial')}${sampled < trials ? `, estimated from ${whole(sampled)}` : ''}`;
+  if (calls.most === 0) return `${size}: no model call to send, ${whole(cached)} cached.`;
+  const known = cost_usd.most > 0 ? `${costRange(cost_usd)} and an ` : '';
+  const cost = unpriced.length > 0 ? `${known}unknown cost for ${listed(unpriced)}` : costRange(cost_usd);
+  return `${size}: ${between(calls)} call${calls.most === 1 ? '' : 's'} to send (${whole(cached)} cached), ${between(tokens)} tokens, ${cost}.`;
+}
