@@ -16,6 +16,7 @@ interface Account {
   cap: ReplyCap;
   /** The most that a call has cost beyond its worst case, as when a server ignores the cap. Later calls allow for it. */
   overrun: number;
+  isSlowdownNoted?: true;
 }
 
 interface Claim {
@@ -63,7 +64,7 @@ export class Budget {
   }
 
   /** Waits its turn while other calls hold money that they may not need. Rejects where that cannot make room. */
-  async reserve(call: Call<'model'>): Promise<Reservation> {
+  async reserve(call: Call<'model'>, notify: (message: string) => void): Promise<Reservation> {
     const { target, request } = call;
     const account = this.accounts.get(target) ?? { cap: new ReplyCap(), overrun: 0 };
     this.accounts.set(target, account);
@@ -76,6 +77,11 @@ export class Budget {
       if (fixed + perToken + account.overrun === 0) return resolve(this.grant(claim, 0, 0));
       this.waiting.push(claim);
       this.admit();
+      if (this.waiting.first !== claim || stated !== undefined || account.isSlowdownNoted) return;
+      account.isSlowdownNoted = true;
+      notify(
+        `--budget has room for few calls at a time to ${target.id}. Set models.${target.name}.max_tokens for more.`,
+      );
     });
   }
 

@@ -101,7 +101,7 @@ export class PacedSender implements Sender {
     if (!budget) return route.send({ size, retries, attempt: () => perform(call), keep });
 
     route.lane.closed.throwIfAborted();
-    const reservation = await budget.reserve(call);
+    const reservation = await budget.reserve(call, this.options.notify);
     try {
       return await route.send({ size, retries, attempt: () => reservation.spend(perform), keep });
     } finally {

@@ -96,16 +96,20 @@ export class Route {
     const delayMs = (retryAfterMs ?? backoffMs) * (1 + Math.random() / 4);
     if (delayMs >= NOTABLE_WAIT_MS && performance.now() >= this.quietUntil) {
       this.quietUntil = performance.now() + QUIET_MS;
-      this.notify(`Trying ${this.label} again in ${formatDuration(delayMs)}: ${message}`);
+      this.tell(`Trying ${this.label} again in ${formatDuration(delayMs)}`, message);
     }
     return delayMs;
+  }
+
+  private tell(news: string, reason: string): void {
+    this.notify(`${news}: ${reason.replace(`${this.label}: `, '')}`);
   }
 
   private stop(message: string): CallError {
     const error = new CallError('model', message);
     if (!this.lane.closed.aborted) {
       this.lane.close(error);
-      this.notify(`No more calls go to ${this.label} in this run: ${message}`);
+      this.tell(`No more calls go to ${this.label} in this run`, message);
     }
     return error;
   }

@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { chatServer, judgedCriteria, judgedOutput, verdict } from '../support/chat-server.ts';
-import { project } from '../support/project.ts';
+import { project, ROOT } from '../support/project.ts';
 import { fleet, specOf, until } from './fleet.ts';
 
 const ONE = ['--concurrency', '1'];
@@ -135,4 +138,15 @@ test('what is wrong with the URL, the password or --serve is said, without the p
   await expectRefusal(['worker', 'spec.yaml', ...queue, '--serve', 'defualt'], 'default');
   await redis.stop();
   await expectRefusal(['worker', 'spec.yaml', ...queue], `Redis at 127.0.0.1:${redis.port} cannot be used`);
+});
+
+test('an installation without the queue’s packages names the command that adds them', async () => {
+  const server = await chatServer();
+  const { dir } = project({ 'spec.yaml': specOf({ default: server.model() }, 1) });
+  for (const path of ['bin', 'dist', 'package.json']) cpSync(join(ROOT, path), join(dir, path), { recursive: true });
+  mkdirSync(join(dir, 'node_modules'));
+  symlinkSync(join(ROOT, 'node_modules/better-sqlite3'), join(dir, 'node_modules/better-sqlite3'));
+  const args = ['bin/harnessbench.js', 'run', 'spec.yaml', '--queue', server.url.replace(/^http(.*)\/v1$/, 'redis$1')];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd: dir, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('npm install bullmq ioredis')]);
 });

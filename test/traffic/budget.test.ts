@@ -61,6 +61,12 @@ test('a call waits for money that others may not need', async () => {
   expect([results.filter((result) => result.usage).length, seen.peak]).toEqual([20, 2]);
 });
 
+test('a model that goes slowly for want of max_tokens is named once', async () => {
+  const { send, seen } = paced(honest, { budget: await createBudget(1, [writer]) });
+  await settle(Array.from({ length: 5 }, () => send(callTo(writer, '10'))));
+  expect([seen.starts.length, seen.notes]).toEqual([5, [expect.stringContaining('models.writer.max_tokens')]]);
+});
+
 test('a cap that the model rejects is lowered, once for all calls', async () => {
   const tooHigh = new CallError('request', 'max_tokens is too large');
   const { send, seen } = paced(
