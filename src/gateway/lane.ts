@@ -1,7 +1,7 @@
 import type { Usage } from '../models/types.ts';
 import { Fifo } from './fifo.ts';
 import { type Charge, type Size, Spacing, TokenWindow } from './rate.ts';
-import { type Start, Throttle } from './throttle.ts';
+import { type Attempt, Throttle } from './throttle.ts';
 
 export interface Limits {
   concurrency?: number;
@@ -11,7 +11,7 @@ export interface Limits {
 
 /** The right to make one attempt. */
 export interface Turn {
-  start: Start;
+  start: Attempt;
   charge?: Charge;
 }
 

@@ -1,21 +1,24 @@
 import { Fifo } from './fifo.ts';
 
 const MINUTE_MS = 60_000;
-/** A timer that fires no later than this does not push the following starts back. */
 const TIMER_SLACK_MS = 10;
 
 /** Keeps starts evenly apart: providers enforce a per-minute limit over shorter spans too. */
 export class Spacing {
   readyAt = 0;
 
-  constructor(private readonly gapMs: number) {}
+  /** A start that is late by less than `slackMs` does not push the following ones back. */
+  constructor(
+    public gapMs: number,
+    private readonly slackMs = TIMER_SLACK_MS,
+  ) {}
 
   static perMinute(calls: number): Spacing {
     return new Spacing(MINUTE_MS / calls);
   }
 
   started(now: number): void {
-    this.readyAt = (now - this.readyAt < TIMER_SLACK_MS ? this.readyAt : now) + this.gapMs;
+    this.readyAt = (now - this.readyAt < this.slackMs ? this.readyAt : now) + this.gapMs;
   }
 }
 
