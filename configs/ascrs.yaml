@@ -30,7 +30,7 @@ cases:
 
 rubric: file://../rubrics/ascrs/brief.yaml
 composite: { quality: 70, tokens: 20, latency: 10 }
-repeat: 3
+repeat: 3 # a first look: on one case, a verdict takes more. A larger --repeat pays only for the new ones.
 baseline: H1
 band: [0.40, 0.75]
 

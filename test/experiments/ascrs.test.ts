@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { chatServer, judgedCriteria, judgedOutput, verdict } from '../support/chat-server.ts';
 import { project, ROOT } from '../support/project.ts';
+import { terminal } from '../support/terminal.ts';
 
 const readYaml = (path) => parse(readFileSync(join(ROOT, path), 'utf8'));
 const specPath = (name) => join(ROOT, `configs/${name}.yaml`);
@@ -105,7 +106,9 @@ async function lab(script) {
     const trials = folder.read('trials.jsonl').trim().split('\n');
     return { ...result, trials: trials.map((line) => JSON.parse(line)) };
   };
-  return { run, seen: (...steps) => server.requests.filter(({ step }) => steps.includes(step)), server };
+  const runInTerminal = (name, args) =>
+    terminal(folder.dir, ['run', specPath(name), ...roles, '--repeat', '1', ...args]);
+  return { run, runInTerminal, seen: (...steps) => server.requests.filter(({ step }) => steps.includes(step)), server };
 }
 
 /** Each row: a harness, what it delivers, the steps whose calls it is charged for, how many those are, and more. */
@@ -173,7 +176,7 @@ test('where every check passes, no loop fires, and each harness is charged what 
 });
 
 test('where every check objects, loops fire, the best draft is kept and the reviewer blocks', async () => {
-  const { run, seen } = await lab(TROUBLED);
+  const { run, runInTerminal, seen } = await lab(TROUBLED);
   expectHarnesses(await run('ascrs'), seen, [
     ['H3', 'from-notes', ['research', 'from-notes', 'extract'], 10, { metrics: { well_formed: 0 } }],
     ['H5', 'redraft 2', ['bare', 'redraft', 'editor'], 6, { metrics: { rounds: 3, own_score: 0.8 } }],
@@ -196,6 +199,12 @@ test('where every check objects, loops fire, the best draft is kept and the revi
   // The person is needed, and there is no terminal.
   expect(variants.code).toBe(3);
   expect(variants.harness['H8-person'].trials.scored).toBe(0);
+
+  const person = runInTerminal('ascrs-variants', ['--only', 'H8-person']);
+  await person.shows(/│ bare.*the trigger.*What must change before the CFO sees this\?\n>/s);
+  person.type('Derive the trigger.');
+  await person.shows(/exit 0/);
+  expect(seen('revise')[1].prompt).toContain('Derive the trigger.');
 });
 
 test('in the batch, H10 takes each route, and each kind of task is scored by its own rubric', async () => {
