@@ -1,16 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-
-function findChromium() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-  const found = process.env.CHROME_PATH ?? onPath.find(existsSync);
-  if (!found) throw new Error('These tests need Chromium. Put it on PATH, or name it in CHROME_PATH.');
-  return found;
-}
+import { findChromium } from './chromium.ts';
 
 /** One browser for a test file. A page fails its test if it throws, or logs an error that was not `expected`. */
 export function withBrowser() {

@@ -36,7 +36,7 @@ test('runs are listed, searched, compared and followed through their history', a
   await page.getByRole('button', { name: 'Compare the two' }).click();
   await page.reload();
   await eventually(() => section(page, 'After minus before').innerText()).toMatch(
-    /polite\s+0\.875 → 0\.250; edited\s+-0\.625 ✗/,
+    /polite\s+0\.875 → 0\.250; edited\s+✗ -0\.625/,
   );
   const flipped = await cells(page, 'Cases that flipped in polite');
   expect([flipped.length, flipped[0], flipped[7]]).toEqual([8, ['c1', '1.000', '0.250'], ['c6', '0.750', '0.250']]);

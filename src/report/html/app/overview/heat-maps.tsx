@@ -27,7 +27,9 @@ export function HeatMap({ rows, columns, corner, cell }: Props): JSX.Element {
       <table class="heat">
         <thead>
           <tr>
-            <td class="note">{corner}</td>
+            <td class="note">
+              <span>{corner}</span>
+            </td>
             {columns.map(({ name, note }) => (
               <th key={name} scope="col">
                 {name.split(/(?<=_)/).flatMap((part) => [part, <wbr key={part} />])}
@@ -39,7 +41,9 @@ export function HeatMap({ rows, columns, corner, cell }: Props): JSX.Element {
         <tbody>
           {rows.map((label, row) => (
             <tr key={label}>
-              <th scope="row">{label}</th>
+              <th scope="row">
+                <span>{label}</span>
+              </th>
               {columns.map(({ name }, column) => {
                 const found = cell(row, column);
                 return (

@@ -114,9 +114,13 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
             </th>
             <Score harness={harness} summary={summary} figure="quality" domain={domains.quality} />
             <td class="num" data-label="vs baseline">
-              <a href={trialsLink(run, { harness: harness.id, against: summary.baseline })}>
-                {harness.vs_baseline && <Delta of={harness.vs_baseline.quality} write={units.quality} />}
-              </a>
+              {harness.vs_baseline ? (
+                <a href={trialsLink(run, { harness: harness.id, against: summary.baseline })}>
+                  <Delta of={harness.vs_baseline.quality} write={units.quality} />
+                </a>
+              ) : (
+                <span class="unclear">{UNKNOWN}</span>
+              )}
             </td>
             {spendings.map((key) => (
               <td key={key} class="num" data-label={SPENDING[key].label}>

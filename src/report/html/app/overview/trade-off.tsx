@@ -7,37 +7,39 @@ import { Section, Switch } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, type Spending, spanOf } from '../parts/figures.tsx';
 import { amend, harnessLink } from '../route.ts';
 
+const AXIS_WIDTH = 44;
+
 const overlap = (a: DOMRect, b: DOMRect): boolean =>
   a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
 
-/** Moves each name to the first free side of its dot, best harness first. One with no room is left to the tooltip. */
-function placeNames(chart: Element): void {
+/** Moves a label to the first free side of its dot, if there is one. */
+function place(label: Element, frame: DOMRect, taken: DOMRect[]): boolean {
+  const { x, y, width, height } = label.getBoundingClientRect();
+  const [side, corner] = [width / 2 + 9, width / 2 + 4];
+  const shifts = [
+    ...[side, -side].map((dx) => ({ dx, dy: 0 })),
+    ...[corner, -corner, 0].flatMap((dx) => [-14, 14].map((dy) => ({ dx, dy }))),
+  ];
+  for (const { dx, dy } of shifts) {
+    const box = new DOMRect(x + dx, y + dy, width, height);
+    if (box.left < frame.left + AXIS_WIDTH || box.right > frame.right || taken.some((other) => overlap(box, other)))
+      continue;
+    label.setAttribute('transform', `${label.getAttribute('transform')} translate(${dx},${dy})`);
+    taken.push(box);
+    return true;
+  }
+  return false;
+}
+
+/** Best harness first. One with no room for its name gets its rank, and failing that is left to the tooltip. */
+function placeNames(chart: Element, { harnesses }: Summary): void {
   const frame = chart.getBoundingClientRect();
   const taken = Array.from(chart.querySelectorAll('.dots circle'), (circle) => circle.getBoundingClientRect());
-  for (const name of chart.querySelectorAll('.names text')) {
-    const { x, y, width, height } = name.getBoundingClientRect();
-    const side = width / 2 + 9;
-    const corner = side - 5;
-    const shifts = [
-      [side, 0],
-      [-side, 0],
-      [corner, -13],
-      [-corner, -13],
-      [corner, 13],
-      [-corner, 13],
-      [0, -15],
-      [0, 15],
-    ] as const;
-    const free = shifts
-      .map(([dx, dy]) => ({ dx, dy, box: new DOMRect(x + dx, y + dy, width, height) }))
-      .find(
-        ({ box }) =>
-          box.left > frame.left + 44 && box.right < frame.right && !taken.some((other) => overlap(box, other)),
-      );
-    if (free) {
-      name.setAttribute('transform', `${name.getAttribute('transform')} translate(${free.dx},${free.dy})`);
-      taken.push(free.box);
-    } else name.remove();
+  for (const label of chart.querySelectorAll('.names text')) {
+    if (place(label, frame, taken)) continue;
+    const rank = harnesses.find(({ id }) => id === label.textContent)?.rank;
+    label.textContent = `#${rank}`;
+    if (!rank || !place(label, frame, taken)) label.remove();
   }
 }
 
@@ -54,7 +56,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
   const [, most] = spanOf(points.map(({ x }) => x));
   return {
     height: Math.min(400, Math.max(260, width * 0.55)),
-    marginLeft: 44,
+    marginLeft: AXIS_WIDTH,
     marginBottom: 40,
     marginTop: 28,
     x: { label: `${label} a trial`, domain: [0, most * 1.12 || 1], ticks: width / 110, tickFormat: write, tickSize: 0 },
@@ -123,7 +125,7 @@ export function TradeOff({ summary, axis: wanted }: { summary: Summary; axis?: s
       <Chart
         label={`Quality against ${SPENDING[axis].label.toLowerCase()}. On the Pareto front: ${summary.pareto[axis].join(', ')}.`}
         options={(width) => chartOf(summary, axis, width)}
-        finish={placeNames}
+        finish={(chart) => placeNames(chart, summary)}
       />
     </Section>
   );

@@ -1,7 +1,6 @@
 import type { JSX } from 'preact';
 import type { Difference, Estimate } from '../../../../analysis/summary.ts';
-import { dollars, duration, whole } from '../../../../analysis/wording.ts';
-import { changeCell } from '../../../cells.ts';
+import { dollars, duration, signed, whole } from '../../../../analysis/wording.ts';
 
 export type Write = (value: number) => string;
 export type Domain = [number, number];
@@ -69,13 +68,16 @@ export function Mean({ of, write, to }: MeanProps): JSX.Element {
   );
 }
 
+/** Before the number, where a cross cannot be read as “times”. */
+const MARKS = { better: '✓', worse: '✗', unclear: '~' };
+
 /** An inconclusive difference looks inconclusive: grey, and marked with a tilde. */
 export function Delta({ of, write }: { of: Difference | null | undefined; write: Write }): JSX.Element {
   if (!of) return <>{UNKNOWN}</>;
-  const { text, aside } = changeCell(of, write, true);
+  const withSign: Write = (value) => signed(write(value));
   return (
-    <span class={of.verdict} title={`${of.verdict} ${aside}`}>
-      {text}
+    <span class={of.verdict} title={`${of.verdict}: ${between(of, withSign)}`}>
+      {MARKS[of.verdict]} {withSign(of.delta)}
     </span>
   );
 }
