@@ -1,8 +1,9 @@
-import { build } from 'esbuild';
+import { build, type Metafile } from 'esbuild';
 
 /** The browser app, as one script and one style sheet that src/report/html/page.ts puts inline. */
-export async function buildPage(): Promise<void> {
-  await build({
+export async function buildPage(): Promise<Metafile> {
+  const { metafile } = await build({
+    metafile: true,
     entryPoints: [
       { in: 'src/report/html/app/main.tsx', out: 'page' },
       { in: 'src/report/html/app/styles/index.css', out: 'page' },
@@ -14,4 +15,5 @@ export async function buildPage(): Promise<void> {
     target: 'es2023',
     logLevel: 'warning',
   });
+  return metafile;
 }

@@ -1,17 +1,21 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.ts';
+import { writeLicences } from './licences.ts';
+import { writeSpecReference } from './spec-reference.ts';
 import { writeSpecSchema } from './spec-schema.ts';
 import { writeSummarySchema } from './summary-schema.ts';
 
 rmSync('dist', { recursive: true, force: true });
 writeSpecSchema();
+writeSpecReference();
 writeSummarySchema();
-await buildPage();
+const page = await buildPage();
 
 // Bundled because loading hundreds of small files doubles the start-up time; split so that a command loads only its own.
-await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
+const { metafile } = await build({
+  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+  metafile: true,
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -26,3 +30,4 @@ await build({
   },
   logLevel: 'warning',
 });
+writeLicences([page, metafile]);

@@ -24,6 +24,11 @@ export class UsageError extends Error {
   }
 }
 
+/** A stored run that was changed after it was written. Exit 1. */
+export class BrokenChainError extends Error {
+  override readonly name = 'BrokenChainError';
+}
+
 /** Where a one-line spec value is wrong. The loader adds the file and line. */
 export class ValueError extends Error {
   constructor(

@@ -1,8 +1,8 @@
 // Options that several commands share.
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Plan } from '../spec/plan.ts';
-import { explainStoreError } from '../store/database.ts';
-import { RunsFolder } from '../store/folder.ts';
+
+export { usingRuns } from '../store/folder.ts';
 
 export function wholeNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1) return Number(text);
@@ -30,20 +30,6 @@ export function withRunsDir(command: Command): Command {
   return command.option('--runs-dir <folder>', 'where the cache and the runs are kept', 'runs');
 }
 
-/** Lends the runs folder to `work`, and closes it after. */
-export async function usingRuns<T>({ runsDir }: StoreFlags, work: (folder: RunsFolder) => T | Promise<T>): Promise<T> {
-  const folder = new RunsFolder(runsDir);
-  try {
-    return await work(folder);
-  } catch (error) {
-    throw String((error as NodeJS.ErrnoException).code).startsWith('SQLITE')
-      ? explainStoreError(error, folder.pathOf('real'))
-      : error;
-  } finally {
-    folder.close();
-  }
-}
-
 export interface SpecFlags {
   set?: string[];
   only?: string[];
@@ -57,7 +43,7 @@ export function withSpecFlags(command: Command): Command {
   return command
     .argument('<spec>', 'a YAML spec')
     .option('--repeat <n>', 'trials per harness and case, over the spec’s', wholeNumber)
-    .option('--only <glob>', 'only these harnesses (repeatable)', repeated)
+    .option('--only <glob>', 'only these harnesses, by name (with their variants) or by id (repeatable)', repeated)
     .option('--case <id>', 'only this case (repeatable)', repeated)
     .option('--tag <tag>', 'only cases with this tag (repeatable)', repeated)
     .option('--limit <n>', 'only the first n cases', wholeNumber)
@@ -69,8 +55,7 @@ export async function planFrom(
   path: string,
   { set, only, case: cases, tag: tags, limit, repeat }: SpecFlags,
 ): Promise<Plan> {
-  const [{ loadSpec }, { select }] = await Promise.all([import('../spec/load.ts'), import('../spec/select.ts')]);
-  return select(await loadSpec(path, { set }), { only, cases, tags, limit, repeat });
+  return (await import('../library/load.ts')).load(path, { set, only, cases, tags, limit, repeat });
 }
 
 export interface SessionFlags {

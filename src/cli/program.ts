@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { UsageError } from '../errors.ts';
+import { BrokenChainError, UsageError } from '../errors.ts';
 import { EXIT, type Io, type Streams, tell } from './io.ts';
 
 /** Each file defines one command. Only the one that is asked for is loaded. */
@@ -22,6 +22,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
   promote: () => import('./commands/promote.ts'),
 
   worker: () => import('./commands/worker.ts'),
+
+  init: () => import('./commands/init.ts'),
 
   cache: () => import('./commands/cache.ts'),
 };
@@ -53,6 +55,10 @@ export async function main(args: string[], streams: Streams): Promise<number> {
     if (error instanceof UsageError) {
       tell(io, error.message + (error.problems.length > 1 ? `\n\n${error.problems.length} problems.` : ''));
       return EXIT.usage;
+    }
+    if (error instanceof BrokenChainError) {
+      tell(io, error.message);
+      return EXIT.failed;
     }
     // Exit 1 would read as a verdict.
     tell(

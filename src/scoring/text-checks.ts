@@ -61,15 +61,16 @@ function json(candidates: (output: string) => Json[], absent: string): Prepare {
   };
 }
 
-const asWritten = (text: string): string => text;
-const lowerCase = (text: string): string => text.toLowerCase();
+/** An accent may be one character or two, and looks the same either way. */
+const asWritten = (text: string): string => text.normalize();
+const lowerCase = (text: string): string => text.normalize().toLowerCase();
 
 export const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
   equals: (value) => (output) => {
     const pass =
       typeof value === 'object' && value !== null
         ? areEqual(findJson(output), value)
-        : output.trim() === asText(value).trim();
+        : asWritten(output.trim()) === asWritten(asText(value).trim());
     return { pass, reason: pass ? `is ${quoted(value)}` : `is ${quoted(output.trim())}, not ${quoted(value)}` };
   },
   contains: contains('one', asWritten),
@@ -79,9 +80,9 @@ export const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
   'icontains-all': contains('all', lowerCase),
   'icontains-any': contains('any', lowerCase),
   'starts-with': (value) => {
-    const start = needle(value);
+    const start = asWritten(needle(value));
     return (output) => {
-      const pass = output.startsWith(start) || output.trimStart().startsWith(start);
+      const pass = [output, output.trimStart()].some((text) => asWritten(text).startsWith(start));
       return { pass, reason: `${pass ? 'starts' : 'does not start'} with ${quoted(start)}` };
     };
   },

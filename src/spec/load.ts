@@ -46,7 +46,11 @@ function readSpec(
   try {
     root = reader.parse(files.source(resolve(path), LIMITS.structuredBytes), []);
   } catch (error) {
-    throw error instanceof ValueError ? new UsageError({ message: error.message, fix: error.fix }) : error;
+    if (!(error instanceof ValueError)) throw error;
+    const fix = error.fix?.startsWith('Did you mean')
+      ? error.fix
+      : '`harnessbench init` writes a spec, and `init --from NAME` copies a shipped one.';
+    throw new UsageError({ message: error.message, fix });
   }
   if (reader.broken) problems.throwIfAny();
   if (!isRecord(root.value)) {

@@ -25,6 +25,7 @@ function mapOf<T extends TSchema>(value: T, names?: string): TUnsafe<Record<stri
 }
 
 const described = <T extends TSchema>(schema: T, description: string): T => ({ ...schema, description });
+const filled = <T extends TSchema>(schema: T): T => ({ ...schema, minProperties: 1 });
 const optional = <T extends TSchema>(schema: T, description: string) => Type.Optional(described(schema, description));
 const oneOf = <const T extends string>(values: readonly T[]): TUnsafe<T> =>
   Type.Unsafe({ type: 'string', enum: values });
@@ -135,7 +136,7 @@ const Tool = object('Tool', {
 });
 
 const Criterion = object('Criterion', {
-  type: described(oneOf(CHECK_TYPES), 'The kind of check.'),
+  type: described(oneOf(CHECK_TYPES), 'The kind of check. Those up to `javascript` also have a `not-` form.'),
   value: optional(any, 'What the check looks for, or the judge’s question. A template that also sees `gold`.'),
   weight: optional(amount, 'Weights sum to 1 or to 100, or are all left out.'),
   required: optional(flag, 'Failing it makes the score 0 and spares the judge.'),
@@ -164,7 +165,7 @@ const Rubric = object('Rubric', {
   description: optional(text, 'For readers.'),
   pass: optional(templated(share), 'The score that a verdict of pass needs. Default 1.'),
   scale: optional(Type.Number({ exclusiveMinimum: 0 }), 'Shows scores out of this number.'),
-  criteria: described({ ...mapOf(Criterion), minProperties: 1 }, 'The criteria by name.'),
+  criteria: described(filled(mapOf(Criterion)), 'The criteria by name.'),
 });
 export type RubricSpec = Static<typeof Rubric>;
 const rubric = reference<RubricSpec | string>('rubric');
@@ -225,7 +226,7 @@ const Step = object('Step', {
 export type StepSpec = Omit<Static<typeof Step>, 'steps'> & { steps?: Record<string, StepSpec> };
 
 const matrix = optional(
-  mapOf(either(Type.Array(any, { minItems: 1 }), { ...mapOf(any), minProperties: 1 }), IDENTIFIER),
+  mapOf(either(Type.Array(any, { minItems: 1 }), filled(mapOf(any))), IDENTIFIER),
   'One variant per combination: `VAR: [values]` or `VAR: { label: value }`.',
 );
 const exclude = optional(
@@ -315,7 +316,7 @@ export const Spec = object('Spec', {
   band: optional(Type.Array(share, { minItems: 2, maxItems: 2 }), 'Where the baseline’s quality should land.'),
   matrix,
   exclude,
-  harnesses: described({ ...mapOf(Harness, NAME), minProperties: 1 }, 'The contestants by name.'),
+  harnesses: described(filled(mapOf(Harness, NAME)), 'The contestants by name.'),
   expect: optional(
     Type.Array(
       object('Prediction', {
@@ -330,7 +331,7 @@ export const Spec = object('Spec', {
 });
 
 export const definitions = {
-  steps: { ...mapOf(Step, IDENTIFIER), minProperties: 1 },
+  steps: filled(mapOf(Step, IDENTIFIER)),
   rubric: either(Rubric, text),
 };
 

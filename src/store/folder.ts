@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { suggest } from '../suggest.ts';
+import { explainStoreError } from './database.ts';
 import type { StoredRun } from './runs.ts';
 import { type RunListing, Store } from './store.ts';
 
@@ -63,5 +64,27 @@ export class RunsFolder {
   close(): void {
     for (const store of this.opened.values()) store.close();
     this.opened.clear();
+  }
+}
+
+export interface StoreOptions {
+  /** Where the cache and the runs are kept. Default: `runs` in the current folder. */
+  runsDir?: string;
+}
+
+/** Lends the runs folder to `work`, and closes it after. */
+export async function usingRuns<T>(
+  { runsDir = 'runs' }: StoreOptions,
+  work: (folder: RunsFolder) => T | Promise<T>,
+): Promise<T> {
+  const folder = new RunsFolder(runsDir);
+  try {
+    return await work(folder);
+  } catch (error) {
+    throw String((error as NodeJS.ErrnoException).code).startsWith('SQLITE')
+      ? explainStoreError(error, folder.pathOf('real'))
+      : error;
+  } finally {
+    folder.close();
   }
 }

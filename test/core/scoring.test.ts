@@ -10,6 +10,7 @@ const CHECKS = [
   [{ type: 'equals', value: { a: 1, b: [2] } }, '{"b":[2],"a":1}', '{"a":1}'],
   [{ type: 'contains', value: 'Qatar' }, 'by Qatar', 'by qatar'],
   [{ type: 'icontains', value: 'Qatar' }, 'by qatar', 'by sea'],
+  [{ type: 'equals', value: 'cafe\u0301' }, 'caf\u00e9', 'cafe'],
   [{ type: 'contains-all', value: ['a', 'b'] }, 'b a', 'a'],
   [{ type: 'icontains-any', value: 'A, B' }, 'b', 'c'],
   [{ type: 'not-contains', value: 'sorry' }, 'fine', 'sorry'],

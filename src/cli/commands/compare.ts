@@ -5,10 +5,10 @@ import { isRecord } from '../../json.ts';
 import { markdownText } from '../../report/markdown.ts';
 import { type ComparisonReport, comparisonSections } from '../../report/run-comparison.ts';
 import { terminalText } from '../../report/terminal.ts';
+import { storedTable } from '../../run/stored-table.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { type Io, print, styleOf } from '../io.ts';
 import { examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
-import { checkedTable } from '../stored-runs.ts';
 
 const SPELLINGS = {
   table: (report, io) => terminalText(comparisonSections(report), styleOf(io)),
@@ -33,10 +33,8 @@ function specAsRun(run: StoredRun): object {
 function compare(first: string, second: string, flags: Flags, io: Io): Promise<void> {
   return usingRuns(flags, async (folder) => {
     const [before, after] = [folder.find(first), folder.find(second)];
-    const [earlier, later] = [checkedTable(before, io), checkedTable(after, io)];
-    if (!earlier || !later) return;
     const report = {
-      ...compareRuns(earlier, later),
+      ...compareRuns(storedTable(before).table, storedTable(after).table),
       spec_changes: specChanges(specAsRun(before), specAsRun(after)),
       file_changes: fileChanges(before.fileDigests(), after.fileDigests()),
     };

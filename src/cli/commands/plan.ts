@@ -1,17 +1,9 @@
 import { type Command, Option } from 'commander';
+import { plan } from '../../library/plan.ts';
 import { mermaidOf } from '../../report/graph.ts';
 import { renderPreview } from '../../report/preview.ts';
-import { previewPlan } from '../../run/preview.ts';
 import { type Io, print, styleOf } from '../io.ts';
-import {
-  examples,
-  planFrom,
-  type SpecFlags,
-  type StoreFlags,
-  usingRuns,
-  withRunsDir,
-  withSpecFlags,
-} from '../options.ts';
+import { examples, planFrom, type SpecFlags, type StoreFlags, withRunsDir, withSpecFlags } from '../options.ts';
 
 interface Flags extends SpecFlags, StoreFlags {
   fresh?: boolean;
@@ -21,13 +13,13 @@ interface Flags extends SpecFlags, StoreFlags {
 }
 
 async function showPlan(path: string, flags: Flags, io: Io): Promise<void> {
-  const plan = await planFrom(path, flags);
+  const spec = await planFrom(path, flags);
   if (flags.mermaid)
     return print(
       io,
-      plan.variants.map(({ info }) => `\`\`\`mermaid\n${mermaidOf(info)}\n\`\`\`\n\n`),
+      spec.variants.map(({ info }) => `\`\`\`mermaid\n${mermaidOf(info)}\n\`\`\`\n\n`),
     );
-  const preview = await usingRuns(flags, (folder) => previewPlan(plan, folder, flags));
+  const preview = await plan(spec, flags);
   if (!flags.json) return print(io, renderPreview(preview, { ...styleOf(io), full: flags.full }));
   const harnesses = preview.harnesses.map((harness) => ({ ...harness, mermaid: mermaidOf(harness) }));
   return print(io, [`${JSON.stringify({ ...preview, harnesses }, null, 2)}\n`]);

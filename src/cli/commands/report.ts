@@ -3,9 +3,9 @@ import { analyse } from '../../analysis/analyse.ts';
 import { reweigh } from '../../analysis/contestant.ts';
 import { FORMATS, type Format, formatOfPath, type ReportSource, render } from '../../report/formats.ts';
 import { printable } from '../../report/plain-text.ts';
+import { storedTable } from '../../run/stored-table.ts';
 import { ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
 import { examples, repeated, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
-import { checkedTable } from '../stored-runs.ts';
 import { compositeWeights, criterionWeights } from '../weight-flags.ts';
 
 interface Flags extends StoreFlags {
@@ -49,10 +49,7 @@ async function report(reference: string | undefined, flags: Flags, io: Io): Prom
   const composite = flags.composite === undefined ? undefined : compositeWeights(flags.composite);
   await usingRuns(flags, async (folder) => {
     const run = folder.find(reference);
-    // Read before the trials, so that a run which ends meanwhile is not taken for one that left some out.
-    const { footer } = run.status();
-    const table = checkedTable(run, io);
-    if (!table) return;
+    const { table, footer } = storedTable(run);
     const weights = flags.weight && criterionWeights(flags.weight, table);
     for (const { file } of outputs) ensureWritable(file);
 

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
+import type { Summary } from '../../analysis/summary.ts';
 import { UsageError } from '../../errors.ts';
 import type { Forecast } from '../../forecast/forecast.ts';
 import type { Question } from '../../gateway/types.ts';
+import { run } from '../../library/run.ts';
 import { forecastLine } from '../../report/forecast-line.ts';
 import { formatOfPath, render } from '../../report/formats.ts';
-import { type RunResult, runPlan } from '../../run/run-plan.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
@@ -31,8 +32,8 @@ interface Flags extends SpecFlags, SessionFlags, StoreFlags {
   output?: string[];
 }
 
-function exitCodeOf({ summary, stopped }: RunResult): number {
-  if (stopped === 'interrupted') return EXIT.interrupted;
+function exitCodeOf(summary: Summary): number {
+  if (summary.stopped === 'interrupted') return EXIT.interrupted;
   if (!summary.complete) return EXIT.incomplete;
   // Made-up replies can neither confirm nor contradict a claim.
   const isContradicted =
@@ -56,32 +57,37 @@ async function approveSpending(
   });
 }
 
-async function run(path: string, flags: Flags, io: Io): Promise<void> {
+async function runSpec(path: string, flags: Flags, io: Io): Promise<void> {
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file) }));
   const plan = await planFrom(path, flags);
   for (const { file } of outputs) ensureWritable(file);
 
-  await usingRuns(flags, async (folder) => {
-    const progress = new Progress(io);
-    const person = Person.at(io);
-    const { notify, onEvent } = progress;
-    const ask = person && ((question: Question) => progress.paused(() => person.answer(question)));
-    const result = await withInterrupts(notify, (interrupts) => {
-      const approve =
-        flags.simulate || flags.offline
-          ? undefined
-          : (forecast: Forecast) => approveSpending(forecast, flags, io, person, interrupts.signal);
-      return runPlan(plan, folder, { ...flags, ...interrupts, notify, onEvent, ask, approve });
-    }).finally(() => {
-      person?.close();
-      progress.finish();
-    });
-
-    const source = { summary: result.summary, run: result.run, trials: () => result.run.outputs() };
-    await print(io, await render(flags.json ? 'json' : 'table', source, styleOf(io)));
-    for (const { file, format } of outputs) await save(file, await render(format, source, { color: false, width: 80 }));
-    io.exitCode = exitCodeOf(result);
+  const progress = new Progress(io);
+  const person = Person.at(io);
+  const { notify, onEvent } = progress;
+  const ask = person && ((question: Question) => progress.paused(() => person.answer(question)));
+  const summary = await withInterrupts(notify, (interrupts) => {
+    const approve =
+      flags.simulate || flags.offline
+        ? undefined
+        : (forecast: Forecast) => approveSpending(forecast, flags, io, person, interrupts.signal);
+    return run(plan, { ...flags, ...interrupts, notify, onEvent, ask, approve });
+  }).finally(() => {
+    person?.close();
+    progress.finish();
   });
+
+  await print(io, await render(flags.json ? 'json' : 'table', { summary, trials: () => [] }, styleOf(io)));
+  for (const { file, format } of outputs) {
+    await usingRuns(flags, async (folder) => {
+      const stored = folder.find(summary.run);
+      await save(
+        file,
+        await render(format, { summary, run: stored, trials: () => stored.outputs() }, { color: false, width: 80 }),
+      );
+    });
+  }
+  io.exitCode = exitCodeOf(summary);
 }
 
 export function define(command: Command, io: Io): void {
@@ -99,5 +105,5 @@ export function define(command: Command, io: Io): void {
         'run spec.yaml --set models.default=openai:gpt-5-mini -o report.html',
       ),
     )
-    .action((path: string, flags: Flags) => run(path, flags, io));
+    .action((path: string, flags: Flags) => runSpec(path, flags, io));
 }

@@ -1,0 +1,12 @@
+export type { SummaryOptions } from './analysis/summarise.ts';
+export type { Summary } from './analysis/summary.ts';
+export type { Trial } from './engine/trial.ts';
+export { BrokenChainError, type Problem, UsageError } from './errors.ts';
+export type { Forecast } from './forecast/forecast.ts';
+export { load } from './library/load.ts';
+export { plan } from './library/plan.ts';
+export { run } from './library/run.ts';
+export { summarise } from './library/summarise.ts';
+export type { Preview } from './run/preview.ts';
+export type { RunEvent, RunOptions } from './run/run-plan.ts';
+export type { Plan } from './spec/plan.ts';

@@ -1,0 +1,8 @@
+import { type Preview, previewPlan } from '../run/preview.ts';
+import type { Plan } from '../spec/plan.ts';
+import { type StoreOptions, usingRuns } from '../store/folder.ts';
+
+/** What a run would send and cost, and what it could detect. Sends nothing. */
+export function plan(spec: Plan, options: StoreOptions & { fresh?: boolean } = {}): Promise<Preview> {
+  return usingRuns(options, (folder) => previewPlan(spec, folder, options));
+}
