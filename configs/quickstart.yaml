@@ -9,6 +9,7 @@ description: A small model turns 24 model-written support messages into JSON tic
 
 models:
   default: { id: "ollama:smollm2:360m-instruct-q8_0", temperature: 0.7, max_tokens: 80 }
+recordings: ../tasks/quickstart/recordings.jsonl
 
 cases: file://../tasks/quickstart/messages.yaml
 rubric: file://../rubrics/quickstart.yaml

@@ -69,3 +69,9 @@ test('the whole spec runs simulated', async () => {
   const { code, summary } = await project().run(['--simulate', '--repeat', '1'], { spec });
   expect([code, summary.simulated, summary.trials.scored]).toEqual([0, true, 6 * 24]);
 });
+
+test('the recordings answer every call, and say where they came from', async () => {
+  const { code, summary } = await project().run(['--offline'], { spec });
+  expect([code, summary.simulated, summary.calls.sent, summary.trials.scored]).toEqual([0, false, 0, 6 * 24 * 3]);
+  expect(summary.recordings.models).toEqual(['ollama:smollm2:360m-instruct-q8_0']);
+});
