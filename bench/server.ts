@@ -14,6 +14,8 @@ export interface Server {
   delayMs: number;
   /** Asked of each request. One that it does not allow gets a 429, and is not counted. */
   allows?(): boolean;
+  /** Gives the reply to a prompt, in place of the usual text. */
+  script?(prompt: string): string;
   /** Since the start: requests, and the bytes of their bodies. */
   calls: number;
   bytes: number;
@@ -22,6 +24,7 @@ export interface Server {
 
 interface ChatRequest {
   model: string;
+  messages: { content: string }[];
   stream?: boolean;
   response_format?: { json_schema?: { schema: { properties: object } } };
 }
@@ -37,7 +40,7 @@ export async function startServer(): Promise<Server> {
       const body = Buffer.concat(chunks);
       const serial = server.calls++;
       server.bytes += body.length;
-      const send = (): void => reply(response, JSON.parse(body.toString()), body.length, serial);
+      const send = (): void => reply(response, JSON.parse(body.toString()), body.length, serial, server.script);
       if (server.delayMs > 0) setTimeout(send, server.delayMs);
       else send();
     });
@@ -53,8 +56,14 @@ export async function startServer(): Promise<Server> {
   return server;
 }
 
-function reply(response: ServerResponse, request: ChatRequest, bytes: number, serial: number): void {
-  const content = contentFor(request, serial);
+function reply(
+  response: ServerResponse,
+  request: ChatRequest,
+  bytes: number,
+  serial: number,
+  script: Server['script'],
+): void {
+  const content = script?.(request.messages.at(-1)?.content ?? '') ?? contentFor(request, serial);
   const [input, output] = [bytes >> 2, content.length >> 2];
   const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
   const common = { id: `chatcmpl-${serial}`, created: 0, model: request.model };

@@ -39,8 +39,10 @@ export const FORMATS = {
 export type Format = keyof typeof FORMATS;
 
 /** The format that a file's extension asks for. */
-export function formatOfPath(path: string): Format {
-  const formats = Object.keys(FORMATS) as Format[];
+export function formatOfPath<Known extends Format = Format>(
+  path: string,
+  formats = Object.keys(FORMATS) as Known[],
+): Known {
   const format = formats.find((name) => path.toLowerCase().endsWith(FORMATS[name].extension));
   if (format) return format;
   throw new UsageError({

@@ -15,7 +15,10 @@ export interface ComparisonReport extends RunComparison {
   file_changes: SpecChange[];
 }
 
-function changes({ spec_changes, file_changes }: ComparisonReport): Section {
+export function changesSection({
+  spec_changes,
+  file_changes,
+}: Pick<ComparisonReport, 'spec_changes' | 'file_changes'>): Section {
   const all = [...spec_changes, ...file_changes.map((change) => ({ ...change, path: `file://${change.path}` }))];
   const items = all.slice(0, MOST_CHANGES).map(
     ({ path, kind, before, after }): Item => ({
@@ -117,7 +120,7 @@ export function comparisonSections(report: ComparisonReport): Section[] {
       title: `${before} → ${after}${simulated ? ' (SIMULATED)' : ''}`,
       notes: [`On ${counted(cases.shared, 'shared case')}${sizes}.`],
     },
-    changes(report),
+    changesSection(report),
     figures(report, units),
     flips(report, units),
     ...findingsSection(report.findings),

@@ -38,7 +38,11 @@ function scorecard({ scorecard: claims, simulated }: Summary): Section[] {
   return [{ title: `Predictions: ${confirmed} of ${claims.length} confirmed`, items, notes }];
 }
 
-function errors({ errors: groups, trials, stopped }: Summary): Section[] {
+export function errorsSection({
+  errors: groups,
+  trials,
+  stopped,
+}: Pick<Summary, 'errors' | 'trials' | 'stopped'>): Section[] {
   const items = groups.map(
     ({ cause, count, message, harnesses }): Item => ({
       mark: '✗',
@@ -61,11 +65,15 @@ export function findingsSection(findings: Summary['findings']): Section[] {
   return items.length ? [{ title: 'Findings', items }] : [];
 }
 
-export function provenance({ run, finished_at, calls, spent_usd, judge, recordings, simulated }: Summary): string[] {
+export function trafficOf({ calls, spent_usd, simulated }: Pick<Summary, 'calls' | 'spent_usd' | 'simulated'>): string {
   const spent = spent_usd === null ? 'at an unknown price' : `for ${dollars(spent_usd)}`;
   const paid = calls.sent && !simulated ? ` ${spent}` : '';
-  const traffic = `${counted(calls.sent, 'call')} ${simulated ? 'simulated' : 'sent'}${paid}, ${whole(calls.cached)} cached`;
-  const lines = [`Run ${run}: ${finished_at ? traffic : 'not finished'}.`];
+  return `${counted(calls.sent, 'call')} ${simulated ? 'simulated' : 'sent'}${paid}, ${whole(calls.cached)} cached`;
+}
+
+export function provenance(summary: Summary): string[] {
+  const { run, finished_at, judge, recordings } = summary;
+  const lines = [`Run ${run}: ${finished_at ? trafficOf(summary) : 'not finished'}.`];
   if (judge?.calls) {
     const used = [
       counted(judge.calls, 'call'),
@@ -109,7 +117,7 @@ export function outlineOf(summary: Summary): Outline {
     verdict: { lead: summary.verdict },
     leaderboard: summary.trials.scored ? leaderboard(summary) : {},
     tables: tables.flatMap((sections) => sections(summary)),
-    warnings: [...errors(summary), ...findingsSection(summary.findings)],
+    warnings: [...errorsSection(summary), ...findingsSection(summary.findings)],
     provenance: provenance(summary),
   };
 }

@@ -20,11 +20,12 @@ export function resolveConfinement(
   argv: string[],
   around: Surroundings,
 ): Confinement {
-  const { folder } = around;
+  const { folder, guard } = around;
   const sandboxed = spec.sandbox !== false;
   const searchPath = around.env.PATH ?? '';
   if (sandboxed && !findSandbox(searchPath)) throw noSandbox();
   checkVariables(spec.env);
+  if (Array.isArray(spec.env)) for (const name of spec.env) guard?.variable(name);
   const { identity: variables, ...environment } = resolveVariables(spec.env, around.env);
   const timeoutMs = timeoutOf(spec);
 
@@ -35,6 +36,7 @@ export function resolveConfinement(
   const isOwn = (word: string): boolean => own.some((path) => join(path) === join(word));
   const words = argv.map((word) => splitOption(String(word))[1]).map((word) => (isOwn(word) ? '' : word));
   const { code, named } = findCode(words, spec.sources, { folder, mounts, sandboxed });
+  for (const path of [...mounts, ...Object.keys(code), ...Object.values(named)]) guard?.path(path);
 
   const data = mountNames.map((name) => (isInstallation(name, folder) ? basename(name) : digestOfMount(name, folder)));
   // A fingerprint also keeps the file with the run, which suits a script but not data or an `.env`.
@@ -73,7 +75,7 @@ function findMount(name: string, folder: string): string {
 }
 
 /** Installed software is too large to read at each start, and differs from machine to machine. */
-function isInstallation(name: string, folder: string): boolean {
+export function isInstallation(name: string, folder: string): boolean {
   return isAbsolute(name) || basename(name) === 'node_modules' || existsSync(resolve(folder, name, 'pyvenv.cfg'));
 }
 

@@ -23,7 +23,7 @@ import { Problems } from './source/problems.ts';
 import { FILE_PREFIX, Reader } from './source/reader.ts';
 import { copyOf, Site } from './source/site.ts';
 import { validate } from './source/validate.ts';
-import type { Environment } from './surroundings.ts';
+import type { Environment, Guard } from './surroundings.ts';
 
 const DEFAULT_REPEAT = 3;
 
@@ -32,6 +32,8 @@ export interface LoadOptions {
   set?: string[];
   /** Default: the process's variables over `.env`. */
   env?: Environment;
+  /** For a spec that is not trusted. `spec` sees it as written, before any variable is filled in. */
+  guard?: Guard & { spec(written: Site<Record<string, unknown>>, problems: Problems): void };
 }
 
 /** The spec with `file://`, `--set` and `extends` applied. */
@@ -123,10 +125,11 @@ function snapshotOf(
 
 /** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */
 export async function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
-  const files = new SpecFiles(dirname(resolve(path)), options.env ?? readEnvironment());
+  const files = new SpecFiles(dirname(resolve(path)), options.env ?? readEnvironment(), options.guard);
   const problems = new Problems();
   const reader = new Reader(files, problems);
   const written = readSpec(path, options.set ?? [], files, reader, problems);
+  options.guard?.spec(written, problems);
 
   const filled = copyOf(written.value);
   for (const key of ['models', 'tools'])

@@ -1,5 +1,6 @@
 // A spec once it is loaded: every name is checked, and every template and expression is compiled.
 import type { CompositeSettings, DecisionCosts, Finding, HarnessInfo, RunHeader } from '../engine/trial.ts';
+import type { Position } from '../errors.ts';
 import type { Files, JsonObject, JsonSchema } from '../json.ts';
 import type { Message, Model } from '../models/types.ts';
 import type { Confinement } from '../sandbox/types.ts';
@@ -172,6 +173,8 @@ export interface Variant {
   /** Those that it may call, its verifiers' included. */
   models: Model[];
   asksPerson: boolean;
+  /** Where its harness is declared. */
+  position(): Position;
 }
 
 /** How trials are graded. It is the same for every harness. */

@@ -1,11 +1,20 @@
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** Limits on a spec that is not trusted. Each throws a ValueError where the spec may not have what it asks for. */
+export interface Guard {
+  /** Asked before a file or folder is read. */
+  path(absolute: string): void;
+  /** Asked before one of the user's variables is given to a command. */
+  variable(name: string): void;
+}
+
 /** What a model, tool or command needs to know of the place that declares it. */
 export interface Surroundings {
   /** Absolute folder of the file that holds the declaration. Its paths are relative to this. */
   folder: string;
   /** The environment over `.env`. */
   env: Environment;
+  guard?: Guard;
   /** The text of a file, which the run then keeps with its spec. Throws a ValueError where it cannot be read. */
   read(path: string): string;
   /**

@@ -53,7 +53,7 @@ function shows(flag: Flag, { outcome: { flags = [] } }: Tally): boolean {
   return flag !== 'empty' || !causes.some((cause) => flags.includes(cause));
 }
 
-export function flaggedTrials({ contestants }: Evidence): Finding[] {
+export function flaggedTrials({ contestants }: Pick<Evidence, 'contestants'>): Finding[] {
   const flagged = contestants.filter(({ scored }) => scored.some(({ outcome }) => outcome.flags?.length));
   return Object.entries(EXPLANATIONS).flatMap(([code, [seen, advice]]) => {
     const hit = flagged

@@ -129,5 +129,6 @@ export function compileVariant(choice: Choice, vs: string | undefined, compilati
     gates,
     models: [...new Set(steps.flatMap((step) => ('candidates' in step ? step.candidates : [])))],
     asksPerson: steps.some(({ kind }) => kind === 'ask'),
+    position: () => site.keyPosition(),
   };
 }

@@ -10,7 +10,7 @@ const VARIABLE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 const NUMERIC_KEYS =
   /^(temperature|top_p|max_tokens|context|seed|concurrency|rpm|tpm|retries|limit|reasoning|input|output|cached_input)$/;
 /** A tool's data is not settings. */
-const DATA_KEYS = /^(search|files|parameters)$/;
+export const DATA_KEYS = /^(search|files|parameters)$/;
 
 /** The process's variables over those of `.env` in the current folder. */
 export function readEnvironment(own: Environment = process.env): Environment {
@@ -41,4 +41,9 @@ export function substitute(site: Site, env: Environment, problems: Problems, pat
     return found ?? whole;
   });
   return NUMERIC_KEYS.test(key) && isNumeric(filled) ? Number(filled) : filled;
+}
+
+/** The names of the variables that a text asks for. */
+export function variablesIn(text: string): string[] {
+  return Array.from(text.matchAll(VARIABLE), ([, name]) => name as string);
 }

@@ -7,7 +7,7 @@ import { statOf } from '../../sandbox/paths.ts';
 import { suggest } from '../../suggest.ts';
 import { decodeText } from '../../text.ts';
 import { LIMITS } from '../limits.ts';
-import type { Environment, Surroundings } from '../surroundings.ts';
+import type { Environment, Guard, Surroundings } from '../surroundings.ts';
 import type { SourceFile } from './site.ts';
 
 function whyUnreadable(path: string, error: unknown): ValueError {
@@ -34,10 +34,12 @@ export class SpecFiles {
   constructor(
     private readonly specFolder: string,
     readonly env: Environment,
+    private readonly guard?: Guard,
   ) {}
 
   bytes(path: string, limit: number): Buffer {
     const name = relative(this.specFolder, path).replaceAll(sep, '/');
+    this.guard?.path(path);
     try {
       const stats = statSync(path);
       if (!stats.isFile())
@@ -83,6 +85,7 @@ export class SpecFiles {
     return {
       folder,
       env: this.env,
+      guard: this.guard,
       read: (path) => this.source(resolve(folder, path), 256 * 2 ** 20).text,
       fingerprint: (words, sources) => {
         const key = JSON.stringify([folder, words, sources]);

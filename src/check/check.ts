@@ -1,0 +1,132 @@
+// The CI gate: did a change make any harness worse?
+import { basename } from 'node:path';
+import { contestantsOf } from '../analysis/contestant.ts';
+import { flaggedTrials } from '../analysis/findings/flags.ts';
+import { DEFAULT_TOLERANCE } from '../analysis/gate.ts';
+import { sumOf } from '../analysis/groups.ts';
+import { fileChanges, specChanges } from '../analysis/spec-changes.ts';
+import { digest } from '../hash.ts';
+import { storeFor } from '../run/session.ts';
+import { CaseList } from '../spec/cases/list.ts';
+import { loadSpec } from '../spec/load.ts';
+import type { Plan } from '../spec/plan.ts';
+import { type Selection, select } from '../spec/select.ts';
+import type { RunsFolder } from '../store/folder.ts';
+import { type Base, type BaseOptions, withBase } from './base.ts';
+import { gradingFindings, shareCases, speltForBoth } from './common-ground.ts';
+import { decide, type GateOptions } from './decide.ts';
+import type { Look, Pair } from './look.ts';
+import { type CheckReport, type HarnessCheck, type HarnessVerdict, worstOf } from './report.ts';
+
+export interface CheckOptions extends BaseOptions, GateOptions, Selection {}
+
+const NO_CASES = new CaseList(0, () => ({ id: '', fields: {} }));
+
+function changesOf(base: Plan, candidate: Plan): Pick<CheckReport, 'spec_changes' | 'file_changes'> {
+  const digestsOf = ({ path, snapshot }: Plan): Record<string, string> =>
+    Object.fromEntries(
+      [...snapshot.files].filter(([name]) => name !== basename(path)).map(([name, bytes]) => [name, digest(bytes)]),
+    );
+  return {
+    spec_changes: specChanges(base.snapshot.resolved, candidate.snapshot.resolved),
+    file_changes: fileChanges(digestsOf(base), digestsOf(candidate)),
+  };
+}
+
+function totalsOf(
+  looks: Look[],
+): Pick<CheckReport, 'complete' | 'calls' | 'spent_usd' | 'errors' | 'trials' | 'stopped' | 'scale' | 'runs'> {
+  const summaries = looks.map(({ summary }) => summary);
+  const shown = summaries.findLast(({ complete }) => !complete) ?? summaries.at(-1);
+  return {
+    complete: shown?.complete ?? true,
+    stopped: shown?.stopped ?? null,
+    trials: shown?.trials ?? { planned: 0, scored: 0, errors: 0 },
+    errors: shown?.errors ?? [],
+    scale: shown?.scale ?? null,
+    calls: { sent: sumOf(summaries, ({ calls }) => calls.sent), cached: sumOf(summaries, ({ calls }) => calls.cached) },
+    spent_usd: summaries.some(({ spent_usd }) => spent_usd === null)
+      ? null
+      : sumOf(summaries, ({ spent_usd }) => spent_usd ?? 0),
+    runs: summaries.map(({ run }) => run),
+  };
+}
+
+/** The candidate's plan, but graded as the base grades. A change cannot weaken its own test by lowering `repeat`. */
+function groundOf(
+  base: Plan,
+  candidate: Plan,
+  cases: Plan['cases'],
+  repeat = Math.max(base.repeat, candidate.repeat),
+): Plan {
+  const { scoring, composite } = base;
+  const spelt = speltForBoth(base, candidate);
+  return {
+    ...candidate,
+    name: `${candidate.name} check`,
+    scoring,
+    composite,
+    cases,
+    spelt,
+    repeat,
+    expect: [],
+    findings: [],
+  };
+}
+
+async function compare(
+  whole: Plan,
+  chosen: Plan,
+  { plan: base, commit, findings }: Base,
+  folder: RunsFolder,
+  options: CheckOptions,
+): Promise<CheckReport> {
+  const before = new Map(base?.variants.map((variant) => [variant.info.id, variant]));
+  const { cases, counts } = shareCases(base?.cases ?? NO_CASES, whole.cases, chosen.cases);
+  // Equal fingerprints ask for the very same records, so there is no need to fetch them.
+  const pairs = chosen.variants.flatMap((candidate): Pair[] => {
+    const { id, fingerprint } = candidate.info;
+    const earlier = before.get(id);
+    return earlier && earlier.info.fingerprint !== fingerprint ? [{ id, base: earlier, candidate }] : [];
+  });
+  const runs = base && pairs.length > 0 && cases.length > 0;
+  if (runs) await storeFor(base, folder, options);
+  const { checks, looks = [] } = runs
+    ? await decide(groundOf(base, chosen, cases, options.repeat), pairs, folder, options)
+    : {};
+
+  const harnesses = chosen.variants.map(({ info: { id }, position }): HarnessCheck => {
+    const verdict: HarnessVerdict = !before.has(id) ? 'added' : cases.length > 0 ? 'unchanged' : 'inconclusive';
+    const { file, line } = position();
+    return { id, verdict, ...checks?.get(id), at: { file, line } };
+  });
+  for (const { info } of whole.variants) before.delete(info.id);
+  if (!options.only?.length) for (const id of before.keys()) harnesses.push({ id, verdict: 'removed' });
+
+  return {
+    name: whole.name,
+    spec: whole.path,
+    base: { given: options.base, commit },
+    simulated: options.simulate === true,
+    verdict: worstOf(harnesses),
+    tolerance: options.tolerance ?? DEFAULT_TOLERANCE,
+    harnesses,
+    cases: counts,
+    ...(base
+      ? changesOf(base, whole)
+      : { spec_changes: [], file_changes: [{ path: basename(whole.path), kind: 'added' }] }),
+    ...totalsOf(looks),
+    findings: [
+      ...findings,
+      ...(base ? gradingFindings(base, chosen, counts) : []),
+      ...(looks[0] ? flaggedTrials({ contestants: contestantsOf(looks[0].candidate) }) : []),
+    ],
+  };
+}
+
+/** Compares a spec with its base, and runs only the harnesses that changed. Throws a UsageError where it cannot. */
+export async function check(path: string, folder: RunsFolder, options: CheckOptions): Promise<CheckReport> {
+  const whole = await loadSpec(path, { set: options.set, env: options.env });
+  const chosen = select(whole, options);
+  return withBase(whole, options, (base) => compare(whole, chosen, base, folder, options));
+}

@@ -1,0 +1,123 @@
+import { appendFileSync } from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { GATE_METRICS } from '../../analysis/gate.ts';
+import { check } from '../../check/check.ts';
+import type { CheckReport, GateMetric } from '../../check/report.ts';
+import { messageOf, UsageError } from '../../errors.ts';
+import { checkJUnit, checkMarkdown, checkSections } from '../../report/check.ts';
+import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
+import { annotationsOf, inert } from '../../report/github.ts';
+import { terminalText } from '../../report/terminal.ts';
+import { withInterrupts } from '../interrupts.ts';
+import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import {
+  amount,
+  examples,
+  repeated,
+  type SessionFlags,
+  type SpecFlags,
+  type StoreFlags,
+  usingRuns,
+  wholeNumber,
+  withRunsDir,
+  withSessionFlags,
+  withSpecFlags,
+} from '../options.ts';
+import { Progress } from '../progress.ts';
+
+interface Flags extends SpecFlags, SessionFlags, StoreFlags {
+  base: string;
+  trustBase?: boolean;
+  metric?: GateMetric[];
+  tolerance?: number;
+  maxRepeat?: number;
+  strict?: boolean;
+  json?: boolean;
+  output?: string[];
+}
+
+const SPELLINGS = {
+  table: (report, style) => [terminalText(checkSections(report), style)],
+  md: (report) => [checkMarkdown(report)],
+  json: (report) => [`${JSON.stringify(report, null, 2)}\n`],
+  junit: (report, _, { strict = false }) => checkJUnit(report, strict),
+} satisfies Record<string, (report: CheckReport, style: RenderOptions, flags: Flags) => Iterable<string>>;
+
+function metrics(text: string, earlier: GateMetric[] = []): GateMetric[] {
+  const names = text.split(',').map((name) => name.trim() as GateMetric);
+  if (names.every((name) => GATE_METRICS.includes(name))) return [...earlier, ...names];
+  throw new InvalidArgumentError(`Give any of ${GATE_METRICS.join(', ')}.`);
+}
+
+function exitCodeOf({ stopped, verdict, complete, simulated }: CheckReport, { strict }: Flags): number {
+  if (stopped === 'interrupted') return EXIT.interrupted;
+  // Made-up replies cannot show a regression.
+  if (verdict === 'regressed' && !simulated) return EXIT.failed;
+  if (!complete) return EXIT.incomplete;
+  return verdict === 'inconclusive' && strict && !simulated ? EXIT.failed : EXIT.done;
+}
+
+async function show(report: CheckReport, flags: Flags, io: Io): Promise<void> {
+  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY, GITHUB_WORKSPACE = '.' } = process.env;
+  const text = SPELLINGS[flags.json ? 'json' : 'table'](report, styleOf(io)).join('');
+  const isOnGitHub = GITHUB_ACTIONS === 'true';
+  await print(io, [isOnGitHub && !flags.json ? inert(text) : text]);
+  if (isOnGitHub) {
+    const annotations = annotationsOf(report, flags.strict === true, GITHUB_WORKSPACE);
+    await print(flags.json ? { ...io, stdout: io.stderr } : io, annotations);
+  }
+  try {
+    if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, `${checkMarkdown(report)}\n`);
+  } catch (error) {
+    tell(io, `The job summary could not be written: ${messageOf(error)}`);
+  }
+}
+
+async function run(path: string, flags: Flags, io: Io): Promise<void> {
+  const formats = Object.keys(SPELLINGS) as (keyof typeof SPELLINGS)[];
+  const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file, formats) }));
+  // A score cannot drop by 1 or more, so such a tolerance would pass everything.
+  const gatesScore = (flags.metric ?? ['quality']).some((metric) => metric === 'quality' || metric === 'composite');
+  if (gatesScore && (flags.tolerance ?? 0) >= 1) {
+    throw new UsageError({
+      message: `--tolerance ${flags.tolerance} would let any drop pass`,
+      fix: 'Scores run from 0 to 1: five points in a hundred is 0.05.',
+    });
+  }
+  for (const { file } of outputs) ensureWritable(file);
+
+  const progress = new Progress(io);
+  const { notify, onEvent } = progress;
+  const options = { ...flags, cases: flags.case, tags: flags.tag, metrics: flags.metric, notify, onEvent };
+  const report = await usingRuns(flags, (folder) =>
+    withInterrupts(notify, (interrupts) => check(path, folder, { ...options, ...interrupts })),
+  ).finally(() => progress.finish());
+
+  await show(report, flags, io);
+  for (const { file, format } of outputs)
+    await save(file, SPELLINGS[format](report, { color: false, width: 80 }, flags));
+  io.exitCode = exitCodeOf(report, flags);
+}
+
+export function define(command: Command, io: Io): void {
+  command
+    .description('the CI gate: did a change make any harness worse?')
+    .requiredOption('--base <ref>', 'a git ref, REF:PATH, or another spec file')
+    .option('--metric <name>', `${GATE_METRICS.join(', ')} (repeatable; default: quality)`, metrics)
+    .option('--tolerance <n>', 'the drop that passes; for tokens and cost, the rise as a share (default: 0.05)', amount)
+    .option('--max-repeat <n>', 'repeats of a second look (default: enough for 30 trials a side)', wholeNumber)
+    .option('--strict', 'fail on an inconclusive verdict too')
+    .option('--trust-base', 'give a base that is not an ancestor of HEAD your files, keys and rights');
+  withRunsDir(withSessionFlags(withSpecFlags(command)))
+    .option('--json', 'print the result as JSON')
+    .option('-o, --output <file>', 'also write it as .md, .xml (JUnit), .json or .txt (repeatable)', repeated)
+    .addHelpText(
+      'after',
+      examples(
+        'check spec.yaml --base HEAD',
+        'check spec.yaml --base origin/main -o check.md -o check.xml',
+        'check new.yaml --base old.yaml --metric quality,tokens --strict',
+      ),
+    )
+    .action((path: string, flags: Flags) => run(path, flags, io));
+}
