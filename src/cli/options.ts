@@ -14,6 +14,11 @@ export function amount(text: string): number {
   throw new InvalidArgumentError('Give a number such as 2.5.');
 }
 
+export function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a number from 1 to 65535, or 0 for any free port.');
+}
+
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -23,6 +23,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
 
   promote: () => import('./commands/promote.ts'),
 
+  serve: () => import('./commands/serve.ts'),
+
   worker: () => import('./commands/worker.ts'),
 
   init: () => import('./commands/init.ts'),

@@ -108,7 +108,7 @@ export class Activity implements Caller {
       isSpike(
         gates.spike,
         durationMs,
-        earlier.map((charge) => charge.record.durationMs),
+        setting.usualMs?.(this.step.name) ?? earlier.map((charge) => charge.record.durationMs),
       );
     const charge = {
       kind,
@@ -120,6 +120,7 @@ export class Activity implements Caller {
       spiked,
     };
     ledger.charges.push(charge);
+    setting.onCharge?.(charge);
     this.calls.push(record.id);
     this.now = { ms: charge.endMs, setupMs: setup ? setupMs + durationMs : setupMs, after: [this.now], charge };
     ledger.setupMs = Math.max(ledger.setupMs, this.now.setupMs);

@@ -1,5 +1,6 @@
 import type { Gateway } from '../gateway/types.ts';
 import type { JsonObject } from '../json.ts';
+import type { Message } from '../models/types.ts';
 import type { Gates } from '../spec/plan.ts';
 import type { Charge } from './clock.ts';
 import type { Flag, StepTrace, TrialOutcome } from './trial.ts';
@@ -16,11 +17,22 @@ export interface Ending {
 /** Thrown past the steps that depend on one that ended the trial. All other steps go on, whoever finishes first. */
 export const HALT = Symbol('halt');
 
+/** What was said before a trial that is one turn of a chat. */
+export interface Chat {
+  system?: string;
+  turns: Message[];
+}
+
 export interface TrialSetting {
   gateway: Gateway;
   caseId: string;
   fields: JsonObject;
   repeat: number;
+  chat?: Chat;
+  /** How long a step's model calls took in a session's earlier turns. Where there are any, `spike` goes by them. */
+  usualMs?(step: string): readonly number[] | undefined;
+  /** Told of each call as it ends, for one who cannot wait until the graph has settled. */
+  onCharge?(charge: Charge): void;
 }
 
 /** Everything that happens in one trial, in no particular order. */

@@ -1,8 +1,9 @@
 // Decides what a failure means: try again, slow down, give up on the call or the model, or score it.
 import { CallError, type FailureKind, messageOf } from '../errors.ts';
+import { isLoopback } from '../hostnames.ts';
 import { asText, isRecord } from '../json.ts';
 import type { ReportedFailure } from './protocols/protocol.ts';
-import { isLoopback, localServerOf } from './providers.ts';
+import { localServerOf } from './providers.ts';
 import type { Model, ModelReply } from './types.ts';
 
 const OVERFLOW =

@@ -1,10 +1,10 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
 import { CallError } from '../errors.ts';
+import { isLoopback } from '../hostnames.ts';
 import { parseJson } from '../json.ts';
 import type { BodyParser } from './body.ts';
 import { TIMED_OUT, watch } from './interruption.ts';
 import { ReportedFailure } from './protocols/protocol.ts';
-import { isLoopback } from './providers.ts';
 import type { Endpoint } from './types.ts';
 
 type Headers = ReportedFailure['headers'];

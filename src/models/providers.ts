@@ -94,10 +94,6 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
 
 export const AGENT_PROVIDERS = ['js', 'exec'];
 
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
-
 /** Whether OpenAI's own API answers, behind whichever address, and not a server that copies a part of it. */
 export function isOpenAi({ provider, model, endpoint }: Model): boolean {
   if (!provider.startsWith('openai')) return provider === 'azure';

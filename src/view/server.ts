@@ -1,17 +1,13 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingMessage } from 'node:http';
 import { messageOf, UsageError } from '../errors.ts';
+import { isOwnHost, LOOPBACK } from '../hostnames.ts';
+import { listen } from '../listen.ts';
 import { pageOf } from '../report/html/page.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { answer } from './api.ts';
 import { Library } from './library.ts';
 
-const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 7431;
-
-/** Another site can point its own name at 127.0.0.1, but its pages then send that name. Any port may be a tunnel's. */
-const OWN_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
 const HEADERS = {
   'cache-control': 'no-store',
@@ -23,7 +19,7 @@ const HEADERS = {
 type Reply = [status: number, body: string, type?: string];
 
 async function reply(request: IncomingMessage, library: Library, page: string, signal: AbortSignal): Promise<Reply> {
-  if (!OWN_HOST.test(request.headers.host ?? '')) return [403, 'The viewer answers only at localhost or 127.0.0.1.'];
+  if (!isOwnHost(request.headers.host)) return [403, 'The viewer answers only at localhost or 127.0.0.1.'];
   if (request.method !== 'GET' && request.method !== 'HEAD') return [405, 'The viewer only reads.'];
   try {
     const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
@@ -32,19 +28,6 @@ async function reply(request: IncomingMessage, library: Library, page: string, s
     return found === undefined ? [404, 'There is no such page.'] : [200, JSON.stringify(found), 'application/json'];
   } catch (error) {
     return [error instanceof UsageError ? 400 : 500, messageOf(error)];
-  }
-}
-
-/** The usual port keeps links good from one day to the next. Where it is taken, any free one will do. */
-async function listen(server: Server, port: number | undefined): Promise<void> {
-  try {
-    await once(server.listen(port ?? USUAL_PORT, LOOPBACK), 'listening');
-  } catch (error) {
-    if (port === undefined) return listen(server, 0);
-    throw new UsageError({
-      message: `cannot listen on port ${port}: ${messageOf(error)}`,
-      fix: 'Choose another with --port, or leave --port out.',
-    });
   }
 }
 
@@ -63,9 +46,12 @@ export async function startViewer(folder: RunsFolder, port?: number): Promise<Vi
     const [status, body, type = 'text/plain'] = await reply(request, library, page, interest.signal);
     response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
   });
-  await listen(server, port);
+  // The usual port keeps links good from one day to the next. Where it is taken, any free one will do.
+  const origin = await (port === undefined
+    ? listen(server, USUAL_PORT).catch(() => listen(server, 0))
+    : listen(server, port));
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
+    url: `${origin}/`,
     close: () => server.close().closeAllConnections(),
   };
 }

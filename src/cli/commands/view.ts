@@ -1,17 +1,12 @@
 import { once } from 'node:events';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { startViewer } from '../../view/server.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { type Io, print, tell } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { examples, portNumber, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
 
 interface Flags extends StoreFlags {
   port?: number;
-}
-
-function portNumber(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Give a number from 1 to 65535, or 0 for any free port.');
 }
 
 export function define(command: Command, io: Io): void {

@@ -19,12 +19,16 @@ const STOP_FLAGS: Partial<Record<Stop, Flag>> = {
 };
 
 function opening(step: PromptStep, activity: Activity, earlier: Conversation | undefined, files: Files): Message[] {
-  const system = step.system && activity.read(step.system);
+  const chat = activity.frame.setup ? undefined : activity.frame.ledger.setting.chat;
+  let system = step.system && activity.read(step.system);
+  // Some chat templates allow only one system message.
+  if (chat?.system && (system || !earlier)) system = system ? `${system}\n\n${chat.system}` : chat.system;
   // The step's own `system` replaces the conversation's, and its `messages` stand once however many rounds it has.
   const messages: Message[] = system ? [{ role: 'system', content: system }] : [];
   for (const [index, message] of earlier?.messages.entries() ?? [])
     if (!(system && index === 0 && message.role === 'system')) messages.push(message);
   if (step.messages && !(earlier && step.continues?.ownEarlierRound)) messages.push(...activity.read(step.messages));
+  if (chat && !earlier) for (const turn of chat.turns) messages.push(turn);
 
   let content = activity.read(step.prompt);
   // A model without the `files` tool can read its files only in the prompt.
