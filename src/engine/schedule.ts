@@ -20,6 +20,26 @@ interface Queue {
   started: number;
   total: number;
   running: number;
+  dice(): number;
+}
+
+/** Park and Miller's generator, so that a run's order is the same each time. */
+function seededDice(): () => number {
+  let state = 20_270_101;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state;
+  };
+}
+
+/**
+ * One step of a Fisher-Yates shuffle. Servers cache the prompts that they have just seen, so a variant that always
+ * followed a similar one would look faster and cheaper than it is.
+ */
+function drawInto(variants: Variant[], seat: number, roll: number): Variant {
+  const from = seat + (roll % (variants.length - seat));
+  [variants[seat], variants[from]] = [variants[from] as Variant, variants[seat] as Variant];
+  return variants[seat] as Variant;
 }
 
 function queuesOf(plan: Plan, repeats: number): Queue[] {
@@ -35,6 +55,7 @@ function queuesOf(plan: Plan, repeats: number): Queue[] {
     started: 0,
     total: variants.length * plan.cases.length * repeats,
     running: 0,
+    dice: seededDice(),
   }));
 }
 
@@ -48,7 +69,8 @@ export function runTrials(
   const nextJob = (queue: Queue): Job => {
     const position = queue.started++;
     const row = Math.floor(position / queue.variants.length);
-    const variant = queue.variants[position % queue.variants.length] as Variant;
+    const seat = position % queue.variants.length;
+    const variant = drawInto(queue.variants, seat, queue.dice());
     return { variant, caseIndex: row % plan.cases.length, repeat: first + Math.floor(row / plan.cases.length) };
   };
 

@@ -261,3 +261,11 @@ test('`show` keeps a model’s control codes off the terminal', async () => {
   expect(stdout).toContain('│ ok text');
   expect(stdout).not.toContain('\x1b');
 });
+
+test('each row runs the variants in another order, so that none always finds a server’s prompt cache warm', async () => {
+  const harnesses = { h: { matrix: { name: ['a', 'b', 'c'] }, steps: { say: { prompt: '{{vars.name}}' } } } };
+  const { run, prompts } = await bench(echo, { harnesses, repeat: 40 });
+  await run(['--concurrency', '1']);
+  const rows = prompts().join('').match(/.../g);
+  expect(new Set(rows)).toEqual(new Set(['abc', 'acb', 'bac', 'bca', 'cab', 'cba']));
+});
