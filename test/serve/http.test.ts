@@ -168,3 +168,21 @@ test('any address but loopback needs a token', async () => {
   const { code, stderr } = await project().cli(['serve', 'absent.yaml', '--host', '0.0.0.0']);
   expect([code, stderr]).toEqual([2, expect.stringContaining('needs a token')]);
 });
+
+test('a conversation stands once in a loop that continues it, and setup does not see it', async () => {
+  const draft = { continue: 'previous.draft', system: 'Own.', prompt: '{{case.q}} {{round}}', needs: 'notes' };
+  const steps = { notes: { prompt: 'Notes', setup: true }, refine: { loop: { max: 2 }, steps: { draft } } };
+  const { open, sent } = await served(({ prompt }) => `re ${prompt}`, { harnesses: { loop: { steps } } });
+  const { say } = await open();
+  await say('a');
+  expect((await say('b')).usage.calls).toBe(3);
+  expect(sent(-3)).toEqual(['user: Notes']);
+  expect(sent()).toEqual([
+    'system: Own.',
+    'user: a',
+    'assistant: re a 2',
+    'user: b 1',
+    'assistant: re b 1',
+    'user: b 2',
+  ]);
+});
