@@ -1,8 +1,15 @@
 import { compareRuns } from '../analysis/compare-runs.ts';
 import { UsageError } from '../errors.ts';
+import { addressOf, previewOf } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
 import type { StoredRun } from '../store/runs.ts';
 import type { Library } from './library.ts';
+
+const MOST_PREVIEWS = 200;
+
+function previewsOf(run: StoredRun, numbers: number[]): string[] {
+  return numbers.map((number) => previewOf(run.trace(addressOf(run.header, number))?.trace));
+}
 
 /** The answer to `/api/WHAT`, or undefined where there is no such question. Throws a UsageError for a bad one. */
 export async function answer(
@@ -29,6 +36,8 @@ export async function answer(
       const whole = Number.isInteger(caseIndex) && Number.isInteger(repeat);
       return (whole && detailOf(run(), { harness: text('harness'), caseIndex, repeat })) || null;
     }
+    case 'previews':
+      return previewsOf(run(), text('numbers').split(',', MOST_PREVIEWS).map(Number));
     case 'search':
       return library.search(run(), text('text'), signal);
     case 'history':

@@ -37,7 +37,7 @@ test('the file answers the four questions with the summary’s figures, and load
     '0.625 lower quality, most on fact',
   ]);
   expect(await section(page, 'Scorecard').innerText()).toMatch(/confirmed[\s\S]*Manners pay/);
-  expect((await cells(page, 'Staircase')).map((row) => row[1].split('\n')[0])).toEqual(['✓ +0.125', '✓ +0.125']);
+  expect((await cells(page, 'Staircase')).map((row) => row[1].split('\n')[0])).toEqual(['+0.125 ✓', '+0.125 ✓']);
   expect(await cells(page, 'Quality by tag')).toContainEqual(['polite', '0.750', '1.000']);
   expect(await page.getByText('Simulated').count()).toBe(0);
 
@@ -68,8 +68,18 @@ test('sliders rank as the command line does, from the keyboard, and survive a re
   const weights = ['--set', 'rubric.criteria.fact.weight=20', '--set', 'rubric.criteria.manners.weight=80'];
   const byManners = await place.run(['--set', 'composite={quality: 100}', ...weights]);
   await eventually(() => board(page)).toEqual(boardOf(byManners.summary));
+  await eventually(() => page.url()).toContain('weight.manners=80');
   await page.reload();
   await eventually(() => names(page)).toEqual(['thorough', 'chatty', 'polite', 'plain']);
+
+  // More moves than a browser allows changes of address.
+  await page.getByLabel('Weight of manners').evaluate((slider) => {
+    for (let move = 0; move <= 300; move++) {
+      slider.value = move % 101;
+      slider.dispatchEvent(new Event('input'));
+    }
+  });
+  await eventually(() => page.url()).toContain('weight.manners=98');
 
   await page.getByRole('link', { name: 'Put them back' }).click();
   await eventually(() => board(page)).toEqual(boardOf(summary));
@@ -120,7 +130,7 @@ test('a sweep fits a phone, in the dark too, and its cells open their variants',
   expect(await background()).toBe('rgb(246, 247, 249)');
 
   const swept = section(page, 'Sweep of a_harness_with_a_rather_long_name');
-  expect(await swept.innerText()).toMatch(/content = full[\s\S]*✓ \+0\.750[\s\S]*tone = warm[\s\S]*✓ \+0\.250/);
+  expect(await swept.innerText()).toMatch(/content = full[\s\S]*\+0\.750 ✓[\s\S]*tone = warm[\s\S]*\+0\.250 ✓/);
   await swept.locator('.heat').getByText('0.250').click();
   await eventually(async () => new Set((await cells(page, 'Trials')).map((row) => row[1]))).toEqual(
     new Set(['a_harness_with_a_rather_long_name[content=none,tone=warm]']),

@@ -20,6 +20,10 @@ test('a number leads to its trials, a trial to its prompt, and two outputs to a 
   const { page } = await report(bench({ repeat: 1 }));
   await section(page, 'Where points are lost').getByText('0.50').click();
   await eventually(() => listed(page)).toEqual(['c0 polite 1', 'c2 polite 1', 'c4 polite 1', 'c6 polite 1']);
+  await eventually(() => page.locator('samp').first().textContent()).toBe('the fact ');
+  await page.goBack();
+  await eventually(() => page.evaluate(() => scrollY)).toBeGreaterThan(300);
+  await page.goForward();
 
   await page.getByRole('link', { name: 'c2' }).press('Enter');
   await eventually(() => section(page, 'Steps').locator('pre').allInnerTexts()).toEqual([

@@ -36,7 +36,7 @@ test('runs are listed, searched, compared and followed through their history', a
   await page.getByRole('button', { name: 'Compare the two' }).click();
   await page.reload();
   await eventually(() => section(page, 'After minus before').innerText()).toMatch(
-    /polite\s+0\.875 → 0\.250; edited\s+✗ -0\.625/,
+    /polite\s+0\.875 → 0\.250; edited\s+-0\.625 ✗/,
   );
   const flipped = await cells(page, 'Cases that flipped in polite');
   expect([flipped.length, flipped[0], flipped[7]]).toEqual([8, ['c1', '1.000', '0.250'], ['c6', '0.750', '0.250']]);
@@ -47,11 +47,12 @@ test('runs are listed, searched, compared and followed through their history', a
 
   await page.getByRole('link', { name: 'Overview' }).click();
   await eventually(() => page.locator('.verdict').innerText()).toBe(summary.verdict);
-  expect(page.requested.filter((url) => /api\/(table|trial)/.test(url))).toEqual([]);
+  expect(page.requested.filter((url) => url.includes('api/trial'))).toEqual([]);
 
   await page.getByRole('link', { name: 'Trials', exact: true }).click();
   await page.getByLabel('Search case ids and outputs').fill('Whole');
   await page.getByText('24 trials').waitFor();
+  await eventually(() => page.locator('samp').allInnerTexts()).toEqual(Array(24).fill('the whole fact thanks'));
   await page.getByRole('link', { name: 'c3' }).first().click();
   await page.reload();
   await eventually(() => section(page, 'Output').locator('pre').innerText()).toBe('the whole fact thanks');

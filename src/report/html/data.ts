@@ -14,6 +14,14 @@ export function trialNumber(header: RunHeader, { harness, caseIndex, repeat }: T
   return (index * header.cases + caseIndex) * header.repeat + repeat - 1;
 }
 
+export function addressOf({ harnesses, cases, repeat }: RunHeader, number: number): TrialAddress {
+  const harness = harnesses[Math.floor(number / repeat / cases)]?.id ?? '';
+  return { harness, caseIndex: Math.floor(number / repeat) % cases, repeat: (number % repeat) + 1 };
+}
+
+/** The start of an output, for a list. */
+export const previewOf = (trace: Trace | undefined): string => trace?.output.slice(0, 300) ?? '';
+
 export interface RunData {
   header: RunHeader;
   footer?: RunFooter;

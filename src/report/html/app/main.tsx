@@ -42,10 +42,16 @@ function App(): JSX.Element {
   const route = { ...useRoute(), ...(source.file && { run: source.file.run }) } as Route;
   const { run, view } = route;
   const main = useRef<HTMLElement>(null);
-  // The link that was followed is gone, so the keyboard starts again from the top of the new page.
+  // A new page starts at its top, for the keyboard too. One that is returned to is scrolled as soon as it is long enough.
   useEffect(() => {
+    const top = history.state?.top ?? 0;
+    const growth = new ResizeObserver(() => {
+      scrollTo(0, top);
+      if (scrollY >= top - 1) growth.disconnect();
+    });
+    growth.observe(document.body);
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    return () => growth.disconnect();
   }, [run, view]);
   return (
     <>
@@ -63,4 +69,7 @@ function App(): JSX.Element {
   );
 }
 
+addEventListener('click', ({ target }) => {
+  if ((target as Element).closest('a')) history.replaceState({ top: scrollY }, '');
+});
 render(<App />, document.getElementById('page') as HTMLElement);

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { TrialAddress } from '../data.ts';
 
 /** All of the page's state lives in the address, so that a link survives a reload and can be sent on. */
@@ -9,22 +9,40 @@ export function href(route: Route): string {
   return `#${new URLSearchParams(given)}`;
 }
 
-const currentRoute = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const inAddress = (): Route => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+/** Browsers stop a page that changes its address as fast as a slider moves. Safari allows 100 changes in 30 s. */
+const REST_MS = 350;
+
+let current = inAddress();
+let redraw = (): void => {};
+let resting = false;
+
+function writeAddress(): void {
+  resting = href(current) !== href(inAddress());
+  if (!resting) return;
+  history.replaceState(history.state, '', href(current));
+  setTimeout(writeAddress, REST_MS);
+}
 
 /** Changes the current page's state without a new entry in the browser's history. */
 export function amend(changes: Route): void {
-  location.replace(href({ ...currentRoute(), ...changes }));
+  current = Object.fromEntries(Object.entries({ ...current, ...changes }).filter(([, value]) => value));
+  redraw();
+  if (!resting) writeAddress();
 }
 
+// `popstate` comes at once, also for a link, so a delayed write never undoes a move to another page.
+addEventListener('popstate', () => {
+  current = inAddress();
+  redraw();
+});
+
+/** For the page's root alone. */
 export function useRoute(): Route {
-  const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const follow = (): void => setRoute(currentRoute());
-    addEventListener('hashchange', follow);
-    follow();
-    return () => removeEventListener('hashchange', follow);
-  }, []);
-  return route;
+  const [, setRoute] = useState(current);
+  redraw = () => setRoute(current);
+  return current;
 }
 
 export const trialsLink = (run: string, filters: Route = {}): string => href({ run, view: 'trials', ...filters });

@@ -21,6 +21,8 @@ const PAGES = new Map([
   ['harness', HarnessPage],
 ]);
 
+const PREFETCH_AFTER_MS = 1000;
+
 /** A large run is looked at less often, so that watching it does not slow it. */
 const pause = (run: RunData): number | undefined => (run.live ? Math.max(1000, arrived(run) / 20) : undefined);
 
@@ -53,6 +55,12 @@ export function RunPage({ id, route }: { id: string; route: Route }): JSX.Elemen
       document.title = 'harnessbench';
     };
   }, [name]);
+  // A large run's figures take a moment to read, so they are sent for while the overview is being read.
+  useEffect(() => {
+    const run = loaded.value;
+    const timer = run && !run.live ? setTimeout(() => source.table(run).catch(() => {}), PREFETCH_AFTER_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [loaded.value]);
   const Page = PAGES.get(route.view ?? '') ?? Overview;
   return (
     <Await on={loaded}>

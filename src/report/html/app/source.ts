@@ -1,5 +1,13 @@
 import { TrialTable, type TrialTableJson } from '../../../analysis/table.ts';
-import { type Embedded, mentions, type RunData, type TrialAddress, type TrialDetail, trialNumber } from '../data.ts';
+import {
+  type Embedded,
+  mentions,
+  previewOf,
+  type RunData,
+  type TrialAddress,
+  type TrialDetail,
+  trialNumber,
+} from '../data.ts';
 import { unpack } from '../text-pool.ts';
 
 /** Where a run's data comes from. */
@@ -8,6 +16,8 @@ export interface Source {
   table(run: RunData): Promise<TrialTable>;
   /** Null where the trial has not run, or the file leaves it out. */
   trial(run: RunData, address: TrialAddress): Promise<TrialDetail | null>;
+  /** The start of each trial's output, by trial number. */
+  previews(run: RunData, numbers: number[]): Promise<string[]>;
   /** The numbers of the trials whose output has the text. */
   search(run: RunData, text: string, signal: AbortSignal): Promise<number[]>;
   /** Set in a single file: its run, and the numbers of the trials whose texts it holds. */
@@ -45,6 +55,7 @@ function served(): Source {
       return last.table;
     },
     trial: ({ header }, address) => ask('trial', { run: header.id, ...address }),
+    previews: ({ header }, numbers) => ask('previews', { run: header.id, numbers: numbers.join() }),
     search: ({ header }, text, signal) => ask('search', { run: header.id, text }, signal),
   };
 }
@@ -58,6 +69,7 @@ function embedded({ run, table, details, texts }: Embedded): Source {
     run: async () => run,
     table: async () => (built ??= TrialTable.fromJSON(table)),
     trial: async (_run, address) => detail(trialNumber(run.header, address)),
+    previews: async (_run, numbers) => numbers.map((number) => previewOf(detail(number)?.trace)),
     async search(_run, text) {
       outputs ??= kept.map((number) => detail(number)?.trace.output ?? '');
       return kept.filter((_number, index) => mentions(outputs?.[index] ?? '', text));

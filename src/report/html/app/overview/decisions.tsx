@@ -34,7 +34,7 @@ export function Decisions({ summary: { harnesses, run } }: { summary: Summary })
   return (
     <Section
       title="Gate errors"
-      note="With Wilson 95% intervals. Unclear trials are left out of false accepts and false rejects."
+      note="With Wilson 95% intervals, which count each case once. Unclear trials are left out of false accepts and false rejects."
     >
       <Table
         class="board rates"

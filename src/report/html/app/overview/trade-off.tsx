@@ -8,6 +8,8 @@ import { SPENDING, SPENDINGS, type Spending, spanOf } from '../parts/figures.tsx
 import { amend, harnessLink } from '../route.ts';
 
 const AXIS_WIDTH = 44;
+/** Among more than a few dots, a long name would seem to belong to several. */
+const [FEW, LONGEST_NAME] = [8, 16];
 
 const overlap = (a: DOMRect, b: DOMRect): boolean =>
   a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
@@ -32,13 +34,15 @@ function place(label: Element, frame: DOMRect, taken: DOMRect[]): boolean {
 }
 
 /** Best harness first. One with no room for its name gets its rank, and failing that is left to the tooltip. */
-function placeNames(chart: Element, { harnesses }: Summary): void {
+function placeNames(chart: Element, { harnesses, pareto }: Summary, axis: Spending): void {
   const frame = chart.getBoundingClientRect();
   const taken = Array.from(chart.querySelectorAll('.dots circle'), (circle) => circle.getBoundingClientRect());
   for (const label of chart.querySelectorAll('.names text')) {
-    if (place(label, frame, taken)) continue;
-    const rank = harnesses.find(({ id }) => id === label.textContent)?.rank;
-    label.textContent = `#${rank}`;
+    const name = label.textContent ?? '';
+    const wanted = name.length <= LONGEST_NAME || harnesses.length <= FEW || pareto[axis].includes(name);
+    if (wanted && place(label, frame, taken)) continue;
+    const rank = harnesses.find(({ id }) => id === name)?.rank;
+    label.textContent = `rank ${rank}`;
     if (!rank || !place(label, frame, taken)) label.remove();
   }
 }
@@ -125,7 +129,7 @@ export function TradeOff({ summary, axis: wanted }: { summary: Summary; axis?: s
       <Chart
         label={`Quality against ${SPENDING[axis].label.toLowerCase()}. On the Pareto front: ${summary.pareto[axis].join(', ')}.`}
         options={(width) => chartOf(summary, axis, width)}
-        finish={(chart) => placeNames(chart, summary)}
+        finish={(chart) => placeNames(chart, summary, axis)}
       />
     </Section>
   );

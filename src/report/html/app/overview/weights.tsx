@@ -89,8 +89,7 @@ export function Weights({ run, route, summary, error }: PageProps & { summary: S
   const priced = summary.harnesses.some(({ cost_usd }) => cost_usd?.mean);
   const parts = Object.entries(summary.composite.weights).filter(([part, share]) => part !== 'cost' || priced || share);
   return (
-    // A large run's trials take a moment to arrive, so they are sent for as the pointer comes near.
-    <div class="weights" onPointerEnter={() => source.table(run).catch(() => {})}>
+    <div class="weights">
       <h3>Composite</h3>
       <Sliders group="composite" shares={parts} set={set.composite} />
       {summary.criteria.length > 1 && (

@@ -18,6 +18,7 @@ export function Chart({ label, options, finish }: Props): JSX.Element {
     const element = place.current as HTMLDivElement;
     const observer = new ResizeObserver(() => setWidth(element.clientWidth));
     observer.observe(element);
+    setWidth(element.clientWidth);
     return () => observer.disconnect();
   }, []);
   useLayoutEffect(() => {

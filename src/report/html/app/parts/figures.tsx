@@ -68,7 +68,6 @@ export function Mean({ of, write, to }: MeanProps): JSX.Element {
   );
 }
 
-/** Before the number, where a cross cannot be read as “times”. */
 const MARKS = { better: '✓', worse: '✗', unclear: '~' };
 
 /** An inconclusive difference looks inconclusive: grey, and marked with a tilde. */
@@ -77,7 +76,10 @@ export function Delta({ of, write }: { of: Difference | null | undefined; write:
   const withSign: Write = (value) => signed(write(value));
   return (
     <span class={of.verdict} title={`${of.verdict}: ${between(of, withSign)}`}>
-      {MARKS[of.verdict]} {withSign(of.delta)}
+      {withSign(of.delta)}{' '}
+      <span class="sign" role="img" aria-label={of.verdict}>
+        {MARKS[of.verdict]}
+      </span>
     </span>
   );
 }

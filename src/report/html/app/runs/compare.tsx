@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HarnessChange, RunComparison } from '../../../../analysis/compare-runs.ts';
-import { counted, listed, score, whole } from '../../../../analysis/wording.ts';
+import { counted, listed, score } from '../../../../analysis/wording.ts';
 import { Findings } from '../overview/verdict.tsx';
 import { Section, Table } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';
@@ -57,7 +57,7 @@ function Changes({ comparison }: { comparison: RunComparison }): JSX.Element {
       <Findings findings={findings} />
       <Section
         title="After minus before"
-        note={`On the ${whole(cases.shared)} of ${counted(Math.max(cases.before, cases.after), 'case')} that both runs have, with the same anchors.`}
+        note={`On the ${counted(cases.shared, 'case')} that both runs have, and on the same anchors.`}
       >
         <Gains title="Harness" rows={rows} scale={scale} />
         {alone('added', 'after')}

@@ -36,7 +36,7 @@ export function draw(nodes: GraphNode[]): Drawing {
   const sized = nodes.map((node) => {
     const inner = node.children?.length ? draw(node.children) : undefined;
     const caption = captionOf(node);
-    const text = Math.max(shortName(node.name).length * 8, caption.length * 6.2, 56);
+    const text = Math.max(shortName(node.name).length * 8, caption.length * 5.9, 56);
     const width = Math.max(text, inner?.width ?? 0) + 2 * PADDING;
     const height = inner ? HEAD + inner.height + PADDING : HEAD;
     graph.setNode(shortName(node.name), { width, height });
@@ -54,6 +54,11 @@ export function draw(nodes: GraphNode[]): Drawing {
       const { x, y } = graph.node(shortName(box.node.name));
       return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
     }),
-    edges: graph.edges().map((edge) => graph.edge(edge).points),
+    // From the middle of one box's right side to the middle of the next one's left.
+    edges: graph.edges().map((edge) => {
+      const [from, to] = [graph.node(edge.v), graph.node(edge.w)];
+      const between = graph.edge(edge).points.slice(2, -2);
+      return [{ x: from.x + from.width / 2, y: from.y }, ...between, { x: to.x - to.width / 2, y: to.y }];
+    }),
   };
 }

@@ -4,18 +4,22 @@ import { useMemo } from 'preact/hooks';
 import type { GraphNode } from '../../../../engine/trial.ts';
 import { type Drawing, draw, HEAD, PADDING, shortName } from './graph-layout.ts';
 
+const BEND = 40;
+
 /** The class of a step's box, by its full name. */
 type Marker = (name: string) => string | undefined;
 
+/** Level at each point, and bending between them. */
 function curve(points: Point[]): string {
-  const [first, ...rest] = points as [Point, ...Point[]];
-  const last = rest.pop() ?? first;
-  const bends = rest.map((point, index) => {
-    const next = rest[index + 1];
-    const to = next ? { x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 } : last;
-    return `Q${point.x},${point.y} ${to.x},${to.y}`;
-  });
-  return `M${first.x},${first.y} ${bends.join(' ') || `L${last.x},${last.y}`}`;
+  return points
+    .map(({ x, y }, index) => {
+      const before = points[index - 1];
+      if (!before) return `M${x},${y}`;
+      const bend = Math.min(BEND, x - before.x);
+      const start = index === 1 ? before.x : x - bend;
+      return `H${start} C${start + bend / 2},${before.y} ${start + bend / 2},${y} ${start + bend},${y} H${x}`;
+    })
+    .join(' ');
 }
 
 function Level({ drawing, within, mark }: { drawing: Drawing; within: string; mark?: Marker }): JSX.Element {

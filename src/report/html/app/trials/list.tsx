@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Result, TrialTable } from '../../../../analysis/table.ts';
 import { counted, listed, score, signed, whole } from '../../../../analysis/wording.ts';
+import { unitsOf } from '../../../cells.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { Badge, Table } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, written } from '../parts/figures.tsx';
@@ -32,7 +33,7 @@ export function Ending({ outcome: { status, cause, flags } }: Pick<Result, 'outc
 
 function missed({ outcome }: Result): string {
   const names = outcome.criteria.filter(({ score }) => score !== null && score < 1).map(({ name }) => name);
-  return names.length ? `missed ${listed(names)}` : '';
+  return names.length && outcome.status === 'delivered' ? `missed ${listed(names)}` : '';
 }
 
 function Rows({ run, route, table, found }: PageProps & { table: TrialTable; found?: number[] }): JSX.Element {
@@ -45,6 +46,10 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
   const spendings = SPENDINGS.filter((key) => harnesses.some((harness) => harness[key]?.mean)).map(
     (key) => SPENDING[key],
   );
+  const units = unitsOf(run.summary);
+  const shown = rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const numbers = shown.map(({ number }) => number);
+  const previews = useLoad([run.header.id, numbers], async () => (numbers.length ? source.previews(run, numbers) : []));
   if (!rows.length) return <p class="note">No trial fits these filters.</p>;
   return (
     <>
@@ -83,10 +88,10 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
           '#Quality',
           Boolean(route.against) && `#vs ${route.against}`,
           ...spendings.map(({ label }) => `#${label}`),
-          'Notes',
+          'Output',
         ]}
       >
-        {rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((row) => (
+        {shown.map((row, index) => (
           <tr key={row.number}>
             <td class="case">
               {source.file?.kept.has(row.number) === false ? (
@@ -101,10 +106,11 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
             {route.against && <td class="num">{written(row.gain, (gain) => signed(write(gain)))}</td>}
             {spendings.map(({ sort, write }) => (
               <td key={sort} class="num">
-                {written(row[sort], write)}
+                {written(row[sort], sort === 'cost' ? units.cost_usd : write)}
               </td>
             ))}
-            <td>
+            <td class="output">
+              <samp>{previews.value?.[index]}</samp>
               <span class="badges note">
                 <Ending outcome={row.result.outcome} />
                 {missed(row.result)}
