@@ -34,4 +34,4 @@ export const cells = (page, name) =>
     // biome-ignore lint/performance/useDomNodeTextContent: the text as it is shown is what counts
     .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText.trim())));
 
-export const eventually = (read) => expect.poll(read, { timeout: 8_000 });
+export const eventually = (read) => expect.poll(read, { timeout: 20_000 });

@@ -3,8 +3,8 @@ import { delimiter, join } from 'node:path';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 
-export function findChromium() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
+export function findChromium(): string {
+  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
   const found = process.env.CHROME_PATH ?? onPath.find(existsSync);
   if (!found) throw new Error('These tests need Chromium. Put it on PATH, or name it in CHROME_PATH.');
   return found;

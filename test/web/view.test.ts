@@ -77,7 +77,7 @@ test('a run that starts after the viewer is followed to its end', async () => {
   release('the fact, thanks');
   const { summary } = await running;
   await eventually(() => page.locator('.verdict').innerText()).toBe(summary.verdict);
-  expect(await page.getByRole('status').count()).toBe(0);
+  await eventually(() => page.getByRole('status').count()).toBe(0);
 });
 
 test('the viewer answers only to its own name, only reads, and explains bad input', async () => {
