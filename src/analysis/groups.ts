@@ -1,3 +1,5 @@
+import { tidy } from '../stats/sample.ts';
+
 /** The items by key, both in order of first appearance. */
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
@@ -12,4 +14,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
 
 export function sumOf<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((total, item) => total + amountOf(item), 0);
+}
+
+/** NaN of nothing. */
+export function meanBy<T>(items: readonly T[], amountOf: (item: T) => number): number {
+  return tidy(sumOf(items, amountOf) / items.length);
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from '../json.ts';
 import { sameModel } from '../models/resolve.ts';
 import type { Case } from '../spec/case.ts';
 import { CaseList } from '../spec/cases/list.ts';
-import { stepsOf } from '../spec/compile/variant.ts';
+import { writersOf } from '../spec/compile/variant.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import type { CaseCounts } from './report.ts';
 
@@ -74,9 +74,8 @@ function caseFindings({ shared, added, removed, changed, regraded }: CaseCounts)
   return findings;
 }
 
-function writesWithJudge({ graph }: Variant, { scoring }: Plan): boolean {
-  const writers = stepsOf(graph).flatMap((step) => (step.kind === 'prompt' ? step.candidates : []));
-  return writers.some((writer) => scoring.judges.some((judge) => sameModel(writer, judge)));
+function writesWithJudge(variant: Variant, { scoring }: Plan): boolean {
+  return writersOf(variant).some((writer) => scoring.judges.some((judge) => sameModel(writer, judge)));
 }
 
 /** The ways in which the candidate would be graded otherwise, were it run alone. */

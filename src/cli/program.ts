@@ -15,6 +15,8 @@ const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io):
 
   view: () => import('./commands/view.ts'),
 
+  calibrate: () => import('./commands/calibrate.ts'),
+
   check: () => import('./commands/check.ts'),
 
   show: () => import('./commands/show.ts'),

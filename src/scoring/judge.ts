@@ -3,7 +3,7 @@ import { jsonIn } from '../find-json.ts';
 import type { CallOptions } from '../gateway/types.ts';
 import { digest } from '../hash.ts';
 import { asText, isRecord, type JsonSchema } from '../json.ts';
-import type { Message, Model, ModelReply } from '../models/types.ts';
+import type { Message, Model, ModelReply, ModelRequest } from '../models/types.ts';
 import type { JudgedCriterion } from '../spec/plan.ts';
 import type { Sampling } from '../spec/shape.ts';
 import { isEmpty, quoted } from '../spec/values.ts';
@@ -60,6 +60,27 @@ function material({ case: fields, gold, output, files = {} }: Subject, questions
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export interface Shown extends Record<'task' | 'reference' | 'output' | 'criteria', string> {
+  /** Of the criteria. */
+  names: string[];
+}
+
+/** The reverse of `material`, so that a person can be shown just what a judge was. */
+export function shownIn({ messages, schema }: ModelRequest): Shown {
+  const text = messages[1]?.content ?? '';
+  const blocks = [...text.matchAll(/<((case|reference|output|file)-\w{6})>\n(.*?)\n<\/\1>/gs)];
+  const textOf = (...labels: string[]): string =>
+    blocks.flatMap(([, , label = '', body = '']) => (labels.includes(label) ? body : [])).join('\n\n');
+  const last = blocks.at(-1);
+  return {
+    task: textOf('case'),
+    reference: textOf('reference'),
+    output: textOf('output', 'file'),
+    criteria: text.slice(last ? last.index + last[0].length : 0).replace(/^\s*The criteria:\s*/, ''),
+    names: Object.keys(schema?.properties ?? {}),
+  };
 }
 
 function schemaOf(questions: Question[]): JsonSchema {

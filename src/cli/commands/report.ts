@@ -1,11 +1,14 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { analyse } from '../../analysis/analyse.ts';
 import { reweigh } from '../../analysis/contestant.ts';
+import { UsageError } from '../../errors.ts';
 import { FORMATS, type Format, formatOfPath, type ReportSource, render } from '../../report/formats.ts';
 import { printable } from '../../report/plain-text.ts';
 import { storedTable } from '../../run/stored-table.ts';
+import type { StoredRun } from '../../store/runs.ts';
 import { ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
-import { examples, repeated, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { examples, repeated, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
 import { compositeWeights, criterionWeights } from '../weight-flags.ts';
 
 interface Flags extends StoreFlags {
@@ -13,6 +16,8 @@ interface Flags extends StoreFlags {
   output?: string[];
   composite?: string;
   weight?: string[];
+  sheet?: string;
+  sample: number;
 }
 
 /** These hold nothing but trials. */
@@ -44,12 +49,29 @@ async function write(
   }
 }
 
+async function writeSheet(run: StoredRun, file: string, sample: number, io: Io): Promise<void> {
+  if (existsSync(file)) {
+    throw new UsageError({
+      at: { file },
+      message: 'it exists, and may hold somebody’s labels',
+      fix: 'Choose another name.',
+    });
+  }
+  const { blindSheet } = await import('../../calibrate/sheet.ts');
+  await save(file, [blindSheet(run, sample)]);
+  tell(
+    io,
+    `Wrote ${file}. Fill in its score columns, then: harnessbench calibrate ${run.header.spec} --labels ${file}`,
+  );
+}
+
 async function report(reference: string | undefined, flags: Flags, io: Io): Promise<void> {
   const outputs = (flags.output ?? []).map((file) => ({ file, format: flags.format ?? formatOfPath(file) }));
   const composite = flags.composite === undefined ? undefined : compositeWeights(flags.composite);
   await usingRuns(flags, async (folder) => {
     const run = folder.find(reference);
     const { table, footer } = storedTable(run);
+    if (flags.sheet !== undefined) return writeSheet(run, flags.sheet, flags.sample, io);
     const weights = flags.weight && criterionWeights(flags.weight, table);
     for (const { file } of outputs) ensureWritable(file);
 
@@ -76,6 +98,15 @@ export function define(command: Command, io: Io): void {
       'a criterion’s share of quality; the others share the rest (repeatable)',
       repeated,
     )
+    .addOption(
+      new Option('--sheet <file>', 'write a blind CSV for a person to score, for `calibrate --labels`').conflicts([
+        'format',
+        'output',
+        'composite',
+        'weight',
+      ]),
+    )
+    .option('--sample <n>', 'outputs on the sheet', wholeNumber, 50)
     .addHelpText(
       'after',
       examples(

@@ -9,7 +9,7 @@ import type { Site } from '../source/site.ts';
 import type { Compilation, Context } from './context.ts';
 import type { Dataset } from './dataset.ts';
 import { compileRubric, isJudged, namedRubric } from './rubric.ts';
-import { stepsOf } from './variant.ts';
+import { stepsOf, writersOf } from './variant.ts';
 
 function compileRubrics(dataset: Dataset | undefined, compilation: Compilation): Map<string, Rubric> {
   const { spec, problems, columns } = compilation;
@@ -69,9 +69,7 @@ function compileRubrics(dataset: Dataset | undefined, compilation: Compilation):
 
 function resolveJudges(variants: Variant[], { spec, problems, models, judges }: Compilation): Model[] {
   const declared = Object.keys(spec.value.models ?? {});
-  const writers = new Set(
-    variants.flatMap(({ graph }) => stepsOf(graph).flatMap((step) => (step.kind === 'prompt' ? step.candidates : []))),
-  );
+  const writers = new Set(variants.flatMap(writersOf));
   for (const [index, name] of judges.entries()) {
     if (!declared.includes(name)) {
       if (spec.value.judge?.models)

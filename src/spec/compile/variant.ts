@@ -3,6 +3,7 @@ import type { GraphNode } from '../../engine/trial.ts';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { asText } from '../../json.ts';
+import type { Model } from '../../models/types.ts';
 import type { Gates, Graph, Step, Variant } from '../plan.ts';
 import { quoted, toNumber } from '../values.ts';
 import { filesAt } from './command.ts';
@@ -42,6 +43,11 @@ export function stepsOf(graph: Graph): Step[] {
   return graph.steps
     .filter((step) => !step.ablated)
     .flatMap((step) => ('graph' in step ? [step, ...stepsOf(step.graph)] : [step]));
+}
+
+/** The models that its `prompt` steps can call. */
+export function writersOf({ graph }: Variant): Model[] {
+  return stepsOf(graph).flatMap((step) => (step.kind === 'prompt' ? step.candidates : []));
 }
 
 function detailOf(step: Step): string | undefined {

@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import { calibrate } from '../../calibrate/calibrate.ts';
+import type { CalibrationReport } from '../../calibrate/report.ts';
+import { calibrationSections } from '../../report/calibration.ts';
+import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
+import { markdownText } from '../../report/markdown.ts';
+import { terminalText } from '../../report/terminal.ts';
+import { loadSpec } from '../../spec/load.ts';
+import { withInterrupts } from '../interrupts.ts';
+import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import {
+  examples,
+  repeated,
+  type SessionFlags,
+  type SpecFlags,
+  type StoreFlags,
+  usingRuns,
+  withRunsDir,
+  withSessionFlags,
+  withSpecFlags,
+} from '../options.ts';
+
+interface Flags extends SpecFlags, SessionFlags, StoreFlags {
+  labels?: string;
+  json?: boolean;
+  output?: string[];
+}
+
+const SPELLINGS = {
+  table: (report, style) => terminalText(calibrationSections(report), style),
+  md: (report) => markdownText(calibrationSections(report)),
+  json: (report) => `${JSON.stringify(report, null, 2)}\n`,
+} satisfies Record<string, (report: CalibrationReport, style: RenderOptions) => string>;
+
+function exitCodeOf({ stopped, complete, passed, simulated }: CalibrationReport): number {
+  if (stopped === 'interrupted') return EXIT.interrupted;
+  if (!complete) return EXIT.incomplete;
+  // Made-up replies test no judge and no model.
+  return passed || simulated ? EXIT.done : EXIT.failed;
+}
+
+async function run(path: string, flags: Flags, io: Io): Promise<void> {
+  const formats = Object.keys(SPELLINGS) as (keyof typeof SPELLINGS)[];
+  const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file, formats) }));
+  const plan = await loadSpec(path, { set: flags.set });
+  for (const { file } of outputs) ensureWritable(file);
+
+  const notify = (message: string): void => tell(io, message);
+  const options = { ...flags, cases: flags.case, tags: flags.tag, notify };
+  const report = await usingRuns(flags, (folder) =>
+    withInterrupts(notify, (interrupts) => calibrate(plan, folder, { ...options, ...interrupts })),
+  );
+  await print(io, [SPELLINGS[flags.json ? 'json' : 'table'](report, styleOf(io))]);
+  for (const { file, format } of outputs) await save(file, [SPELLINGS[format](report, { color: false, width: 80 })]);
+  io.exitCode = exitCodeOf(report);
+}
+
+export function define(command: Command, io: Io): void {
+  command
+    .description('test the rubric, the judge and the models on five cases, before a run is paid for')
+    .option('--labels <file>', 'a CSV of a person’s scores to hold the judge against; see `report --sheet`');
+  withRunsDir(withSessionFlags(withSpecFlags(command)))
+    .option('--json', 'print the result as JSON')
+    .option('-o, --output <file>', 'also write it as .md, .json or .txt (repeatable)', repeated)
+    .addHelpText(
+      'after',
+      examples(
+        'calibrate spec.yaml',
+        'calibrate spec.yaml --limit 20 --budget 1',
+        'calibrate spec.yaml --labels sheet.csv',
+      ),
+    )
+    .action((path: string, flags: Flags) => run(path, flags, io));
+}
