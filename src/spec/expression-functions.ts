@@ -7,15 +7,20 @@ function sum(list: unknown): number {
   return toList(list).reduce<number>((total, value) => total + toNumber(value), 0);
 }
 
+/** One answer is one vote whatever the order of its keys, the space around it, and whether a number is in quotes. */
+function ballotOf(value: unknown): unknown {
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return typeof value === 'object' ? value : String(value).trim();
+}
+
 function majority(list: unknown): unknown {
   const votes = new Map<string, { value: unknown; count: number }>();
   for (const value of toList(list)) {
     if (isEmpty(value)) continue;
-    // Two objects are one vote whatever the order of their keys.
-    const key = JSON.stringify(value, (_, inner) =>
-      isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort()) : inner,
-    );
-    votes.set(key, { value, count: (votes.get(key)?.count ?? 0) + 1 });
+    const key = JSON.stringify(value, (_, inner) => ballotOf(inner));
+    const vote = votes.get(key) ?? { value, count: 0 };
+    vote.count++;
+    votes.set(key, vote);
   }
   return [...votes.values()].reduce((best, vote) => (vote.count > best.count ? vote : best), { value: '', count: 0 })
     .value;

@@ -46,6 +46,8 @@ test.each([
   ['case.n > 3 && case.n == 12 && case.id != 7', true],
   ['previous.review.score >= 0.8 || !previous.review.pass', true],
   ["majority(['', 'b', 'a', null, 'a', 'b', ''])", 'b'],
+  ["majority(['no', 'yes', ' yes '])", 'yes'],
+  ["majority([5, 72, '72'])", 72],
   ["majority([{'a': 1, 'b': 2}, 3, {'b': 2, 'a': 1}]).b", 2],
   ["extract('1 then 22', '(\\\\d+)')", '22'],
   ['mean([1, 2]) + sum([true, false]) + max(1, 4) + min([3, 2])', 8.5],
