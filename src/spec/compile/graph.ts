@@ -49,6 +49,8 @@ const WORKERS = {
 const stepsRead = (reads: Reference[]): string[] =>
   reads.flatMap(({ path }) => (path[0] === 'steps' ? [path[1] as string] : []));
 
+const runs = (step: Step): boolean => !step.ablated || step.kind === 'verify';
+
 export function within(context: Context, names: Record<string, unknown>): Context {
   return { ...context, outline: { ...context.outline, ...names } };
 }
@@ -98,7 +100,9 @@ function compileUse(site: Site<StepSpec>, name: string, outer: Context, build: B
   if (!isRecord(used.value))
     throw new ValueError(
       `there is no harness \`${harness}\``,
-      suggest(harness, Object.keys(spec.value.harnesses)),
+      harness.includes('[')
+        ? 'Name the harness, not a variant, and give the values under this step’s `vars`.'
+        : suggest(harness, Object.keys(spec.value.harnesses)),
       'use',
     );
   if (build.trail.includes(harness)) {
@@ -254,7 +258,8 @@ function compileStep(site: Site<StepSpec>, key: string, name: string, outer: Con
   }
   for (const read of context.reads) outer.reads.push(read);
 
-  const ablated = build.ablated.has(name);
+  const isEmptied = 'graph' in body && body.graph.steps.length > 0 && !body.graph.steps.some(runs);
+  const ablated = build.ablated.has(name) || isEmptied;
   build.parts.push(
     JSON.stringify([
       name,
@@ -289,7 +294,6 @@ function compileOutput(
   const keys = Object.keys(site.value.steps ?? {});
   if (typeof given.value === 'string' && given.value.includes('{{')) return template(given, context, asText);
 
-  const runs = (step: Step): boolean => !step.ablated || step.kind === 'verify';
   if (given.value !== undefined) {
     const names = given.listed().map((entry) => {
       if (!keys.includes(entry.value))

@@ -1,12 +1,12 @@
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
-import { isRecord, type JsonSchema } from '../../json.ts';
+import { asText, isRecord, type JsonSchema } from '../../json.ts';
 import { validatorFor } from '../../json-schema.ts';
 import { compileExpression, type Expression } from '../expression.ts';
 import { counted } from '../limits.ts';
 import type { Value } from '../plan.ts';
 import type { Reference } from '../reference.ts';
-import type { Site } from '../source/site.ts';
+import { Site } from '../source/site.ts';
 import { compileTemplate } from '../template.ts';
 import { isNumeric, quoted } from '../values.ts';
 import type { Context } from './context.ts';
@@ -21,10 +21,24 @@ export function fixed<T>(value: T): Value<T> {
 /** Stands for a value whose fault has been noted, so it is never run. */
 export const BROKEN: Value<never> = { read: () => undefined as never, references: [] };
 
-function checkReference(
-  reference: Reference,
-  { compilation: { columns }, outline, scoring, conditional }: Context,
-): void {
+/** Throws where a var is missing here because it belongs to a matrix that does not reach this far. */
+function checkAxis(name: string, { compilation: { spec }, outline, scoring }: Context): void {
+  if (!isRecord(outline.vars) || Object.hasOwn(outline.vars, name)) return;
+  const sweeps = (holder: unknown): boolean =>
+    isRecord(holder) && isRecord(holder.matrix) && Object.hasOwn(holder.matrix, name);
+  const owner = Object.entries(spec.value.harnesses ?? {}).find(([, harness]) => sweeps(harness))?.[0];
+  if (owner === undefined && !sweeps(spec.value)) return;
+  throw new ValueError(
+    `\`vars\` has no \`${name}\``,
+    scoring
+      ? 'Scoring sees no `matrix`, so that all variants are graded alike.'
+      : `The \`matrix\` of \`${owner}\` does not pass through \`extends\` or \`use\`. Set \`${name}\` under \`vars\` there.`,
+  );
+}
+
+function checkReference(reference: Reference, context: Context): void {
+  const { compilation, outline, scoring, conditional } = context;
+  const { columns } = compilation;
   const path = columns?.match(reference.path, scoring) ?? reference.path;
   const [root, name] = path;
   if (root === 'steps' && 'steps' in outline && typeof name !== 'string') {
@@ -34,6 +48,7 @@ function checkReference(
     );
   }
   if (root === undefined) throw new ValueError(`\`${reference.text}\` means nothing outside #each and #with`);
+  if (root === 'vars' && typeof name === 'string') checkAxis(name, context);
   follow(outline, path);
   const lacking = root === 'case' && !reference.guarded && !conditional ? columns?.lacking(String(name)) : 0;
   if (lacking)
@@ -76,14 +91,21 @@ function compileTree(site: Site, context: Context): Value {
   const { value } = site;
   if (typeof value === 'string' && value.includes('{{')) return compileSource(site, context, 'template');
   if (typeof value !== 'object' || value === null) return fixed(value);
-  const parts = site.entries().map(([key, child]) => [key, compileTree(child, context)] as const);
-  if (parts.some(([, part]) => part === BROKEN)) return BROKEN;
-  if (parts.every(([, part]) => part.fixed)) return fixed(value);
+  // A key is a template too, so that each item of a fan-out can name its own file.
+  const parts = site
+    .entries()
+    .map(([key, child]) => [compileTree(new Site(key, child.origin), context), compileTree(child, context)] as const);
+  const all = parts.flat();
+  if (all.includes(BROKEN)) return BROKEN;
+  if (all.every((part) => part.fixed)) return fixed(value);
   return {
-    references: parts.flatMap(([, part]) => part.references),
+    references: all.flatMap((part) => part.references),
     read: Array.isArray(value)
       ? (scope, onMissing) => parts.map(([, part]) => part.read(scope, onMissing))
-      : (scope, onMissing) => Object.fromEntries(parts.map(([key, part]) => [key, part.read(scope, onMissing)])),
+      : (scope, onMissing) =>
+          Object.fromEntries(
+            parts.map(([key, part]) => [asText(key.read(scope, onMissing)), part.read(scope, onMissing)]),
+          ),
   };
 }
 

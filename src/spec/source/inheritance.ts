@@ -11,17 +11,21 @@ const REPLACED_WHOLE = ['rubric', 'schema'];
 /** The keys of these maps are the user's names, so a step may be called `rubric`. */
 const NAME_MAPS = ['steps', 'vars', 'metrics', 'files'];
 
-function overlay(base: Layer, changes: Layer, holdsNames: boolean): Layer {
+/** `removed` gathers the paths that a `null` took out, since two parents may both remove the same thing. */
+function overlay(base: Layer, changes: Layer, holdsNames: boolean, removed: Set<string>, prefix = ''): Layer {
   const merged = copyOf(base);
   for (const [key, value] of Object.entries(changes)) {
     const below = Object.hasOwn(merged, key) ? merged[key] : undefined;
     const merges = isRecord(value) && isRecord(below) && (holdsNames || !REPLACED_WHOLE.includes(key));
-    if (value === null && below !== undefined) delete merged[key];
-    else
+    const path = `${prefix}\n${key}`;
+    if (value === null && (below !== undefined || removed.has(path))) {
+      delete merged[key];
+      removed.add(path);
+    } else
       place(
         merged,
         key,
-        merges ? overlay(below, value, !holdsNames && NAME_MAPS.includes(key)) : value,
+        merges ? overlay(below, value, !holdsNames && NAME_MAPS.includes(key), removed, path) : value,
         originOf(changes, key),
       );
   }
@@ -63,9 +67,10 @@ export function inherit(harnesses: Site, problems: Problems): unknown {
     const lineage = new Set<string>();
     addLineage(name, lineage, [name]);
     let merged: Layer = {};
+    const removed = new Set<string>();
     for (const ancestor of lineage) {
       for (const key of NOT_INHERITED) delete merged[key];
-      merged = overlay(merged, all[ancestor] as Layer, false);
+      merged = overlay(merged, all[ancestor] as Layer, false, removed);
     }
     if (orphans.has(name)) {
       merged = {};
