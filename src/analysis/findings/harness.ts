@@ -37,18 +37,21 @@ function alwaysSo<T>(
   stepsOf: (outcome: TrialOutcome) => Record<string, T> | undefined,
   isSo: (step: T) => boolean,
 ): [step: string, harnesses: string[]][] {
-  const found = contestants.flatMap((contestant) => {
-    const always = new Map<string, boolean>();
-    for (const { outcome } of contestant.scored) {
-      for (const [name, step] of Object.entries(stepsOf(outcome) ?? {})) {
-        always.set(name, (always.get(name) ?? true) && isSo(step));
+  // To still a branch or a loop is what an ablation is for.
+  const found = contestants
+    .filter(({ info }) => !info.ablation)
+    .flatMap((contestant) => {
+      const always = new Map<string, boolean>();
+      for (const { outcome } of contestant.scored) {
+        for (const [name, step] of Object.entries(stepsOf(outcome) ?? {})) {
+          always.set(name, (always.get(name) ?? true) && isSo(step));
+        }
       }
-    }
-    return [...always.keys()]
-      .filter((name) => always.get(name))
-      .sort()
-      .map((name) => ({ name, contestant }));
-  });
+      return [...always.keys()]
+        .filter((name) => always.get(name))
+        .sort()
+        .map((name) => ({ name, contestant }));
+    });
   return [...groupBy(found, ({ name }) => name)].map(([name, group]) => [name, idsOf(group.map((x) => x.contestant))]);
 }
 
