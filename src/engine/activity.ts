@@ -4,7 +4,7 @@ import type { Call, CallOptions, CallRecord, EffectKind, Effects } from '../gate
 import { digest } from '../hash.ts';
 import type { Model } from '../models/types.ts';
 import type { Caller } from '../scoring/types.ts';
-import type { Step, Value } from '../spec/plan.ts';
+import type { Step, StepResult, Value } from '../spec/plan.ts';
 import type { Scope } from '../spec/values.ts';
 import { type Charge, chargesBefore, type Moment } from './clock.ts';
 import { firstCrossing, isSpike } from './gates.ts';
@@ -46,6 +46,8 @@ function placeOf({ rounds, items }: Frame, twin: number): string {
 export class Activity implements Caller {
   readonly calls: number[] = [];
   grade: StepTrace['grade'];
+  /** What a step that holds others has got so far. `metrics` read it where the trial ends inside that step. */
+  partial?: StepResult;
   /** The `place` of its draws. */
   place: string;
 

@@ -26,9 +26,19 @@ export type RunInner = (
   activity: Activity,
 ) => Promise<{ steps: Results; scope: Scope; output: StepResult }>;
 
+/** A round in which no step got anywhere does not count. */
+function cutShort({ step, partial = step.empty }: Activity, steps: Results): StepResult {
+  if (Object.values(steps).every(({ skipped }) => skipped)) return partial;
+  const history = [...((partial.history as Results[] | undefined) ?? []), steps];
+  return { ...partial, skipped: false, steps, ...(step.kind === 'steps' && { history, rounds: history.length }) };
+}
+
 const runInner: RunInner = async (graph, frame, activity) => {
   const { steps, scope, end } = await runGraph(graph, frame, activity.now);
-  if (!end) throw HALT;
+  if (!end) {
+    activity.partial = cutShort(activity, steps);
+    throw HALT;
+  }
   activity.now = end;
   return { steps, scope, output: outputOf(graph, steps, (template) => activity.read(template, scope)) };
 };
@@ -69,12 +79,16 @@ async function fanOut(whole: Activity): Promise<StepResult> {
   });
   const results = await Promise.all(runs.map((run) => attempt(run, true)));
   whole.now = latest([now, ...runs.map((run) => run.now)]);
-  if (results.some((result, index) => !result || isBlocking(runs[index] as Activity, result))) throw HALT;
-  return combine(whole, results as StepResult[]);
+  if (results.every((result) => result && !isBlocking(step, result, true)))
+    return combine(whole, results as StepResult[]);
+  const items = runs.map((run, index) => results[index] ?? run.partial ?? step.empty);
+  whole.partial = { ...step.empty, skipped: items.every(({ skipped }) => skipped), items };
+  throw HALT;
 }
 
-function isBlocking({ step }: Activity, result: StepResult): boolean {
-  return step.enforce && !result.skipped && result.pass === false;
+/** Under `best`, only the run that stands for the step must pass. */
+function isBlocking(step: Step, result: StepResult, isItem: boolean): boolean {
+  return step.enforce && !result.skipped && result.pass === false && !(isItem && step.fanOut?.best);
 }
 
 function record(activity: Activity, start: Moment, result: StepResult | undefined): void {
@@ -111,8 +125,7 @@ async function attempt(activity: Activity, isItem: boolean): Promise<StepResult 
     const isWhole = step.fanOut !== undefined && !isItem;
     if (isRemoved || (step.condition?.perItem === isItem && !isTaken(activity))) result = step.empty;
     else result = await (isWhole ? fanOut(activity) : perform(activity));
-    if (!isWhole && isBlocking(activity, result))
-      activity.end(result.verdict === 'unclear' ? 'unclear' : 'refused', step.name);
+    if (isBlocking(step, result, isItem)) activity.end(result.verdict === 'unclear' ? 'unclear' : 'refused', step.name);
   } catch (error) {
     if (error instanceof ValueError) {
       ledger.flag('bad-value', `${step.name}: ${error.message}`);
@@ -142,10 +155,10 @@ export async function runGraph(
     const frame = { ...outer, scope, setup: outer.setup || step.setup };
     const activity = new Activity(step, frame, outer.prefix + step.key, latest(after as Moment[]));
     const result = await attempt(activity, false);
-    if (!result) return undefined;
-    steps[step.key] = result;
-    visible[step.key] = result;
-    return isBlocking(activity, result) ? undefined : activity.now;
+    const reached = result ?? activity.partial ?? step.empty;
+    steps[step.key] = reached;
+    visible[step.key] = reached;
+    return !result || isBlocking(step, result, false) ? undefined : activity.now;
   };
   for (const step of graph.steps) ends.set(step.key, run(step));
 

@@ -54,7 +54,7 @@ export interface TrialOutcome {
   metrics?: Record<string, number>;
   /** Whether each step with an `if` ever ran, by step name. */
   branches?: Record<string, boolean>;
-  /** Each loop's most rounds, and whether its `until` held (absent without one), by step name. */
+  /** Each loop's most rounds, and whether its `until` ever held (absent without one), by step name. */
   loops?: Record<string, { rounds: number; done?: boolean }>;
   /** Whether the harness's own `verify` passed the very text that it delivered. */
   selfPassed?: boolean;

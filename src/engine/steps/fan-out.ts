@@ -23,6 +23,10 @@ export function combine(whole: Activity, items: StepResult[]): StepResult {
     ...(ran.find((item) => item.pass === false || item.valid === false) ?? first),
     text: ran.map((item) => item.text).join('\n\n'),
     ...('json' in first && { json: ran.map((item) => item.json) }),
+    ...('files' in first && { files: Object.fromEntries(ran.flatMap((item) => Object.entries(item.files ?? {}))) }),
+    ...('notes' in first && { notes: ran.flatMap((item) => item.notes || []).join('\n') }),
+    ...('truncated' in first && { truncated: ran.some((item) => item.truncated) }),
+    ...('done' in first && { done: ran.every((item) => item.done) }),
     items,
   };
 }

@@ -28,6 +28,7 @@ export async function runGroup(
       activity,
     );
     history.push(steps);
+    activity.partial = { ...step.empty, skipped: false, steps, rounds: round, history };
     const rank = loop.best ? activity.read(loop.best, scope) : round;
     if (!best || rank > best.rank) best = { steps, output, rank };
     done = loop.until !== undefined && activity.read(loop.until, scope);
@@ -37,7 +38,7 @@ export async function runGroup(
   const seen = frame.ledger.loops[step.name];
   frame.ledger.loops[step.name] = {
     rounds: Math.max(history.length, seen?.rounds ?? 0),
-    done: loop.until && done && (seen?.done ?? true),
+    done: loop.until && (done || seen?.done === true),
   };
   const { steps, output } = best as NonNullable<typeof best>;
   return { ...handOn(output), steps, rounds: history.length, history, done: done || !loop.until };
