@@ -1,9 +1,16 @@
 // A plan in which every branch past a cache miss goes the cheapest way, or the dearest.
-import type { Graph, Plan, Rubric, Step, Value } from '../spec/plan.ts';
+import { ValueError } from '../errors.ts';
+import type { Model } from '../models/types.ts';
+import type { Graph, GroupStep, Plan, Rubric, Step, Value } from '../spec/plan.ts';
+import { readPath, type Scope } from '../spec/values.ts';
+import { computed, filled, lengthened, madeUp, madeUpFrom } from './made-up.ts';
+
+type FanOut = NonNullable<Step['fanOut']>;
+type Loop = NonNullable<GroupStep['loop']>;
 
 export type Extreme = 'least' | 'most';
 
-/** The length of a list that a model has yet to write. */
+/** The length of a list, or the number of rounds, that a model has yet to write. */
 export const ASSUMED_ITEMS = 10;
 
 export interface Guessing {
@@ -11,15 +18,29 @@ export interface Guessing {
   /** Whether the trial has passed a call that is not cached, so that what its steps read is made up. */
   isGuessing(): boolean;
   assumed(what: 'items'): void;
+  /** Orders the models that a router can pick. */
+  dearness(model: Model): number;
 }
 
-function forced<T>(value: Value<T>, guessing: Guessing, assumed: () => T): Value<T> {
+function forced<T>(value: Value<T>, guessing: Guessing, assumed: (scope: Scope) => T): Value<T> {
   if (!value.references.some(({ path: [root] }) => root === 'steps' || root === 'previous' || root === 'item'))
     return value;
-  return { ...value, read: (scope, onMissing) => (guessing.isGuessing() ? assumed() : value.read(scope, onMissing)) };
+  return {
+    ...value,
+    read: (scope, onMissing) => (guessing.isGuessing() ? assumed(scope) : value.read(scope, onMissing)),
+  };
 }
 
-/** A failed required check spares the judge. */
+function attempted<T>(value: Value<T>, scope: Scope): T | undefined {
+  try {
+    return value.read(scope);
+  } catch (error) {
+    if (error instanceof ValueError) return undefined;
+    throw error;
+  }
+}
+
+/** A failed required check spares the judge, and so does an `extract` that finds nothing. */
 function assumeRubric(rubric: Rubric, { extreme, isGuessing }: Guessing): Rubric {
   if (extreme === 'least') return rubric;
   const criteria = rubric.criteria.map((criterion) => ({
@@ -27,42 +48,81 @@ function assumeRubric(rubric: Rubric, { extreme, isGuessing }: Guessing): Rubric
     get required() {
       return criterion.required && !isGuessing();
     },
+    get extract() {
+      return isGuessing() ? undefined : criterion.extract;
+    },
   }));
   return { ...rubric, criteria };
+}
+
+function assumeFanOut(fanOut: FanOut, guessing: Guessing): FanOut {
+  const isMost = guessing.extreme === 'most';
+  const { items, best } = fanOut;
+  const assumedItems = (scope: Scope): unknown[] => {
+    const unknown = madeUpFrom(items, scope, true);
+    // What is made of other steps' results is as long as their list, unless it is filtered.
+    const [source] = items.references.flatMap(({ path }) =>
+      path.includes('items') ? [readPath(scope, path.slice(0, path.indexOf('items') + 1))] : [],
+    );
+    if (Array.isArray(source)) {
+      const given = attempted(items, scope) ?? [];
+      return isMost && unknown && given.length < source.length ? source : given;
+    }
+    guessing.assumed('items');
+    return isMost ? Array.from({ length: ASSUMED_ITEMS }, (_, index) => madeUp(`${unknown}${index}`)) : [];
+  };
+  return { ...fanOut, items: forced(items, guessing, assumedItems), best: best && forced(best, guessing, () => 0) };
+}
+
+function assumeLoop({ max, until, best }: Loop, guessing: Guessing): Loop {
+  const isMost = guessing.extreme === 'most';
+  const rounds = (): number => {
+    guessing.assumed('items');
+    return isMost ? ASSUMED_ITEMS : 1;
+  };
+  return {
+    max: forced(max, guessing, (scope) => attempted(max, scope) ?? rounds()),
+    until: until && forced(until, guessing, () => !isMost),
+    best: best && forced(best, guessing, () => 0),
+  };
 }
 
 function assumeStep(step: Step, guessing: Guessing): Step {
   const isMost = guessing.extreme === 'most';
   const { condition, fanOut } = step;
-  const items = (): unknown[] => {
-    guessing.assumed('items');
-    return isMost ? Array.from({ length: ASSUMED_ITEMS }, (_, index) => `item ${index}`) : [];
-  };
   const assumed: Step = {
     ...step,
     condition: condition && { ...condition, ...forced(condition, guessing, () => isMost) },
-    // A list of other steps' results has its length already.
-    fanOut: fanOut && {
-      ...fanOut,
-      items: fanOut.items.references.some(({ path }) => path.includes('items'))
-        ? fanOut.items
-        : forced(fanOut.items, guessing, items),
-    },
+    fanOut: fanOut && assumeFanOut(fanOut, guessing),
     get enforce() {
       return step.enforce && !(isMost && guessing.isGuessing());
     },
   };
-  if ('model' in assumed && assumed.candidates.length > 1)
-    assumed.model = forced(assumed.model, guessing, () => assumed.candidates[0] as (typeof assumed.candidates)[0]);
+  if ('model' in assumed && assumed.candidates.length > 0) {
+    const byPrice = assumed.candidates.toSorted((a, b) => guessing.dearness(a) - guessing.dearness(b));
+    assumed.model = forced(assumed.model, guessing, () => byPrice.at(isMost ? -1 : 0) as Model);
+  }
   if (assumed.kind === 'verify') assumed.rubric = assumeRubric(assumed.rubric, guessing);
   if ('graph' in assumed) assumed.graph = assumeGraph(assumed.graph, guessing);
-  if (assumed.kind === 'steps' && assumed.loop?.until)
-    assumed.loop = { ...assumed.loop, until: forced(assumed.loop.until, guessing, () => !isMost) };
+  if (assumed.kind === 'steps' && assumed.loop) assumed.loop = assumeLoop(assumed.loop, guessing);
+  if (!isMost) return assumed;
+
+  if (assumed.kind === 'prompt') {
+    assumed.prompt = lengthened(assumed.prompt);
+    assumed.system &&= lengthened(assumed.system);
+  }
+  if (assumed.kind === 'verify') assumed.text = lengthened(assumed.text);
+  if (assumed.kind === 'compute') assumed.expression = computed(assumed.expression);
+  if (assumed.kind === 'use') assumed.vars = filled(assumed.vars);
   return assumed;
 }
 
-function assumeGraph(graph: Graph, guessing: Guessing): Graph {
-  return { ...graph, steps: graph.steps.map((step) => assumeStep(step, guessing)) };
+function assumeGraph({ steps, output, outer }: Graph, guessing: Guessing): Graph {
+  return {
+    steps: steps.map((step) => assumeStep(step, guessing)),
+    output: Array.isArray(output) || guessing.extreme === 'least' ? output : lengthened(output),
+    outer,
+  };
 }
 
 export function assume(plan: Plan, guessing: Guessing): Plan {

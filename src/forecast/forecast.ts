@@ -2,6 +2,8 @@
 import { runTrial } from '../engine/run-trial.ts';
 import type { Call } from '../gateway/types.ts';
 import { priceOf } from '../models/prices.ts';
+import type { Model } from '../models/types.ts';
+import { stepsOf } from '../spec/compile/variant.ts';
 import type { Plan } from '../spec/plan.ts';
 import type { Records } from '../store/records.ts';
 import { assume, type Extreme } from './assume.ts';
@@ -55,6 +57,16 @@ function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat
   });
 }
 
+/** The price of a like call to each model that a step picks as it runs. Others are left out, as the table is slow to load. */
+async function routedPrices({ variants }: Plan): Promise<Map<Model, number | null>> {
+  const routed = variants
+    .flatMap(({ graph }) => stepsOf(graph))
+    .flatMap((step) => ('candidates' in step && step.candidates.length > 1 ? step.candidates : []));
+  const prices = new Map<Model, number | null>();
+  for (const model of new Set(routed)) prices.set(model, await priceOf(model, { input: 1000, output: 1000 }));
+  return prices;
+}
+
 /** Sends nothing. Looks at about `mostTrials` trials. */
 export async function forecast(plan: Plan, records: Records, epoch: number, mostTrials: number): Promise<Forecast> {
   const rows = sampleRows(plan, mostTrials);
@@ -73,9 +85,10 @@ export async function forecast(plan: Plan, records: Records, epoch: number, most
       for (const name of FIGURES) outlay[name][extreme] += figures[name] * scale;
   };
 
+  const prices = await routedPrices(plan);
   for (const extreme of ['most', 'least'] as const) {
     if (extreme === 'least' && total.calls.most === 0) break;
-    const standIn = new StandIn(extreme, records, epoch);
+    const standIn = new StandIn(extreme, records, epoch, (model) => prices.get(model) ?? 0);
     const assumed = assume(plan, standIn);
     for (const row of rows) {
       for (const [index, variant] of assumed.variants.entries()) {

@@ -6,6 +6,7 @@ import { estimateInput } from '../models/cost.ts';
 import type { Model, ModelRequest, Usage } from '../models/types.ts';
 import { askedOf, keyOf, type Records } from '../store/records.ts';
 import type { Extreme, Guessing } from './assume.ts';
+import { madeUp } from './made-up.ts';
 
 /** Of a reply whose model has no `max_tokens`, and of a tool's result. */
 export const ASSUMED_REPLY_TOKENS = 2000;
@@ -37,6 +38,7 @@ export class StandIn implements Gateway, Guessing {
     readonly extreme: Extreme,
     records: Records,
     epoch: number,
+    readonly dearness: Guessing['dearness'],
   ) {
     this.cache = new CachedGateway(records, offlineSender, { epoch });
   }
@@ -79,7 +81,7 @@ export class StandIn implements Gateway, Guessing {
     const key = keyOf(askedOf(call));
     // At most, no two replies are alike; at least, all are, and what follows them is shared.
     const text = (tokens: number): string =>
-      this.extreme === 'least' ? SHORTEST_REPLY : key.padEnd(tokens * CHARACTERS_PER_TOKEN, '.');
+      this.extreme === 'least' ? SHORTEST_REPLY : madeUp(key, tokens * CHARACTERS_PER_TOKEN);
     switch (call.kind) {
       case 'person':
         return { text: text(0) };

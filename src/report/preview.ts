@@ -72,7 +72,8 @@ function sections(preview: Preview): Section[] {
     'A call that several harnesses share stands under the first. Tokens are estimated from the prompts’ length. The upper bound takes every branch, round, tool turn and repair.',
     assumptions.includes('reply') &&
       `A reply with no \`max_tokens\` is taken to be at most ${whole(ASSUMED_REPLY_TOKENS)} tokens; a reasoning model can use more. \`--budget\` is a true ceiling.`,
-    assumptions.includes('items') && `A list that a model writes is taken to have at most ${ASSUMED_ITEMS} items.`,
+    assumptions.includes('items') &&
+      `A list or a count that a model writes is taken to be at most ${ASSUMED_ITEMS} items or rounds.`,
   ].filter((note) => note !== false);
   const missed = harnesses.filter(({ why_not_cached }) => why_not_cached).slice(0, MOST_DRAWN);
   const keys =

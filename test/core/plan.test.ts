@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { graphLines, mermaidOf } from '../../src/report/graph.ts';
 import { bench } from '../support/bench-spec.ts';
+import { judgedCriteria, verdict } from '../support/chat-server.ts';
 
 const planned = async (cli, ...args) => JSON.parse((await cli(['plan', 'spec.yaml', '--json', ...args])).stdout);
 const review = { verify: '{{steps.draft.text}}', rubric: { criteria: { ok: { type: 'contains', value: 'ok' } } } };
@@ -42,6 +43,53 @@ test.each([
   expect(stderr).toContain('6 trials: 2 to 10 calls to send');
   expect(summary.calls.sent).toBe(before.calls[extreme]);
   expect(await planned(cli)).toMatchObject({ calls: { most: 0 }, cached: summary.calls.sent + summary.calls.cached });
+});
+
+test('the upper bound counts the calls that follow from a reply’s fields and numbers', async () => {
+  const first = (name) => ({ prompt: `${name} {{vars.v}}` });
+  const sweep = (steps, more = {}) => ({ matrix: { v: [1, 2] }, steps, ...more });
+  const harnesses = {
+    field: sweep({ a: first('field') }, { output: '{{steps.a.json.n}}' }),
+    reads: sweep({ a: first('reads'), b: { prompt: 'Then {{steps.a.json.id}}' } }),
+    sums: sweep({ a: first('sums'), b: { compute: 'steps.a.json.id + 1' }, c: { prompt: 'Sum {{steps.b.text}}' } }),
+    rated: sweep({
+      a: { prompt: 'Rate {{vars.v}}', samples: 2, best: 'int(item.text)' },
+      b: { ...first('rated'), needs: 'a' },
+    }),
+    kept: sweep({
+      a: { ...first('kept'), samples: 2 },
+      b: { each: 'steps.a.items.filter(a, a.valid)', prompt: 'Keep {{item.text}}' },
+    }),
+    listed: sweep({ a: first('listed'), b: { each: 'steps.a.json.list', prompt: 'Item {{item.id}}' } }),
+    rounds: sweep({ a: first('rounds'), b: { loop: { max: '{{steps.a.json.n}}' }, steps: { c: first('round') } } }),
+    inner: { vars: { id: 0 }, steps: { a: { prompt: 'Inner {{vars.id}}' } } },
+    uses: sweep({ a: first('uses'), b: { use: 'inner', vars: { id: '{{steps.a.json.id}}' } } }),
+  };
+  const rubric = { criteria: { good: { type: 'judge', value: 'Is it good?', extract: '\\d+}?$' } } };
+  const { cli, run } = await bench(
+    (request) => {
+      if (judgedCriteria(request)) return verdict(request, 1);
+      const id = request.index;
+      return request.prompt.startsWith('Rate') ? '7' : { json: { list: [{ id }, { id }], n: 3, id } };
+    },
+    { harnesses, rubric },
+  );
+  const before = await planned(cli);
+  const { harness, summary } = await run();
+  const ids = before.harnesses.map(({ id }) => id);
+  const most = before.harnesses.map(({ calls }) => calls.most);
+  expect(ids.filter((id, index) => most[index] < harness[id].calls)).toEqual([]);
+  expect(before.judge.calls.most).toBe(2 * ids.length);
+  expect(before.calls.least).toBeLessThanOrEqual(summary.calls.sent);
+});
+
+test('a router’s bounds take its cheapest model and its dearest', async () => {
+  const { cli } = await bench(undefined, (server) => {
+    const priced = (output) => server.model(`m${output}`, { max_tokens: 1, price: { input: 0, output } });
+    const steps = { route: { prompt: 'Which?' }, answer: { prompt: 'Go', model: '{{steps.route.text}}' } };
+    return { models: { default: priced(2e6), dear: priced(9e6), cheap: priced(1e6) }, harnesses: { h: { steps } } };
+  });
+  expect((await planned(cli)).cost_usd).toEqual({ least: 3, most: 11 });
 });
 
 test('plan says why a call misses the cache', async () => {

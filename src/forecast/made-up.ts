@@ -1,0 +1,73 @@
+// A stand-in's reply has no fields and nothing to extract. What is worked out from it would be empty or an error, and
+// so hide the calls that follow. In the dearest plan, such a value is made up in turn.
+import { ValueError } from '../errors.ts';
+import { digest } from '../hash.ts';
+import { asText, isRecord } from '../json.ts';
+import type { Value } from '../spec/plan.ts';
+import { EACH, type Reference } from '../spec/reference.ts';
+import { isEmpty, readPath, type Scope } from '../spec/values.ts';
+
+/** A private-use character, which no real text is likely to hold. */
+const MARK = '\uE000';
+
+/** A text that stands for an unknown one. Texts from different `sources` differ, so what reads them is not shared. */
+export function madeUp(sources: string, length = 0): string {
+  return (MARK + digest(sources)).padEnd(length, '.');
+}
+
+/** The made-up texts along a path, or in the list at its end. `whole` also counts one that is read as it is. */
+function along(value: unknown, path: Reference['path'], whole: boolean): string[] {
+  const [key, ...rest] = path;
+  if (typeof value === 'string') return value.includes(MARK) && (whole || key !== undefined) ? [value] : [];
+  if (isRecord(value) && typeof value.text === 'string' && value.text.includes(MARK)) {
+    const isDerived = key === 'json' || key === 'notes' || key === 'criteria';
+    if (isDerived || (whole && key === undefined)) return [value.text];
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  if (key === EACH || key === undefined) return Object.values(value).flatMap((item) => along(item, rest, whole));
+  return along(readPath(value, [key]), rest, whole);
+}
+
+/** One text for all the made-up ones that a value reads, as long as the longest. */
+export function madeUpFrom({ references }: Value, scope: Scope, whole: boolean): string | undefined {
+  const texts = references.flatMap(({ path }) => along(scope, path, whole));
+  if (texts.length === 0) return undefined;
+  return madeUp(
+    texts.join(),
+    texts.reduce((longest, text) => Math.max(longest, text.length), 0),
+  );
+}
+
+/** A template that is as long as the fields that it reads could be. */
+export function lengthened(value: Value<string>): Value<string> {
+  return {
+    ...value,
+    read: (scope, onMissing) => value.read(scope, onMissing) + (madeUpFrom(value, scope, false) ?? ''),
+  };
+}
+
+/** An expression that gives a made-up text where it reads one, unless it hands that on. */
+export function computed(value: Value): Value {
+  const read: Value['read'] = (scope, onMissing) => {
+    const unknown = madeUpFrom(value, scope, true);
+    if (!unknown) return value.read(scope, onMissing);
+    try {
+      const result = value.read(scope, onMissing);
+      return asText(result).includes(MARK) ? result : unknown;
+    } catch (error) {
+      if (error instanceof ValueError) return unknown;
+      throw error;
+    }
+  };
+  return { ...value, read };
+}
+
+/** The vars of a `use`, with a made-up text for each that a missing field left empty. */
+export function filled(value: Value<Scope>): Value<Scope> {
+  const read: Value<Scope>['read'] = (scope, onMissing) => {
+    const unknown = madeUpFrom(value, scope, false);
+    const vars = Object.entries(value.read(scope, onMissing));
+    return Object.fromEntries(vars.map(([name, given]) => [name, unknown && isEmpty(given) ? unknown : given]));
+  };
+  return { ...value, read };
+}
