@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, score } from '../../../../analysis/wording.ts';
 import { unitsOf } from '../../../cells.ts';
@@ -16,12 +16,12 @@ export function Shortfall({ harness, summary }: RowProps): JSX.Element {
   return (
     <>
       {shortfallOf(harness, summary).map(({ text, filter }, index) => (
-        <span key={text}>
+        <Fragment key={text}>
           {index > 0 && '; '}
           <a class="quiet" href={trialsLink(summary.run, { harness: harness.id, ...filter })}>
             {text}
           </a>
-        </span>
+        </Fragment>
       ))}
     </>
   );
@@ -102,14 +102,17 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
           <tr key={harness.id}>
             <td class="rank">{harness.rank ?? UNKNOWN}</td>
             <th scope="row">
-              <span class="badges">
-                <a class="quiet name" href={harnessLink(run, harness.id)} title={harness.description}>
+              <div class="naming">
+                <a class="quiet name" href={harnessLink(run, harness.id)}>
                   {harness.id}
                 </a>
                 <Badges harness={harness} summary={summary} />
-              </span>
-              <p class="note">
-                {harness.rank === 1 ? harness.description : <Shortfall harness={harness} summary={summary} />}
+                <span class="note about" title={harness.description}>
+                  {harness.description}
+                </span>
+              </div>
+              <p class="why">
+                <Shortfall harness={harness} summary={summary} />
               </p>
             </th>
             <Score harness={harness} summary={summary} figure="quality" domain={domains.quality} />

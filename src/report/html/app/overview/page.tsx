@@ -31,6 +31,7 @@ export function Overview({ run, route }: PageProps): JSX.Element {
           <h1>{summary.name}</h1>
           <p class="note">
             {size.join(' × ')} · {when(summary.started_at)}
+            {summary.recordings && ' · with recorded replies'}
           </p>
         </div>
         {summary.description && <p class="unclear">{summary.description}</p>}

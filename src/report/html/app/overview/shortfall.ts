@@ -37,7 +37,7 @@ function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary:
     .filter(({ lost }) => lost > 0)
     .sort((a, b) => b.lost - a.lost);
   if (!worst || summary.criteria.length < 2) return { text: lower, filter: { show: 'lost' } };
-  return { text: `${lower}, most on ${worst.name}`, filter: { criterion: worst.name } };
+  return { text: `${lower}, most on “${worst.name}”`, filter: { criterion: worst.name } };
 }
 
 /** What keeps a harness's mean below the leader's, largest first. It says nothing of whether the gap is clear. */

@@ -29,7 +29,7 @@ export function FigureTiles({ summary, harness }: { summary: Summary; harness: H
         );
       })}
       <Tile label="Cost a trial" value={<Mean of={cost} write={SPENDING.cost_usd.write} to={trials('cost')} />}>
-        {cost ? `${dollars(cost.mean * 1000)} for 1,000` : 'no price is known'}
+        {cost ? cost.mean > 0 && `${dollars(cost.mean * 1000)} for 1,000` : 'no price is known'}
       </Tile>
     </>
   );
@@ -48,7 +48,9 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
           <strong>With other weights than the run’s.</strong> <a href={href({ run })}>Put them back</a>
         </p>
       )}
-      <p class="verdict">{summary.verdict}</p>
+      <p class="verdict">
+        <Prose text={summary.verdict} names={harnesses.map(({ id }) => id)} />
+      </p>
       {leader?.rank && (
         <dl class="tiles">
           <Tile label="Ranked first" value={<a href={harnessLink(run, leader.id)}>{leader.id}</a>}>
@@ -70,9 +72,9 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
 function FindingList({ findings }: Pick<Summary, 'findings'>): JSX.Element {
   return (
     <ul class="findings">
-      {findings.map(({ message }) => (
+      {findings.map(({ message, harnesses }) => (
         <li key={message}>
-          <Prose text={message} />
+          <Prose text={message} names={harnesses} />
         </li>
       ))}
     </ul>

@@ -33,7 +33,7 @@ export function Ending({ outcome: { status, cause, flags } }: Pick<Result, 'outc
 
 function missed({ outcome }: Result): string {
   const names = outcome.criteria.filter(({ score }) => score !== null && score < 1).map(({ name }) => name);
-  return names.length && outcome.status === 'delivered' ? `missed ${listed(names)}` : '';
+  return names.length && outcome.status === 'delivered' ? `missed: ${listed(names)}` : '';
 }
 
 function Rows({ run, route, table, found }: PageProps & { table: TrialTable; found?: number[] }): JSX.Element {
