@@ -34,6 +34,8 @@ export class CaseForm {
   private readonly columns = new Map<string, Json | undefined>();
   /** A client may send a row of the dataset as it is. */
   private readonly scoringOnly = new Set(['gold', 'rubric']);
+  /** The columns that hold lists or maps, and so cannot take a text. */
+  private readonly structured = new Set<string>();
   private readonly needs: Need[];
   private readonly historyField?: string;
   private readonly chosen?: string;
@@ -44,13 +46,15 @@ export class CaseForm {
     textField?: string,
   ) {
     for (const { fields, hidden = {} } of plan.cases) {
-      for (const [name, value] of Object.entries(fields))
+      for (const [name, value] of Object.entries(fields)) {
         if (!this.columns.has(name) || isEmpty(value)) this.columns.set(name, isEmpty(value) ? value : undefined);
+        if (typeof value === 'object' && value !== null) this.structured.add(name);
+      }
       for (const name in hidden) this.scoringOnly.add(folded(name));
     }
     const reads = caseReads(variant);
-    const history = reads.find(({ asMessages, path }) => asMessages && this.holdsLists(path))?.path[0];
-    this.historyField = history && this.columnOf(history);
+    const histories = reads.flatMap(({ asMessages, path: [name = ''] }) => (asMessages && this.columnOf(name)) || []);
+    this.historyField = histories.find((column) => this.structured.has(column));
 
     const whole = [...this.columns.keys()].filter((name) => !BOOKKEEPING.includes(name));
     const needs = new Map<string, Need>();
@@ -104,11 +108,6 @@ export class CaseForm {
     return this.columns.has(name) ? name : [...this.columns.keys()].find((column) => folded(column) === folded(name));
   }
 
-  private holdsLists(path: string[]): boolean {
-    for (const item of this.plan.cases) if (Array.isArray(readPath(this.plan.spelt(item).fields, path))) return true;
-    return false;
-  }
-
   private known(sent: JsonObject): JsonObject {
     const given: JsonObject = Object.create(null);
     for (const [name, value] of Object.entries(sent)) {
@@ -133,7 +132,9 @@ export class CaseForm {
 
   /** The fields that a text could be meant for: the most needed of those that the request leaves open. */
   private openIn(given: JsonObject): string[] {
-    const open = this.needs.filter(({ path }) => !Object.hasOwn(given, path[0] as string));
+    const open = this.needs.filter(
+      ({ path: [name = ''] }) => !Object.hasOwn(given, name) && !this.structured.has(name),
+    );
     const tiers = [open.filter(({ always, guarded }) => always && !guarded), open.filter(({ always }) => always), open];
     return [...new Set(tiers.find((tier) => tier.length > 0)?.map(({ path }) => path[0] as string))];
   }
@@ -145,16 +146,18 @@ export class CaseForm {
 
   private placed(text: string, given: JsonObject): JsonObject {
     const target = this.targetOfText(given);
-    if (target !== undefined) return { [target]: text };
+    const missing = this.missingIn(given);
+    const isEnough = target !== undefined && missing.every((name) => name === target);
     // For a chat client that can send nothing but messages.
-    const fields = objectIn(text);
+    const fields = isEnough ? undefined : objectIn(text);
     if (fields) return this.known(fields);
-    const open = this.chosen ? [] : this.openIn(given);
+    if (target !== undefined) return { [target]: text };
+    const open = [...new Set([...missing, ...(this.chosen ? [] : this.openIn(given))])];
     if (open.length === 0)
       throw badRequest('The harness would not read this text: no field of the case is left for it.');
     throw new Rejection(
       'missing_field',
-      `The harness reads ${listed(open)}, and a text fills only one. Send the others under \`case\`, or all as a JSON object.`,
+      `The harness reads ${listed(open)}, which one text cannot fill. Send fields under \`case\`, or as a JSON object in the text.`,
     );
   }
 

@@ -1,10 +1,12 @@
+import { ValueError } from '../errors.ts';
 import { isRecord } from '../json.ts';
 import type { Value, Variant } from '../spec/plan.ts';
+import type { Scope } from '../spec/values.ts';
 
 export interface CaseRead {
   /** Below `case`, up to the first list or computed key. Empty for the whole case. */
   path: string[];
-  /** Whether it stands in or under a template's `#if`. */
+  /** Whether the template does without it, through an `#if`. */
   guarded: boolean;
   /** Whether it is all of a step's `messages`. */
   asMessages: boolean;
@@ -20,19 +22,30 @@ function* valuesIn(node: unknown, key: string): Generator<[key: string, value: V
   else for (const [name, inner] of Object.entries(node)) if (!OPAQUE.includes(name)) yield* valuesIn(inner, name);
 }
 
+/** The names that a template misses when there is nothing at all, such as one in the `else` of `{{#if previous}}`. */
+function missedBy(value: Value, vars: Scope): Set<string> {
+  const missed = new Set<string>();
+  try {
+    value.read({ case: {}, vars }, (name) => missed.add(name));
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+  }
+  return missed;
+}
+
 /** What the harness's templates and expressions read of a case. */
-export function caseReads({ graph, files }: Variant): CaseRead[] {
-  return [...valuesIn({ graph, files }, '')].flatMap(([key, { references, lenient }]) =>
-    references
-      .filter(({ path }) => path[0] === 'case')
-      .map(({ path, guarded }) => {
-        const end = path.findIndex((part) => typeof part !== 'string');
-        return {
-          path: path.slice(1, end < 0 ? undefined : end) as string[],
-          // An expression takes a missing number for 0, which could wave an answer past a check.
-          guarded: guarded && !lenient,
-          asMessages: key === 'messages' && references.length === 1 && path.length === 2,
-        };
-      }),
-  );
+export function caseReads({ graph, files, vars }: Variant): CaseRead[] {
+  return [...valuesIn({ graph, files }, '')].flatMap(([key, value]) => {
+    const references = value.references.filter(({ path }) => path[0] === 'case');
+    // An expression takes a missing number for 0, which could wave an answer past a check. So it guards nothing.
+    const missed = !value.lenient && references.some(({ guarded }) => guarded) && missedBy(value, vars);
+    return references.map(({ path, text, guarded }) => {
+      const end = path.findIndex((part) => typeof part !== 'string');
+      return {
+        path: path.slice(1, end < 0 ? undefined : end) as string[],
+        guarded: guarded && missed && !missed.has(text),
+        asMessages: key === 'messages' && value.references.length === 1 && path.length === 2,
+      };
+    });
+  });
 }

@@ -39,7 +39,7 @@ test('with several fields, a text fills the one that is left, in the dataset’s
   const whole = '{"passage":"P","question":"Q","hint":""}';
   expect(JSON.stringify(fill({ text: 'P', fields: { question: 'Q' } }).fields)).toBe(whole);
   expect(JSON.stringify(fill({ text: '{"question": "Q", "passage": "P"}' }).fields)).toBe(whole);
-  expect(() => fill({ text: 'Q' })).toThrow('reads `passage`, `question`, and a text fills only one');
+  expect(() => fill({ text: 'Q' })).toThrow('reads `passage`, `question`, which one text cannot fill');
   const chosen = await formFor(cases, { a: { prompt: '{{case}}' } }, { field: 'hint' });
   expect(chosen({ text: 'H', fields: { passage: 'P', question: 'Q' } }).fields.hint).toBe('H');
 });
@@ -71,4 +71,15 @@ test('a harness that takes its earlier turns from a field gets the conversation 
   ];
   const fill = await formFor([{ q: 'q', before: turns }], { a: { messages: '{{case.before}}', prompt: '{{case.q}}' } });
   expect(fill({ text: 'c' }, { turns })).toEqual({ fields: { q: 'c', before: turns }, said: 'c' });
+});
+
+test('a text never goes to a list, and a field in the `else` of a loop’s test is needed', async () => {
+  const system = '{{#each case.studies}}{{finding}}{{/each}}';
+  const draft = { system, prompt: '{{#if previous}}Revise{{else}}Write on {{case.topic}}{{/if}}' };
+  const studies = [{ finding: 'f' }];
+  const fill = await formFor([{ topic: 't', studies }], { refine: { loop: { max: 2 }, steps: { draft } } });
+  expect(() => fill({ text: 'T' })).toThrow('reads `studies`, which the request lacks');
+  expect(() => fill({ fields: { studies } })).toThrow('reads `topic`');
+  for (const request of [{ text: 'T', fields: { studies } }, { text: JSON.stringify({ topic: 'T', studies }) }])
+    expect(fill(request).fields).toEqual({ topic: 'T', studies });
 });

@@ -107,7 +107,7 @@ export function define(command: Command, io: Io): void {
     .addHelpText(
       'after',
       examples(
-        'serve configs/scaffolding.yaml --harness v4 --simulate',
+        'serve configs/scaffolding.yaml --harness v1 --simulate',
         'serve spec.yaml --harness best --set harnesses.best.gates.timeout=30s',
         'serve configs/gates.yaml --harness GATE-no-L2 --stdio < turns.jsonl',
       ),
