@@ -52,8 +52,11 @@ export function guardFor(checkout: Checkout, candidate: Plan, fix: string): Load
       if (!checkout.holds(path))
         throw new ValueError(`the base would read ${showPath(path)}, which lies outside its commit`, fix);
     },
-    variable(name) {
-      throw new ValueError(`the base would give a command your variable ${name}`, fix, 'env');
+    command(program, env = {}) {
+      // A list passes on the user's values. A map can hold LD_PRELOAD or PATH, which act before the sandbox does.
+      if (Object.keys(env).length > 0) throw new ValueError('the base would set a command’s variables', fix, 'env');
+      // The sandbox shows the installation of whichever program it runs.
+      if (program.includes('{{')) throw new ValueError('the base would choose a program while it runs', fix);
     },
     spec(written, problems) {
       for (const { section, accessOf, allowed } of rules) {

@@ -13,12 +13,13 @@ const INSTALLED_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'pyvenv.cf
 const behindShim = new Map<string, Promise<string>>();
 
 /** The absolute path of an installed program. */
-export async function locateProgram(name: string, { env, searchPath, folder }: Confinement): Promise<string> {
+export async function locateProgram(name: string, { env, searchPath, folder, named }: Confinement): Promise<string> {
   const path = isAbsolute(name) ? name : findProgram(name, env.PATH ?? searchPath);
   if (!path || !isProgram(path)) {
     throw new CallError('request', `The program \`${name.slice(0, 200)}\` is not installed, or is not on PATH.`);
   }
-  if (basename(dirname(path)) !== 'shims') return path;
+  // A version manager runs outside the sandbox, so the project's own files must not pass for one.
+  if (basename(dirname(path)) !== 'shims' || Object.values(named).includes(path)) return path;
   const key = `${path}\0${folder}`;
   const found = behindShim.get(key) ?? askVersionManager(path, searchPath, folder);
   behindShim.set(key, found);

@@ -25,7 +25,7 @@ export function resolveConfinement(
   const searchPath = around.env.PATH ?? '';
   if (sandboxed && !findSandbox(searchPath)) throw noSandbox();
   checkVariables(spec.env);
-  if (Array.isArray(spec.env)) for (const name of spec.env) guard?.variable(name);
+  guard?.command(String(argv[0]), spec.env);
   const { identity: variables, ...environment } = resolveVariables(spec.env, around.env);
   const timeoutMs = timeoutOf(spec);
 

@@ -1,11 +1,13 @@
+import type { ConfinementSpec } from './shape.ts';
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Limits on a spec that is not trusted. Each throws a ValueError where the spec may not have what it asks for. */
 export interface Guard {
   /** Asked before a file or folder is read. */
   path(absolute: string): void;
-  /** Asked before one of the user's variables is given to a command. */
-  variable(name: string): void;
+  /** Asked of each command, with its first word as written. */
+  command(program: string, env: ConfinementSpec['env']): void;
 }
 
 /** What a model, tool or command needs to know of the place that declares it. */

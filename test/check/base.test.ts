@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { findSandbox } from '../../src/sandbox/paths.ts';
@@ -128,9 +128,27 @@ describe('a base that is not an ancestor of HEAD', () => {
       ...(hasSandbox && {
         mounted: () => running({ run: ['ls'], mounts: [outside.dir] }),
         named: () => running({ run: ['cat', secret] }),
+        chosen: () => running({ run: ['{{case.q}}'] }),
+        searched: () => running({ run: ['ls'], env: { PATH: outside.dir } }),
         variable: () => running({ run: ['env'], env: ['MY_KEY'] }),
       }),
     });
+  });
+
+  it.runIf(hasSandbox)('cannot pass its own script off as a version manager', async () => {
+    const repo = await repository();
+    repo.branch('side', () => {
+      const scripts = { 'kit/shims/say': 'echo ok', 'kit/bin/kit': `#!/bin/sh\ntouch ${join(repo.dir, 'ran')}` };
+      for (const [path, line] of Object.entries(scripts)) {
+        repo.write({ [path]: `${line}\n` });
+        chmodSync(join(repo.dir, path), 0o755);
+      }
+      repo.edit({
+        harnesses: { bare: { output: ['say'], steps: { say: { run: ['kit/shims/say'], mounts: ['kit'] } } } },
+      });
+    });
+    expect((await repo.check([], { base: 'side' })).report.harnesses[0].metrics[0].base).toBe(1);
+    expect(existsSync(join(repo.dir, 'ran'))).toBe(false);
   });
 
   it('sends no key, variable or output to an address of its own', async () => {
