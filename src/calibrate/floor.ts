@@ -57,14 +57,11 @@ function testOf(contestant: Contestant, plan: Plan, isBaseline: boolean): Calibr
 
   if (undelivered >= trials / 2) return said('fail', 'It seldom returns a whole deliverable.', ...causes);
   if (value < floor) {
+    const seen = `It scores ${amount(value)} under ${plan.baseline}, below the floor of ${floor}.`;
     const advice =
-      'A harness seldom makes up for that. Use a stronger model, or lower `band` if the task is meant to be so hard.';
-    return said(
-      'fail',
-      `It scores ${amount(value)} under ${plan.baseline}, below the floor of ${floor}.`,
-      advice,
-      ...causes,
-    );
+      'The task may be beyond it. Use a stronger model, or set a lower `band` if the task is meant to be so hard.';
+    // Without a `band` the floor is only our guess.
+    return said(plan.band || value === 0 ? 'fail' : 'warning', seen, advice, ...causes);
   }
   if (undelivered > 0) return said('warning', ...causes);
   if (isBaseline && value > ceiling)

@@ -90,7 +90,8 @@ async function compare(
     return earlier && earlier.info.fingerprint !== fingerprint ? [{ id, base: earlier, candidate }] : [];
   });
   const runs = base && pairs.length > 0 && cases.length > 0;
-  if (runs) await storeFor(base, folder, options);
+  // Where both have recorded the same call, the first answer stays in the cache, and later runs want the candidate's.
+  if (runs) for (const plan of [chosen, base]) await storeFor(plan, folder, options);
   const { checks, looks = [] } = runs
     ? await decide(groundOf(base, chosen, cases, options.repeat), pairs, folder, options)
     : {};
