@@ -104,7 +104,7 @@ for (const drop of drops.map(amount)) {
   }
   const { low = 0, high = 1 } = wilson(seen.regressed, tries) ?? {};
   console.log(
-    `${cases}×3, ${levels} levels, drop ${drop}: regressed in ${seen.regressed} of ${tries}, ${percent(seen.regressed / tries, 1)} ` +
+    `${cases}×3, ${levels} levels, drop ${drop}: regressed in ${seen.regressed} of ${tries}, ${percent(seen.regressed / tries, 2)} ` +
       `[${percent(low, 1)}, ${percent(high, 1)}]; ${seen.inconclusive} inconclusive, ${seen.pass} pass; ` +
       `${seen.secondLooks} second looks; mean change ${measured.toFixed(3)}; ${((server.calls - callsBefore) / tries).toFixed(1)} calls a try`,
   );
