@@ -51,6 +51,10 @@ export function reweigh<T extends Result>(result: T, weights: Record<string, num
   return { ...result, outcome: { ...outcome, criteria }, quality: gradeOf(criteria, outcome.threshold).score };
 }
 
+export function delivers({ status, flags }: TrialOutcome): boolean {
+  return status === 'delivered' && !flags?.includes('empty');
+}
+
 export function passes({ quality, outcome }: { quality: number | null; outcome: TrialOutcome }): boolean {
   return quality !== null && quality >= outcome.threshold;
 }

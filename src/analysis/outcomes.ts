@@ -2,7 +2,7 @@
 import type { GraphNode } from '../engine/trial.ts';
 import { chanceOfAll, wilson } from '../stats/proportion.ts';
 import { type Sample, sampleOf, tidy } from '../stats/sample.ts';
-import { type Contestant, columnOf, countTrials, passes, type Tally, trialsInCase } from './contestant.ts';
+import { type Contestant, columnOf, countTrials, delivers, passes, type Tally, trialsInCase } from './contestant.ts';
 import { sumOf } from './groups.ts';
 import type { Decisions, Passes, Rate, SpendSummary } from './summary.ts';
 import type { Totals } from './table.ts';
@@ -87,8 +87,7 @@ export function riskOf({
 /** Whether a trial under a `decision` criterion made that error. An empty output is a rejection. */
 export function erred(tally: Pick<Tally, 'outcome'>): boolean {
   const risk = riskOf(tally);
-  const accepted = tally.outcome.status === 'delivered' && !tally.outcome.flags?.includes('empty');
-  return risk === 'unclear' || accepted !== (risk === 'false_reject');
+  return risk === 'unclear' || delivers(tally.outcome) !== (risk === 'false_reject');
 }
 
 /**

@@ -2,7 +2,7 @@ import type { CompositeSettings, RunFooter } from '../engine/trial.ts';
 import { tidy } from '../stats/sample.ts';
 import { compare, estimateOf, populationOf } from './comparison.ts';
 import { anchorsOf, compositeOf, SPENDS, type Weights } from './composite.ts';
-import { type Contestant, contestantsOf, countTrials, hasScores } from './contestant.ts';
+import { type Contestant, contestantsOf, countTrials, delivers, hasScores, type Tally } from './contestant.ts';
 import { errorsOf } from './errors.ts';
 import { findingsOf } from './findings/index.ts';
 import { sumOf } from './groups.ts';
@@ -72,7 +72,11 @@ function harnessSummary(
 
 function criteriaOf(contestants: Contestant[]): Summary['criteria'] {
   const tallies = contestants.flatMap(({ scored }) => scored);
-  const weights = meansByName(tallies, ({ outcome }) => outcome.criteria.map(({ name, weight }) => [name, weight]));
+  const weightsIn = (some: Tally[]): Record<string, number> =>
+    meansByName(some, ({ outcome }) => outcome.criteria.map(({ name, weight }) => [name, weight]));
+  // A trial that was rightly refused has all its weight on the decision, which is not what the rubric says.
+  const underWholeRubric = tallies.filter(({ outcome }) => !outcome.credited || delivers(outcome));
+  const weights = { ...weightsIn(tallies), ...weightsIn(underWholeRubric) };
   return Object.entries(weights).map(([name, weight]) => ({ name, weight }));
 }
 
