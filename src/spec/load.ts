@@ -7,6 +7,7 @@ import { redact, redactValue } from '../redact.ts';
 import { resolveTool } from '../tools/resolve.ts';
 import type { Compilation } from './compile/context.ts';
 import { loadDataset } from './compile/dataset.ts';
+import { idleAxes } from './compile/idle-axes.ts';
 import { countSteps, limitSteps, outlineOfSteps } from './compile/results.ts';
 import { compileScoring, verifierFindings } from './compile/scoring.ts';
 import { compileBand, compileComposite, compileExpect } from './compile/settings.ts';
@@ -183,7 +184,7 @@ export async function loadSpec(path: string, options: LoadOptions = {}): Promise
     repeat: spec.value.repeat ?? DEFAULT_REPEAT,
     ...report,
     recordings: recordings.value && resolve(recordings.origin.file.folder, recordings.value.replace(FILE_PREFIX, '')),
-    findings: verifierFindings(variants, scoring),
+    findings: [...verifierFindings(variants, scoring), ...idleAxes(variants, spec.value)],
     unconfined: [...agents, ...compilation.unconfined],
     snapshot: snapshotOf(written.value, compilation),
   };

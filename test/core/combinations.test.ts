@@ -27,6 +27,7 @@ test('two parents may remove the same thing', async () => {
 test('a matrix that does not reach an heir, a `use` or scoring is named as the cause', async () => {
   const { cli } = await bench(echo, {
     rubric: has('{{vars.n}}'),
+    expect: [{ claim: 'Good', that: 'results.base.quality > 0' }],
     harnesses: {
       base: { matrix: { n: [1, 2] }, steps: { a: { prompt: '{{vars.n}}' } } },
       heir: { extends: 'base' },
@@ -37,6 +38,7 @@ test('a matrix that does not reach an heir, a `use` or scoring is named as the c
   expect(stderr).toContain('The `matrix` of `base` does not pass through `extends` or `use`');
   expect(stderr).toContain('Name the harness, not a variant');
   expect(stderr).toContain('Scoring sees no `matrix`');
+  expect(stderr).toContain("as in results['base[n=1]']");
 });
 
 test('an ablation that empties a nested graph removes it, and what it stills is no finding', async () => {
@@ -113,4 +115,35 @@ test('metrics see how far a step had got when the trial ended inside it', async 
     [1, { rounds: 2 }],
     [1, { passed: 2 }],
   ]);
+});
+
+test('an axis that reaches no step is a finding', async () => {
+  const { run } = await bench(echo, {
+    vars: { n: 0 },
+    matrix: { tone: ['dry', 'warm'] },
+    harnesses: {
+      inner: { steps: { a: { prompt: '{{vars.n}} {{vars.tone}}' } } },
+      unread: { matrix: { temperature: [0, 1] }, steps: { a: { prompt: 'go' } } },
+      notHanded: { matrix: { n: [1, 2] }, steps: { a: { use: 'inner' } } },
+      handed: { matrix: { n: [1, 2] }, steps: { a: { use: 'inner', vars: { n: '{{vars.n}}' } } } },
+      gated: { matrix: { n: [1, 2] }, gates: { calls: '{{vars.n}}' }, steps: { a: { prompt: 'go' } } },
+    },
+  });
+  const idle = (await run()).summary.findings.filter(({ code }) => code === 'idle-axis');
+  expect(idle.map(({ message }) => message.split(' changes')[0])).toEqual([
+    'The axis `temperature` of unread',
+    'The axis `n` of notHanded',
+  ]);
+});
+
+test('rightly refused trials leave the rubric’s weights as they were written', async () => {
+  const { run } = await bench(echo, {
+    cases: [
+      { q: 'ok', gold: 'accept' },
+      { q: 'no', gold: 'reject' },
+    ],
+    rubric: { criteria: { right: { type: 'decision', value: '{{gold}}' }, ...has('o').criteria } },
+    harnesses: { h: { steps: { v: { verify: '{{case.q}}', rubric: has('ok'), enforce: true } } } },
+  });
+  expect((await run()).summary.criteria.map(({ weight }) => weight)).toEqual([0.5, 0.5]);
 });

@@ -38,10 +38,13 @@ export function follow(outline: Record<string, unknown>, path: Reference['path']
       if (depth === 0) throw unknownRoot(key, outline);
       const owner = path.slice(0, depth).map((part) => (part === EACH ? '*' : part));
       const known = new Set(samples.flatMap((sample) => (isRecord(sample) ? Object.keys(sample) : [])));
+      const variant = [...known].find((id) => id.startsWith(`${key}[`));
       const fix =
         known.size === 0 && samples.some(Array.isArray)
           ? 'It is a list: go through it with #each or .map().'
-          : suggest(key, known);
+          : variant
+            ? `Name one of its variants, as in ${owner.join('.')}['${variant}'].`
+            : suggest(key, known);
       throw new ValueError(`\`${owner.join('.')}\` has no \`${key}\``, fix);
     }
     samples = holders.map((sample) => (sample as Record<string, unknown>)[key] ?? null);
