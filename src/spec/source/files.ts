@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path
 import { messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
+import { importsOf } from '../../sandbox/imports.ts';
 import { statOf } from '../../sandbox/paths.ts';
 import { suggest } from '../../suggest.ts';
 import { decodeText } from '../../text.ts';
@@ -70,8 +71,9 @@ export class SpecFiles {
     const named = words.flatMap((word) =>
       !isInstalled(word) && statOf(resolve(folder, word))?.isFile() ? resolve(folder, word) : [],
     );
+    const defaultSources = (path: string): string[] => [...sourcesBeside(path), ...importsOf(path)];
     const paths = [
-      ...new Set([...named, ...(sources ? matchSources(sources, folder) : named.flatMap(sourcesBeside))]),
+      ...new Set([...named, ...(sources ? matchSources(sources, folder) : named.flatMap(defaultSources))]),
     ].sort();
     // The run keeps source files. Anything else that a command names may be large, or an `.env`.
     const digestOf = (path: string): string =>
