@@ -72,10 +72,32 @@ describe('js', () => {
     ['export default () => { throw new Error("no such order") }', { text: 'no such order', failed: true }],
   ])('%s', async (source, result) => expect(await run(source)).toEqual(result));
 
-  test('a function that never answers fails', async () => {
-    const result = await run('export default () => new Promise(() => {})', { timeout: '20ms' });
+  test.each(['new Promise(() => {})', '{ for (;;); }'])('a function that never answers fails: %s', async (body) => {
+    const result = await run(`export default () => ${body}`, { timeout: '20ms' });
     expect(result).toEqual({ text: 'No answer within 20ms.', failed: true });
   });
+
+  test.each([
+    ['process.exit(0)', 'it exited with code 0'],
+    ['new Promise(() => setTimeout(() => { throw new Error("from a timer") }))', 'from a timer'],
+  ])('a crash fails that call alone: %s', async (body, text) => {
+    expect(await run(`export default () => ${body}`)).toEqual({ text, failed: true });
+  });
+
+  test.each(['throw new Error("late")', 'Promise.reject(new Error("late"))'])(
+    'a fault after the answer does not fail the next call: %s',
+    async (fault) => {
+      const source = `let second; const started = new Promise((start) => { second = start });
+        export default async (n) => {
+          if (n === 1) started.then(() => setTimeout(() => { ${fault} }));
+          else await new Promise((wake) => { second(); setTimeout(wake, 50) });
+          return n;
+        }`;
+      const module = tool({ js: 't.mjs' }, { 't.mjs': source });
+      for (const n of [1, 2])
+        expect(await module.perform({ name: 't', arguments: n }, NEVER)).toEqual({ text: `${n}` });
+    },
+  );
 
   test.each(['import "./missing.mjs"', 'export const a = 1'])('a module that cannot work is an error: %s', (source) =>
     expect(run(source)).rejects.toMatchObject({ name: 'CallError' }),
