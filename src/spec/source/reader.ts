@@ -109,7 +109,8 @@ export class Reader {
     ];
     for (const { code, message, pos } of faults) {
       const at = positionIn(file, pos[0]);
-      this.problems.add(at, `this is not valid YAML: ${message}`, yamlHint(at.source ?? '') ?? YAML_FIXES[code]);
+      if (code === 'RESOURCE_EXHAUSTION') this.problems.add(at, `this is nested more than ${LIMITS.depth} levels deep`);
+      else this.problems.add(at, `this is not valid YAML: ${message}`, yamlHint(at.source ?? '') ?? YAML_FIXES[code]);
     }
     this.broken ||= document.errors.length > 0;
     return this.node(document.errors.length > 0 ? null : document.contents, file, at, new Map());
