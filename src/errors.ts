@@ -1,3 +1,5 @@
+import { maskCredentials } from './redact.ts';
+
 /** A place in a user's file. Line and column count from 1; `source` is that line's text. */
 export interface Position {
   file: string;
@@ -22,6 +24,11 @@ export class UsageError extends Error {
     super(list.map(describeProblem).join('\n\n'));
     this.problems = list;
   }
+}
+
+/** A store that is full, damaged or closed to us. A run that it cuts short exits 3. */
+export class StoreError extends UsageError {
+  isMidRun = false;
 }
 
 /** A stored run that was changed after it was written. Exit 1. */
@@ -76,7 +83,10 @@ export function describeProblem({ message, fix, at }: Problem): string {
     const column = (at.column ?? 1) - 1;
     const from = column < SHOWN_WIDTH ? 0 : column - SHOWN_WIDTH / 2;
     const gutter = `  ${at.line ?? ''} | `;
-    lines.push(gutter + at.source.slice(from, from + SHOWN_WIDTH).replaceAll('\t', ' '));
+    // The name that gives a credential away may stand before the part that is shown.
+    const start = Math.max(0, from - 4 * SHOWN_WIDTH);
+    const masked = maskCredentials(at.source.slice(start, from + 4 * SHOWN_WIDTH));
+    lines.push(gutter + masked.slice(from - start, from - start + SHOWN_WIDTH).replaceAll('\t', ' '));
     if (at.column) lines.push(`${'| '.padStart(gutter.length)}${' '.repeat(column - from)}^`);
   }
   if (fix) lines.push(`  ${fix}`);

@@ -39,3 +39,18 @@ export function redactValue<T>(value: T, secrets: readonly string[]): T {
   for (const key in copy) copy[key] = redactValue(copy[key], secrets);
   return copy;
 }
+
+/** Each ends in a credential, which is its second group. */
+const WRITTEN_CREDENTIALS = [
+  /((?:authorization|auth|key|token|secret|passw(?:or)?d|credentials?|cookie|signature|jwt|\bsig)_?\d*["']?\s*[:=]\s*["']?(?:(?:Bearer|Basic|Token) +)?)(?!\$\{)([^\s"',}&]{8,})/gi,
+  /(api_key_env["']?\s*[:=]\s*["']?)(?!\$\{|[A-Z_][A-Z\d_]*(?![\w-]))([^\s"',}]{8,})/g,
+  /((?:KEY|TOKEN|SECRET|PASSWORD)\w*:-|(?:key|token|authorization)["']?: *["']?(?:Bearer )?\$\{\w+:-)([^}]{8,})/gi,
+  /(:\/\/[^\s/:@]*:)(?!\$\{)([^\s/]+)(?=@)/g,
+  /(^|[^\w/.-])((?=[\w-]*?(?=[A-Za-z]*\d)[A-Za-z\d]{20})[\w-]+)/g,
+];
+
+/** Stars out what looks like a credential in a line that could not be understood. Every column stays where it was. */
+export function maskCredentials(line: string): string {
+  const mask = (_: string, before: string, value: string): string => before + '*'.repeat(value.length);
+  return WRITTEN_CREDENTIALS.reduce((text, pattern) => text.replace(pattern, mask), line);
+}

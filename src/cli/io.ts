@@ -1,10 +1,21 @@
-import { accessSync, constants, createWriteStream, existsSync, mkdirSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  createWriteStream,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { supportsColor } from 'chalk';
 import { messageOf, UsageError } from '../errors.ts';
 import type { RenderOptions } from '../report/formats.ts';
 import { printable } from '../report/plain-text.ts';
+import { isWritable } from '../store/writable.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
@@ -40,7 +51,14 @@ function* batched(pieces: Iterable<string>): Generator<string> {
 }
 
 export async function print({ stdout }: Streams, pieces: Iterable<string>): Promise<void> {
-  for (const batch of batched(pieces)) if (await new Promise((written) => stdout.write(batch, written))) return;
+  for (const batch of batched(pieces)) {
+    const error = await new Promise<NodeJS.ErrnoException | null | undefined>((written) =>
+      stdout.write(batch, written),
+    );
+    // A reader such as `head` may close the pipe once it has enough.
+    if (error?.code === 'EPIPE') return;
+    if (error) throw cannotWrite('stdout', error.message);
+  }
 }
 
 const cannotWrite = (file: string, cause: string): UsageError =>
@@ -57,9 +75,16 @@ export function ensureWritable(path: string): void {
   if (existsSync(path) && statSync(path).isDirectory()) throw cannotWrite(path, 'it is a folder');
 }
 
+/** A file is replaced only once the new one is whole. A link, a device or a file in a closed folder is written in place. */
 export async function save(path: string, pieces: Iterable<string>): Promise<void> {
   ensureWritable(path);
-  await pipeline(batched(pieces), createWriteStream(path)).catch((error: NodeJS.ErrnoException) => {
-    throw error.syscall ? cannotWrite(path, error.message) : error;
-  });
+  const old = lstatSync(path, { throwIfNoEntry: false });
+  const draft = !old || (old.isFile() && isWritable(dirname(path))) ? `${path}.${process.pid}.tmp` : path;
+  try {
+    await pipeline(batched(pieces), createWriteStream(draft, { mode: old?.mode }));
+    if (draft !== path) renameSync(draft, path);
+  } catch (error) {
+    if (draft !== path) rmSync(draft, { force: true });
+    throw (error as NodeJS.ErrnoException).syscall ? cannotWrite(path, messageOf(error)) : error;
+  }
 }

@@ -1,17 +1,15 @@
 import { Console } from 'node:console';
 import { main } from './program.ts';
 
-// Users' agents, tools and checks run in this process, and what they log must not end up in `--json`.
+// What a library logs must not end up in `--json`.
 globalThis.console = new Console(process.stderr);
-// A reader such as `head` may close the pipe once it has enough.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+// A run goes on without its progress lines, and `print` reports a result that it could not write.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const code = await main(process.argv.slice(2), {
   stdin: process.stdin,
   stdout: process.stdout,
   stderr: process.stderr,
 });
-// A timer or socket that a user's module left open must not keep the process alive.
+// A timer or socket that was left open must not keep the process alive.
 process.stderr.write('', () => process.stdout.write('', () => process.exit(code)));

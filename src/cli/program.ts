@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { BrokenChainError, UsageError } from '../errors.ts';
+import { BrokenChainError, StoreError, UsageError } from '../errors.ts';
+import { maskCredentials } from '../redact.ts';
 import { EXIT, type Io, type Streams, tell } from './io.ts';
 
 /** Each file defines one command. Only the one that is asked for is loaded. */
@@ -47,7 +48,11 @@ export async function main(args: string[], streams: Streams): Promise<number> {
     .description('Does this harness earn its tokens?')
     .version(manifest.version)
     .addHelpText('after', EXAMPLES)
-    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => io.stderr.write(text),
+      outputError: (text, write) => write(maskCredentials(text)),
+    })
     .exitOverride();
   const asked = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
   for (const [name, load] of asked.length > 0 ? asked : Object.entries(COMMANDS))
@@ -60,7 +65,7 @@ export async function main(args: string[], streams: Streams): Promise<number> {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     if (error instanceof UsageError) {
       tell(io, error.message + (error.problems.length > 1 ? `\n\n${error.problems.length} problems.` : ''));
-      return EXIT.usage;
+      return error instanceof StoreError && error.isMidRun ? EXIT.incomplete : EXIT.usage;
     }
     if (error instanceof BrokenChainError) {
       tell(io, error.message);

@@ -11,3 +11,15 @@ export function isCredentialVariable(name: string): boolean {
 export function credentialsIn(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value]) => (value && isCredentialVariable(name) ? [value.trim()] : []));
 }
+
+/** Narrower than for a header, since `prompt_cache_key` and `eos_token` are settings. */
+const BODY_CREDENTIAL =
+  /api[-_]?key|secret|passw|credential|(access|auth|session)[-_]?(key|token)|^(key|token|authorization)$/i;
+
+/** The credentials among a model's raw body fields, at any depth. */
+export function credentialsAmong(fields: unknown, known: string[], name = ''): string[] {
+  if (typeof fields === 'string')
+    return BODY_CREDENTIAL.test(name) ? [fields] : known.filter((key) => fields.includes(key));
+  if (typeof fields !== 'object' || fields === null) return [];
+  return Object.entries(fields).flatMap(([key, value]) => credentialsAmong(value, known, key));
+}

@@ -4,6 +4,7 @@ import type { ModelSpec, Sampling } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { suggest } from '../suggest.ts';
 import { resolveAgent } from './agents/resolve.ts';
+import { credentialsAmong, credentialsIn } from './credentials.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { AGENT_PROVIDERS, PROVIDERS, unsupportedSetting } from './providers.ts';
 import type { Model } from './types.ts';
@@ -58,6 +59,7 @@ export function resolveModel(name: string, spec: ModelSpec, around: Surroundings
     id: spec.id,
     ...target,
     ...access,
+    secrets: [...new Set([...access.secrets, ...credentialsAmong(spec.extra, credentialsIn(around.env))])],
     sampling,
     settings: spec,
     timeoutMs,

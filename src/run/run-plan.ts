@@ -4,6 +4,7 @@ import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
 import type { RunFooter, RunHeader, Trial } from '../engine/trial.ts';
+import { StoreError } from '../errors.ts';
 import { type Forecast, forecast } from '../forecast/forecast.ts';
 import type { Traffic } from '../gateway/cached.ts';
 import { digest } from '../hash.ts';
@@ -86,15 +87,22 @@ async function writeFolder(path: string, summary: Summary): Promise<void> {
 /** Runs every trial of a plan, stores it, and sums it up. */
 export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOptions = {}): Promise<RunResult> {
   const session = await Session.open([plan], options);
+  let hasStarted = false;
   try {
     const store = await storeFor(plan, folder, options);
     const command = commandOf(plan);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
     if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
-    await options.approve?.(await forecast(plan, store.records, epoch, FORECAST_TRIALS));
+    if (!options.simulate && !options.offline) {
+      const expected = await forecast(plan, store.records, epoch, FORECAST_TRIALS);
+      // Replies that are bought into a damaged store may be lost with it.
+      if (expected.calls.most > 0) store.db.verify();
+      await options.approve?.(expected);
+    }
 
     const header = headerOf(plan, options.simulate === true);
     const run = store.startRun(header, plan.snapshot, { command, epoch });
+    hasStarted = true;
     const gateway = session.gateway(store, epoch, run.row);
     const { traffic } = gateway;
     const table = new TrialTable(header);
@@ -120,7 +128,9 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     await writeFolder(join(folder.path, header.id), summary);
     return { summary, table, run, stopped };
   } catch (error) {
-    throw explainStoreError(error, folder.pathOf(options.simulate ? 'simulated' : 'real'));
+    const explained = explainStoreError(error, folder.pathOf(options.simulate ? 'simulated' : 'real'));
+    if (explained instanceof StoreError) explained.isMidRun = hasStarted;
+    throw explained;
   } finally {
     await session.close();
   }

@@ -82,6 +82,8 @@ export class Session {
 
   gateway(store: Store, epoch = 0, run?: number): CachedGateway {
     Object.assign(this.origin, { store: store.db.path, epoch });
+    // A reply that cannot be stored is money lost.
+    store.db.onFailure = () => this.stop.abort();
     return new CachedGateway(store.records, this.sender, { epoch, run });
   }
 

@@ -2,6 +2,7 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import { validateSpec } from '#spec-validator';
 import { UsageError, ValueError } from '../errors.ts';
 import { isRecord, type JsonObject } from '../json.ts';
+import { credentialsIn } from '../models/credentials.ts';
 import { resolveModel } from '../models/resolve.ts';
 import { redact, redactValue } from '../redact.ts';
 import { resolveTool } from '../tools/resolve.ts';
@@ -127,7 +128,7 @@ function snapshotOf(
 /** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */
 export async function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
   const files = new SpecFiles(dirname(resolve(path)), options.env ?? readEnvironment(), options.guard);
-  const problems = new Problems();
+  const problems = new Problems(credentialsIn(files.env));
   const reader = new Reader(files, problems);
   const written = readSpec(path, options.set ?? [], files, reader, problems);
   options.guard?.spec(written, problems);

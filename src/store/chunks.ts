@@ -1,5 +1,5 @@
 import { digest } from '../hash.ts';
-import type { Database } from './database.ts';
+import { type Database, parseStored } from './database.ts';
 
 const LONGEST_INLINE = 2048;
 const SHORTEST_CHUNK = 256;
@@ -29,7 +29,7 @@ function cut(text: string): string[] {
 
 /** The ids of the chunks that a packed text is made of: none where it is inline. */
 export function chunkIds(packed: string): number[] {
-  return packed.startsWith('[') ? JSON.parse(packed) : [];
+  return packed.startsWith('[') ? parseStored(packed) : [];
 }
 
 /** Keeps long JSON objects as lists of shared chunks, and short ones as they are. */

@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import { messageOf, UsageError } from '../errors.ts';
+import type Sqlite from 'better-sqlite3';
+import { messageOf, StoreError, UsageError } from '../errors.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { type Connection, connect } from './open.ts';
 
 /** "hbch", which tells our files from other programs' databases. */
 const APPLICATION_ID = 0x68626368;
@@ -15,11 +14,11 @@ const ADVICE: [RegExp, string][] = [
   ],
   [
     /READONLY|CANTOPEN|EACCES|EROFS|EPERM|ENOTDIR|EEXIST|ENOENT/,
-    'Make its folder writable, or choose another with --runs-dir.',
+    'Make it and its folder writable, or choose another with --runs-dir.',
   ],
   [
     /CORRUPT|NOTADB/,
-    'It is damaged, and was left as it is. Restore it from a backup, move it away, or choose another --runs-dir.',
+    'It is damaged, and was left as it is. Restore it from a backup, or move it away: `cache export FILE` saves the replies that can still be read.',
   ],
   [/BUSY|LOCKED/, 'Another program has held it locked for a minute. Close that program and try again.'],
 ];
@@ -29,8 +28,25 @@ export function explainStoreError(error: unknown, path: string): unknown {
   const code = String((error as NodeJS.ErrnoException | undefined)?.code);
   const fix = ADVICE.find(([codes]) => codes.test(code))?.[1];
   return fix
-    ? new UsageError({ at: { file: path }, message: `cannot use the store: ${messageOf(error)}`, fix })
+    ? new StoreError({ at: { file: path }, message: `cannot use the store: ${messageOf(error)}`, fix })
     : error;
+}
+
+function damaged(message: string): Error {
+  return Object.assign(new Error(message), { code: 'SQLITE_CORRUPT' });
+}
+
+export function isDamage(error: unknown): boolean {
+  return String((error as NodeJS.ErrnoException).code).startsWith('SQLITE_CORRUPT');
+}
+
+/** SQLite keeps no checksums, so damage inside a value shows only here. The parser's message would quote the value. */
+export function parseStored(json: string): ReturnType<typeof JSON.parse> {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw damaged('a stored value is not JSON');
+  }
 }
 
 interface Write {
@@ -42,16 +58,20 @@ interface Write {
 /** One SQLite file. Writes of the same turn of the event loop share a commit. */
 export class Database {
   readonly sqlite: Sqlite.Database;
+  /** Told as soon as a commit fails. No later write succeeds. */
+  onFailure?: () => void;
+  private readonly connection?: Connection;
   private readonly statements = new Map<string, Sqlite.Statement>();
   private queued: Write[] = [];
   private failure: unknown;
 
   constructor(readonly path: string) {
     try {
-      mkdirSync(dirname(path), { recursive: true });
-      this.sqlite = new Sqlite(path, { timeout: LOCK_WAIT_MS });
+      this.connection = connect(path, LOCK_WAIT_MS);
+      this.sqlite = this.connection.sqlite;
       this.migrate();
     } catch (error) {
+      this.connection?.close();
       throw explainStoreError(error, path);
     }
   }
@@ -60,7 +80,6 @@ export class Database {
     const version = (): number => this.sqlite.pragma('user_version', { simple: true }) as number;
     const isEmpty = (): boolean => !this.sqlite.prepare('SELECT 1 FROM sqlite_schema').get();
     const refuse = (message: string, fix: string): never => {
-      this.sqlite.close();
       throw new UsageError({ at: { file: this.path }, message, fix });
     };
     if (!isEmpty() && this.sqlite.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
@@ -91,6 +110,12 @@ export class Database {
         if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
       }
     }
+  }
+
+  /** Reads the whole file, and throws where a page is damaged. */
+  verify(): void {
+    if (this.sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok')
+      throw explainStoreError(damaged('a page fails SQLite’s check'), this.path);
   }
 
   /** The statement, prepared once. */
@@ -135,6 +160,7 @@ export class Database {
       for (const [index, write] of writes.entries()) write.resolve?.(results[index] as never);
     } catch (error) {
       this.failure = error;
+      this.onFailure?.();
       for (const write of writes) write.reject?.(error);
     }
   }
@@ -146,6 +172,6 @@ export class Database {
 
   close(): void {
     this.commit();
-    this.sqlite.close();
+    this.connection?.close();
   }
 }

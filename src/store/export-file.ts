@@ -5,6 +5,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { createInterface } from 'node:readline';
 import { messageOf, UsageError } from '../errors.ts';
 import { isRecord, parseJson } from '../json.ts';
+import { isDamage } from './database.ts';
 import { type Exchange, keyOf } from './records.ts';
 import type { Store } from './store.ts';
 
@@ -18,18 +19,23 @@ function thisMachine(): string {
 }
 
 /** The lines of an export. A heading stands before each series of records from one machine. */
-export function* exportLines(store: Store, ids: Iterable<number>): Generator<string> {
+export function* exportLines(store: Store, ids: Iterable<number>, onDamaged: () => void): Generator<string> {
   const importOf = store.db.sql<number | null>('SELECT import FROM records WHERE id = ? AND key IS NOT NULL').pluck();
   const here = thisMachine();
   let heading: string | undefined;
   for (const id of ids) {
-    const imported = importOf.get(id);
-    if (imported === undefined) continue;
-    const machine = imported === null ? here : store.records.machineOf(imported);
-    if (machine !== heading) yield `${JSON.stringify({ format: FORMAT, machine })}\n`;
-    heading = machine;
-    const { id: _, at, ...exchange } = store.records.exchange(id) as Exchange;
-    yield `${JSON.stringify({ at: new Date(at).toISOString(), ...exchange })}\n`;
+    try {
+      const imported = importOf.get(id);
+      if (imported === undefined) continue;
+      const machine = imported === null ? here : store.records.machineOf(imported);
+      if (machine !== heading) yield `${JSON.stringify({ format: FORMAT, machine })}\n`;
+      heading = machine;
+      const { id: _, at, ...exchange } = store.records.exchange(id) as Exchange;
+      yield `${JSON.stringify({ at: new Date(at).toISOString(), ...exchange })}\n`;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      onDamaged();
+    }
   }
 }
 

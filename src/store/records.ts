@@ -1,7 +1,8 @@
 import type { Call, CallRecord, Draw, EffectKind, Effects, Outcome } from '../gateway/types.ts';
 import { digest } from '../hash.ts';
+import { redactValue } from '../redact.ts';
 import type { Chunks } from './chunks.ts';
-import type { Database } from './database.ts';
+import { type Database, parseStored } from './database.ts';
 
 /** A call as the cache knows it. */
 export interface Asked {
@@ -30,7 +31,12 @@ export interface Provenance {
 }
 
 export function askedOf({ kind, target, draw, request }: Call): Asked {
-  return { kind, identity: target.identity, draw, request: JSON.stringify(request) };
+  // A gateway may want its key in the body.
+  const kept =
+    kind === 'model' && request.sampling?.extra
+      ? { ...request, sampling: redactValue(request.sampling, target.secrets) }
+      : request;
+  return { kind, identity: target.identity, draw, request: JSON.stringify(kept) };
 }
 
 /** Harness names, timeouts, retries and credentials are left out: none of them changes what is asked. */
@@ -65,7 +71,7 @@ export class Records {
       .raw()
       .get(key, epoch, epoch || Number.MAX_SAFE_INTEGER);
     if (!row) return undefined;
-    const record: Cached = JSON.parse(row[3]);
+    const record: Cached = parseStored(row[3]);
     record.id = row[0];
     record.at = row[1];
     if (row[2] !== null) record.import = row[2];
@@ -123,7 +129,7 @@ export class Records {
 
   text(id: number): string {
     const outcome = this.db.sql<string>('SELECT outcome FROM records WHERE id = ?').pluck().get(id);
-    return outcome ? JSON.parse(outcome).result.text : '';
+    return outcome ? parseStored(outcome).result.text : '';
   }
 
   exchange(id: number): Exchange | undefined {
@@ -136,7 +142,7 @@ export class Records {
     if (!row) return undefined;
     const { outcome, request, case: caseId, repeat, place, ...rest } = row;
     const draw = { case: caseId, repeat, place };
-    return { ...rest, draw, request: JSON.parse(this.chunks.unpack(request)), ...JSON.parse(outcome) };
+    return { ...rest, draw, request: parseStored(this.chunks.unpack(request)), ...parseStored(outcome) };
   }
 
   /** The newest answers for a case. */

@@ -2,7 +2,7 @@ import type { RunFooter, RunHeader, StepTrace, Trace, Trial } from '../engine/tr
 import { digest } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
 import type { Chunks } from './chunks.ts';
-import type { Database } from './database.ts';
+import { type Database, parseStored } from './database.ts';
 import type { Records } from './records.ts';
 
 export const RUN_RANGE = 2 ** 32;
@@ -95,7 +95,7 @@ export class StoredRun {
       )
       .get(this.row);
     if (!row) return { trials: 0, complete: false, pid: 0 };
-    return { ...row, complete: row.complete === 1, footer: row.footer ? JSON.parse(row.footer) : undefined };
+    return { ...row, complete: row.complete === 1, footer: row.footer ? parseStored(row.footer) : undefined };
   }
 
   /** The summary as JSON, as it stood when the run ended. */
@@ -105,7 +105,7 @@ export class StoredRun {
 
   /** With `file://`, `--set` and `extends` applied, and `${}` as written. */
   spec(): JsonObject {
-    return JSON.parse(
+    return parseStored(
       this.chunks.unpack(
         this.db.sql<string>('SELECT spec FROM run_specs WHERE run = ?').pluck().get(this.row) as string,
       ),
@@ -142,7 +142,7 @@ export class StoredRun {
 
   /** In order of arrival, after the first `skip`. */
   *trials(skip = 0): Generator<Trial> {
-    for (const { trial } of this.rows<{ trial: string }>('id', 'trial', skip)) yield JSON.parse(trial);
+    for (const { trial } of this.rows<{ trial: string }>('id', 'trial', skip)) yield parseStored(trial);
   }
 
   /** By repeat, case and harness. */
@@ -172,20 +172,20 @@ export class StoredRun {
   recordIds(): Set<number> {
     const ids = new Set<number>();
     for (const row of this.rows<{ trace: string }>('id', 'trace')) {
-      const { steps, scoringCalls }: StoredTrace = JSON.parse(this.chunks.unpack(row.trace));
+      const { steps, scoringCalls }: StoredTrace = parseStored(this.chunks.unpack(row.trace));
       for (const id of [...steps.flatMap((step) => step.calls), ...scoringCalls]) ids.add(id);
     }
     return ids;
   }
 
   private hydrate(row: { trial: string; trace: string }): { trial: Trial; trace: Trace } {
-    const stored: StoredTrace = JSON.parse(this.chunks.unpack(row.trace));
+    const stored: StoredTrace = parseStored(this.chunks.unpack(row.trace));
     const textAt = (pointer: string | number): string =>
       typeof pointer === 'string' ? pointer : (stored.steps[pointer]?.text as string);
     for (const step of stored.steps)
       step.text = step.text === -1 ? this.records.text(step.calls.at(-1) as number) : textAt(step.text);
     stored.output = textAt(stored.output);
-    return { trial: JSON.parse(row.trial), trace: stored as Trace };
+    return { trial: parseStored(row.trial), trace: stored as Trace };
   }
 
   /** The number, from 1, of the first trial that was changed or removed. Undefined where the chain is whole. */

@@ -2,7 +2,7 @@ import type { RunHeader } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import type { SpecSnapshot } from '../spec/plan.ts';
 import { Chunks } from './chunks.ts';
-import { Database } from './database.ts';
+import { Database, parseStored } from './database.ts';
 import { Records } from './records.ts';
 import { StoredRun } from './runs.ts';
 
@@ -70,7 +70,7 @@ export class Store {
     const row = this.db
       .sql<{ run: number; header: string }>('SELECT run, header FROM runs JOIN run_specs ON run = id WHERE name = ?')
       .get(id);
-    return row && new StoredRun(row.run, JSON.parse(row.header), this.db, this.chunks, this.records);
+    return row && new StoredRun(row.run, parseStored(row.header), this.db, this.chunks, this.records);
   }
 
   close(): void {

@@ -8,7 +8,7 @@ import { exportLines, importFile } from '../../store/export-file.ts';
 import type { RunsFolder } from '../../store/folder.ts';
 import type { Store } from '../../store/store.ts';
 import { prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
-import { type Io, print, save, styleOf, tell } from '../io.ts';
+import { EXIT, type Io, print, save, styleOf, tell } from '../io.ts';
 import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
 
 interface ExportFlags extends StoreFlags {
@@ -32,9 +32,13 @@ async function exportCache(
       message: `there are no real replies to export in ${folder.path}`,
       fix: 'Run a spec first, or pass --runs-dir.',
     });
-  if (file === undefined) return print(io, exportLines(store, ids));
-  await save(file, exportLines(store, ids));
-  tell(io, `Wrote ${ids.length} records to ${file}.`);
+  let lost = 0;
+  const lines = exportLines(store, ids, () => lost++);
+  await (file === undefined ? print(io, lines) : save(file, lines));
+  if (file !== undefined) tell(io, `Wrote ${ids.length - lost} records to ${file}.`);
+  if (lost === 0) return;
+  tell(io, `The store is damaged: ${counted(lost, 'record')} could not be read.`);
+  io.exitCode = EXIT.incomplete;
 }
 
 function realStore(folder: RunsFolder): Store {

@@ -1,5 +1,6 @@
 import { type Position, type Problem, UsageError, ValueError } from '../../errors.ts';
 import { isRecord } from '../../json.ts';
+import { redact } from '../../redact.ts';
 import type { Site } from './site.ts';
 
 const MOST_SHOWN = 50;
@@ -10,9 +11,16 @@ export class Problems {
   /** Maps from which a bad entry was removed. What they now lack is not worth a second message. */
   readonly damaged = new WeakSet<object>();
 
+  /** `secrets` are hidden where a message quotes a value that `${NAME}` has filled in. */
+  constructor(private readonly secrets: string[] = []) {}
+
   add(at: Position | undefined, message: string, fix?: string): void {
     // Variants and heirs repeat a mistake that was made once.
-    this.found.set([at?.file, at?.line, at?.column, message].join('\n'), { at, message, fix });
+    this.found.set([at?.file, at?.line, at?.column, message].join('\n'), {
+      at,
+      message: redact(message, this.secrets),
+      fix: fix && redact(fix, this.secrets),
+    });
     if (this.found.size >= MOST_SHOWN) this.throwIfAny();
   }
 

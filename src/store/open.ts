@@ -1,0 +1,43 @@
+import { constants, copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { isWritable } from './writable.ts';
+
+export interface Connection {
+  sqlite: Sqlite.Database;
+  close(): void;
+}
+
+function openCopy(path: string): Connection {
+  const folder = mkdtempSync(join(tmpdir(), 'harnessbench-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  try {
+    const copy = join(folder, 'copy.db');
+    for (const ending of ['', '-wal'])
+      if (existsSync(path + ending)) copyFileSync(path + ending, copy + ending, constants.COPYFILE_FICLONE);
+    const sqlite = new Sqlite(copy, { readonly: true });
+    return {
+      sqlite,
+      close() {
+        sqlite.close();
+        remove();
+      },
+    };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+/**
+ * Even to read, SQLite makes two files beside a store. Where it cannot, or where they would be another user's and lock
+ * the owner out, a copy is read instead, and every write to it fails. Those of a run under way can be read as they are.
+ */
+export function connect(path: string, timeout: number): Connection {
+  const isReadOnly = existsSync(path) && !(isWritable(path) && isWritable(dirname(path)));
+  if (isReadOnly && !existsSync(`${path}-shm`)) return openCopy(path);
+  mkdirSync(dirname(path), { recursive: true });
+  const sqlite = new Sqlite(path, { timeout });
+  return { sqlite, close: () => sqlite.close() };
+}
