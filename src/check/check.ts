@@ -9,7 +9,7 @@ import { digest } from '../hash.ts';
 import { storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
 import { loadSpec } from '../spec/load.ts';
-import type { Plan } from '../spec/plan.ts';
+import type { Plan, Variant } from '../spec/plan.ts';
 import { type Selection, select } from '../spec/select.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { type Base, type BaseOptions, withBase } from './base.ts';
@@ -21,6 +21,15 @@ import { type CheckReport, type HarnessCheck, type HarnessVerdict, worstOf } fro
 export interface CheckOptions extends BaseOptions, GateOptions, Selection {}
 
 const NO_CASES = new CaseList(0, () => ({ id: '', fields: {} }));
+
+/**
+ * Where this is equal, two variants ask for the very same records, so there is no need to fetch them.
+ * A step may pick its model by name, and a price can trip a gate.
+ */
+function conductOf({ info, models, gates }: Variant): string {
+  const cast = models.map(({ name, settings }) => [name, gates?.cost !== undefined && settings.price]);
+  return JSON.stringify([info.fingerprint, cast]);
+}
 
 function changesOf(base: Plan, candidate: Plan): Pick<CheckReport, 'spec_changes' | 'file_changes'> {
   const digestsOf = ({ path, snapshot }: Plan): Record<string, string> =>
@@ -83,11 +92,10 @@ async function compare(
 ): Promise<CheckReport> {
   const before = new Map(base?.variants.map((variant) => [variant.info.id, variant]));
   const { cases, counts } = shareCases(base?.cases ?? NO_CASES, whole.cases, chosen.cases);
-  // Equal fingerprints ask for the very same records, so there is no need to fetch them.
   const pairs = chosen.variants.flatMap((candidate): Pair[] => {
-    const { id, fingerprint } = candidate.info;
+    const { id } = candidate.info;
     const earlier = before.get(id);
-    return earlier && earlier.info.fingerprint !== fingerprint ? [{ id, base: earlier, candidate }] : [];
+    return earlier && conductOf(earlier) !== conductOf(candidate) ? [{ id, base: earlier, candidate }] : [];
   });
   const runs = base && pairs.length > 0 && cases.length > 0;
   // Where both have recorded the same call, the first answer stays in the cache, and later runs want the candidate's.

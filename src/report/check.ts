@@ -112,7 +112,7 @@ function conclusion({ harnesses, verdict, complete, simulated }: CheckReport): s
     inconclusive: `Inconclusive: a regression of ${having('inconclusive')} is neither shown nor ruled out.`,
     pass: `Pass: no loss beyond the tolerance in ${having('pass')}.`,
     unchanged: having('unchanged')
-      ? 'No harness that the base has too has changed.'
+      ? 'No existing harness has changed.'
       : 'Nothing was compared: the base has none of these harnesses.',
   }[verdict];
   return `${simulated ? 'SIMULATED, so this says nothing of real models. ' : ''}${sentence}${complete ? '' : ' The check is incomplete.'}`;

@@ -75,6 +75,22 @@ describe('check', () => {
     expect(Object.values((await repo.check()).verdicts)).not.toContain('unchanged');
   });
 
+  it('sees two models swap names where a case picks one', async () => {
+    const cast = (server, first, second) => ({
+      models: { [first]: server.model('good'), [second]: server.model('bad') },
+    });
+    const routed = {
+      cases: [{ id: 'one', pick: 'big' }],
+      harnesses: { bare: asking('q', { model: '{{case.pick}}' }) },
+    };
+    const repo = await repository(
+      ({ model }) => fickle({ prompt: model }),
+      (server) => ({ ...routed, ...cast(server, 'big', 'small') }),
+    );
+    repo.edit(cast(repo.server, 'small', 'big'));
+    expect((await repo.check()).verdicts.bare).toBe('regressed');
+  });
+
   it('looks again at a suspected drop, once, and pays only for the new repeats', async () => {
     let asked = 0;
     const repo = await repository(({ prompt }) => (prompt === 'shaky' && asked++ % 2 ? 'no' : 'ok'));

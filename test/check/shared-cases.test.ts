@@ -1,0 +1,27 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { shareCases } from '../../src/check/common-ground.ts';
+import { CaseList } from '../../src/spec/cases/list.ts';
+
+const small = fc.constantFrom('a', 'b');
+const dataset = fc.uniqueArray(fc.record({ id: fc.nat(6).map(String), q: small, r: small, gold: small }), {
+  selector: ({ id }) => id,
+});
+const listOf = (rows, fieldsOf) =>
+  new CaseList(rows.length, (at) => ({ id: rows[at].id, gold: rows[at].gold, fields: fieldsOf(rows[at]) }));
+
+it('shares just the cases that look the same to a harness, in any order of rows and columns, with the base’s gold', () => {
+  const property = fc.property(dataset, dataset, (before, after) => {
+    const candidate = listOf(after, ({ q, r }) => ({ r, q }));
+    const { cases, counts } = shareCases(
+      listOf(before, ({ q, r }) => ({ q, r })),
+      candidate,
+      candidate,
+    );
+    const alike = before.filter((a) => after.some((b) => a.id === b.id && a.q === b.q && a.r === b.r));
+    expect([...cases].map(({ id, gold }) => [id, gold])).toEqual(alike.map(({ id, gold }) => [id, gold]));
+    expect(counts.shared + counts.changed + counts.removed).toBe(before.length);
+    expect(counts.shared + counts.changed + counts.added).toBe(after.length);
+  });
+  fc.assert(property, { seed: 1 });
+});
