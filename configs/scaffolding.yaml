@@ -4,8 +4,8 @@
 # published: those here, with the rubrics and the gold briefs, are a model-written reconstruction.
 #
 # V5 and V6-C learn between runs. Each starts from a model-written file that no run has scored. To replace them:
-#   harnessbench promote RUN v4 --min-score 0.88 -o tasks/policy-brief/example.md
-#   harnessbench promote RUN v6c --step rewrite --min-score 0.88 -o tasks/policy-brief/learned-format.md
+#   harnessbench promote scaffolding v4 --min-score 0.88 --force -o tasks/policy-brief/example.md
+#   harnessbench promote scaffolding v6c --step rewrite --force -o tasks/policy-brief/learned-format.md
 # A promoted example answers one of the six topics, so read V5's gain on the other five.
 name: scaffolding
 description: One layer at a time on a small model that writes policy briefs. A model-written reconstruction.

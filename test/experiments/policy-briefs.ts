@@ -9,7 +9,11 @@ export const FINDING = 'cut the time for writing tasks by 40%';
  * Runs a policy-brief spec once on its first topic, with every role on a scripted server whose model ids are the roles.
  * Writers say `draft 1`, `draft 2`… unless `write` gives a reply. The verifier gives the points in `reviews` in turn.
  */
-export async function runBriefs(name, roles, { only, reviews = [9], write = () => undefined }) {
+export async function runBriefs(
+  name,
+  roles,
+  { only, reviews = [9], write = () => undefined, args = [], folder = project() },
+) {
   const seen = { writes: [], reviews: [], judged: [] };
   const server = await chatServer((request) => {
     if (request.model === 'judge') {
@@ -26,7 +30,7 @@ export async function runBriefs(name, roles, { only, reviews = [9], write = () =
   const models = roles.flatMap((role) => ['--set', `models.${role}=${JSON.stringify(server.model(role))}`]);
   const spec = join(ROOT, `configs/${name}.yaml`);
   const chosen = [only].flat().flatMap((name) => ['--only', name]);
-  const result = await project().run([...chosen, '--case', 'automation', '--repeat', '1', ...models], { spec });
+  const result = await folder.run([...chosen, '--case', 'automation', '--repeat', '1', ...models, ...args], { spec });
   return { ...result, ...seen, delivered: seen.judged.map(judgedOutput) };
 }
 

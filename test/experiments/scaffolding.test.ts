@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
 import { FINDING, runBriefs, simulate, tokensOf } from './policy-briefs.ts';
 
 const run = (script) => runBriefs('scaffolding', ['default', 'large', 'judge'], script);
@@ -63,12 +65,18 @@ test('v6b hands each agent the work of those before it', async () => {
   expect(delivered).toEqual(['draft 3']);
 });
 
-test('v6c rewrites its instructions from the notes, and delivers the brief', async () => {
-  const { writes, delivered } = await run({ only: 'v6c' });
+test('v6c rewrites its instructions from the notes, and the next run starts from them', async () => {
+  const folder = project();
+  const { writes, delivered } = await run({ only: 'v6c', folder });
   expect(writes).toHaveLength(2);
   expect(writes[1].prompt).toContain(LAYERS.format);
   expect(writes[1].prompt).toContain('on sourced');
   expect(delivered).toEqual(['draft 1']);
+
+  await folder.cli(['promote', 'scaffolding', 'v6c', '--step', 'rewrite', '-o', 'learned.md']);
+  const args = ['--set', `harnesses.v6c.vars.format=file://${join(folder.dir, 'learned.md')}`];
+  const next = await run({ only: 'v6c', args });
+  expect(next.writes[0].system).toMatch(/^draft 2\s+Audience/);
 });
 
 test('the whole spec runs simulated, and every prediction is tested', async () => {
