@@ -56,14 +56,18 @@ harnesses:
           }
 
   verify:
-    description: Up to three tries, until the order and the product are ones that the message names
-    vs: both
+    description: The bare prompt, sent back with notes until the ticket passes three checks, twice at most
     steps:
-      retry:
+      mend:
         loop: { max: 3, until: steps.check.pass, best: steps.check.score }
         steps:
-          ticket: { use: both }
+          ticket:
+            system: file://../tasks/quickstart/instructions.md
+            continue: previous.ticket
+            prompt: |-
+              {{#if previous}}Correct these keys, and reply with the whole JSON ticket.
+              {{previous.check.notes}}{{else}}{{case.message}}{{/if}}
           check:
             verify: "{{steps.ticket.text}}"
             rubric: file://../rubrics/quickstart-check.yaml
-    metrics: { rounds: steps.retry.rounds }
+    metrics: { rounds: steps.mend.rounds }

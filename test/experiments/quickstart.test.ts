@@ -65,6 +65,13 @@ test.for([
   expect(result.quality.mean).toBeCloseTo(quality);
 });
 
+test('the verify loop tells the model what to mend, and nothing else', async () => {
+  const { requests } = await run('verify', [ticket({ problem: 'cracked' }), ticket()]);
+  expect(requests[1].body.messages.map(({ role }) => role)).toEqual(['system', 'user', 'assistant', 'user']);
+  expect(requests[1].prompt).toContain('billing, broken, late or return');
+  expect(requests[1].prompt).not.toMatch(/order|product/);
+});
+
 test('the whole spec runs simulated', async () => {
   const { code, summary } = await project().run(['--simulate', '--repeat', '1'], { spec });
   expect([code, summary.simulated, summary.trials.scored]).toEqual([0, true, 6 * 24]);
