@@ -130,7 +130,12 @@ test.each([
   ['a prediction on nobody', `${PLAIN}expect: [{ claim: c, that: results.hh.quality > 0 }]`, /Did you mean `h`/],
   ['an alias bomb', PLAIN + bomb, /more than 1,000,000 values/],
   ['deep nesting', `${PLAIN}x-deep: ${'['.repeat(200)}${']'.repeat(200)}`, /more than 100 levels/],
-  ['very deep nesting', `${PLAIN}x-deep: ${'['.repeat(50_000)}${']'.repeat(50_000)}`, /spec.yaml:8/],
+  [
+    'very deep nesting',
+    `${PLAIN}x-deep: ${'['.repeat(50_000)}${']'.repeat(50_000)}`,
+    /spec.yaml:8.*more than 100 levels/,
+  ],
+  ['a list of too many values', `${PLAIN}x-long: [${'1,'.repeat(1_500_000)}]`, /more than 1,000,000 values/],
   ['a huge spec', `${PLAIN}# ${'x'.repeat(5 * 2 ** 20)}`, /limit of 4 MB/],
   [
     'a huge sweep',

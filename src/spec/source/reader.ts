@@ -4,6 +4,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   type Node,
   parseDocument,
   type Scalar,
@@ -50,6 +51,14 @@ function scalarValue({ value, source = '' }: Scalar): unknown {
   const isName =
     typeof value === 'number' && /^[-+]?\d+$/.test(source) && (/^0\d/.test(source) || !Number.isSafeInteger(value));
   return isName ? source : value;
+}
+
+/** Parsing takes far more memory than the text, so a text with too many is refused before it. */
+function leastValuesIn(text: string): number {
+  let values = 0;
+  if (text.length > 2 * LIMITS.values)
+    for (const token of new Lexer().lex(text)) if ((token === ',' || token === '-') && ++values > LIMITS.values) break;
+  return values;
 }
 
 /** Turns YAML into plain values with origins, following each `file://`. */
@@ -101,6 +110,8 @@ export class Reader {
   }
 
   private document(file: SourceFile, at: string[]): Read {
+    const origin = { file, start: 0, end: 0 };
+    this.checkSize({ value: null, origin, values: leastValuesIn(file.text), characters: 0, depth: 0 });
     // Duplicate keys are found below: the parser's own check takes quadratic time.
     const document = parseDocument(file.text, { prettyErrors: false, uniqueKeys: false });
     const faults: YAMLError[] = [
@@ -226,7 +237,7 @@ export class Reader {
       throw new UsageError({
         at: positionIn(origin.file, origin.start),
         message,
-        fix: 'Look for aliases or files that repeat one another.',
+        fix: 'Look for aliases or files that repeat one another, and give large data as `cases`.',
       });
     };
     if (depth > LIMITS.depth) refuse(`this is nested more than ${LIMITS.depth} levels deep`);
