@@ -1,13 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
+import { constants, tmpdir } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError, messageOf } from '../errors.ts';
 import { hasStarted, INNER_ROOT, STATUS_FD, untilEmpty } from './bubblewrap.ts';
 import { overlay } from './files.ts';
 import { killGroup, type Launch, planLaunch, start } from './launch.ts';
-import { createScratch, fillScratch, isOverfull, readBack, removeScratch } from './scratch.ts';
+import { createScratch, fillScratch, isOverfull, lackedRoom, readBack, removeScratch } from './scratch.ts';
 import type { CommandRequest, CommandResult, Confinement } from './types.ts';
 import { adviceOnUnseen } from './unseen.ts';
 
@@ -40,6 +40,8 @@ export async function runCommand(
     await fillScratch(root, confinement, given);
     const launch = await planLaunch(confinement, request.argv, root);
     const ending = await supervise(launch, request.stdin, confinement.timeoutMs, root, signal);
+    if (ending.exit !== 0 && !ending.killed && (await lackedRoom(root, ending.stdout + ending.stderr)))
+      throw new CallError('request', `The disk of ${tmpdir()} is full. Free some space, or set TMPDIR.`);
     const obstacle = obstacleTo(ending, confinement, launch.inBubblewrap ? INNER_ROOT : root);
     if (obstacle !== undefined) throw new CallError('request', `\`${line.slice(0, 200)}\` could not run: ${obstacle}`);
     const files = ending.killed === 'output' ? given : await readBack(root);

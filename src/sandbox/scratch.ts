@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { execFile } from 'node:child_process';
 import { constants, type Stats } from 'node:fs';
-import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, statfs, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
@@ -13,6 +13,7 @@ import { ancestors, isInside } from './paths.ts';
 import type { Confinement } from './types.ts';
 
 const MOST_DISK_BYTES = 2 ** 30;
+const FULL_DISK_BYTES = 2 ** 20;
 const MOST_DISK_ENTRIES = 50_000;
 const OWN_FOLDERS = ['work', 'code', 'tmp'];
 const NOT_READ_BACK = ['node_modules', '__pycache__', '.git'];
@@ -77,6 +78,13 @@ export async function isOverfull(root: string): Promise<boolean> {
     if (bytes > MOST_DISK_BYTES || ++entries > MOST_DISK_ENTRIES) return true;
   }
   return false;
+}
+
+/** Whether a failed command had less room than it is promised. One that says so may have removed what it wrote. */
+export async function lackedRoom(root: string, output: string): Promise<boolean> {
+  const saysSo = /No space left on device|ENOSPC/.test(output);
+  const { bavail, bsize, blocks } = await statfs(root);
+  return blocks > 0 && bavail * bsize < (saysSo ? MOST_DISK_BYTES : FULL_DISK_BYTES);
 }
 
 /** The text files in `work`, or undefined where they are more than a step can hold. */
