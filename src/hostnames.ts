@@ -16,3 +16,12 @@ export function hostnameOf(address: string): string {
 export function isOwnHost(header = '', isOwnName: (hostname: string) => boolean = isLoopback): boolean {
   return isOwnName(header.replace(/:\d+$/, '').toLowerCase());
 }
+
+const THIS_MACHINE = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
+
+/** An origin, with one name for this machine however it was spelt. */
+export function serverOf(origin: string): string {
+  const address = new URL(origin);
+  if (THIS_MACHINE.test(address.hostname)) address.hostname = 'localhost';
+  return address.origin;
+}

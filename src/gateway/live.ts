@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { serverOf } from '../hostnames.ts';
 import { redactValue } from '../redact.ts';
 import type { Tool } from '../tools/types.ts';
 import { Capacity } from './lane.ts';
@@ -18,7 +19,7 @@ export function localPerformer(concurrency: number): Performer {
   /** A provider's default concurrency is about its server, whose models would wait for each other. */
   function capacityFor({ kind, target }: Target): Capacity | undefined {
     if (kind !== 'model' || !target.concurrency || target.settings.concurrency) return undefined;
-    const server = target.endpoint?.origin ?? target.identity;
+    const server = target.endpoint ? serverOf(target.endpoint.origin) : target.identity;
     if (!servers.has(server)) servers.set(server, new Capacity(target.concurrency));
     return servers.get(server);
   }

@@ -77,8 +77,8 @@ describe('limits that the user set', () => {
 
   test('two models on one local server take turns', async () => {
     const { send, seen } = paced(slow(5));
-    const endpoint = { origin: 'http://127.0.0.1:1', path: '/', headers: {} };
-    const models = ['a', 'b'].map((name) => ({ ...model(name), endpoint, concurrency: 1 }));
+    const at = (host) => ({ origin: `http://${host}:1`, path: '/', headers: {} });
+    const models = ['127.0.0.1', 'localhost'].map((host) => ({ ...model(host), endpoint: at(host), concurrency: 1 }));
     await settle(many(6, (index) => send(callTo(models[index % 2]))));
     expect([seen.starts.length, seen.peak]).toEqual([6, 1]);
   });
