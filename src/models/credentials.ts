@@ -23,3 +23,21 @@ export function credentialsAmong(fields: unknown, known: string[], name = ''): s
   if (typeof fields !== 'object' || fields === null) return [];
   return Object.entries(fields).flatMap(([key, value]) => credentialsAmong(value, known, key));
 }
+
+const SECRET_VALUE = /:\/\/[^/\s]*:[^/\s]+@|^(?!\/)\S*?(?=[A-Za-z]*\d)[A-Za-z\d]{20}/;
+
+export function looksLikeKey(text: string): boolean {
+  return SECRET_VALUE.test(text);
+}
+
+const CREDENTIAL_OPTION = /^--(?:api[-_]?key|(?:access-|auth-)?token|password|(?:client-)?secret)(?:=(.+))?$/is;
+
+/** The keys in an argument list: those that `${NAME}` has put there, and the values of options such as `--api-key`. */
+export function keysIn(argv: string[], env: Environment): string[] {
+  const written = argv.flatMap((word, index) => {
+    const option = CREDENTIAL_OPTION.exec(word);
+    const value = option && (option[1] ?? argv[index + 1]);
+    return value && !value.startsWith('--') ? [value] : [];
+  });
+  return [...credentialsIn(env).filter((key) => argv.some((word) => word.includes(key))), ...written];
+}

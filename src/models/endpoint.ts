@@ -1,10 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
+import { serverOf } from '../hostnames.ts';
 import { redact } from '../redact.ts';
 import type { ModelSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
-import { CREDENTIAL_FIELD, credentialsIn } from './credentials.ts';
+import { CREDENTIAL_FIELD, credentialsIn, looksLikeKey } from './credentials.ts';
 import type { Provider } from './providers.ts';
 import type { Endpoint, Model } from './types.ts';
 
@@ -13,7 +14,6 @@ const HEADER_VALUE = /^[\t\x20-\x7e\xa0-\xff]*$/;
 const TRANSPORT_HEADER = /^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect|accept-encoding)$/;
 /** Headers that only say who is calling, and so cannot change a reply. */
 const LABEL_HEADER = /^(user-agent|http-referer|referer|x-title|openai-organization|openai-project)$/;
-const THIS_MACHINE = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])$/;
 
 type Target = Pick<Model, 'provider' | 'model'>;
 type Access = Pick<Model, 'identity' | 'secrets' | 'missingKey'> & { endpoint: Endpoint };
@@ -105,11 +105,9 @@ function keyVariablesOf(provider: Provider, spec: ModelSpec, url: URL): string[]
 
 /** Stored keys are made of this, so its form cannot change. */
 function identityOf(target: Target, url: URL, headers: [string, string][], spec: ModelSpec, secrets: string[]): string {
-  const address = new URL(url.origin);
-  if (THIS_MACHINE.test(url.hostname)) address.hostname = 'localhost';
   const query = [...url.searchParams].filter(([name]) => !CREDENTIAL_FIELD.test(name));
   const search = query.length > 0 ? `?${new URLSearchParams(query)}` : '';
-  const parts = [`${target.provider}:${target.model}`, address.origin + redact(url.pathname + search, secrets)];
+  const parts = [`${target.provider}:${target.model}`, serverOf(url.origin) + redact(url.pathname + search, secrets)];
   if (target.provider === 'ollama' && spec.context) parts.push(`context=${spec.context}`);
   const telling = headers.filter(([name]) => !CREDENTIAL_FIELD.test(name) && !LABEL_HEADER.test(name));
   parts.push(...telling.map(([name, value]) => `${name}=${digest(redact(value, secrets))}`).sort());
@@ -156,7 +154,8 @@ export function resolveEndpoint(target: Target, provider: Provider, spec: ModelS
   return {
     endpoint: { origin: url.origin, path: url.pathname + url.search, headers },
     identity: identityOf(target, url, own, spec, known),
-    secrets: known,
+    // A value that only looks like a key is hidden too, but may choose the model and so stays in the identity's digest.
+    secrets: [...new Set([...known, ...own.map(([, value]) => value).filter(looksLikeKey)])],
     ...(missingKey && { missingKey }),
   };
 }

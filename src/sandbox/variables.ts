@@ -1,11 +1,9 @@
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { credentialsIn, isCredentialVariable } from '../models/credentials.ts';
+import { isCredentialVariable, looksLikeKey } from '../models/credentials.ts';
 import { SHORTEST_SECRET } from '../redact.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
-
-const SECRET_VALUE = /:\/\/[^/\s]*:[^/\s]+@|^(?!\/)\S*?(?=[A-Za-z]*\d)[A-Za-z\d]{20}/;
 
 export interface Variables {
   env: Record<string, string>;
@@ -33,19 +31,9 @@ export function resolveVariables(
       continue;
     }
     variables.env[name] = value;
-    if (isCredential || SECRET_VALUE.test(value)) variables.secrets.push(value);
+    if (isCredential || looksLikeKey(value)) variables.secrets.push(value);
   }
   return variables;
-}
-
-/** Those of the words that have the look of a key. */
-export function keysAmong(words: string[]): string[] {
-  return words.filter((word) => SECRET_VALUE.test(word));
-}
-
-/** The keys that `${NAME}` has put into an argument list. */
-export function keysIn(argv: string[], environment: Environment): string[] {
-  return credentialsIn(environment).filter((key) => argv.some((word) => word.includes(key)));
 }
 
 export function checkVariables(wanted: ConfinementSpec['env']): void {

@@ -1,10 +1,10 @@
 import { formatDuration } from '../duration.ts';
 import { digest } from '../hash.ts';
+import { keysIn } from '../models/credentials.ts';
 import { redact } from '../redact.ts';
 import { overlay } from '../sandbox/files.ts';
 import { resolveConfinement } from '../sandbox/resolve.ts';
 import type { CommandResult } from '../sandbox/types.ts';
-import { keysIn } from '../sandbox/variables.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { declarationOf } from './declare.ts';

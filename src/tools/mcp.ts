@@ -1,10 +1,10 @@
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { CREDENTIAL_FIELD } from '../models/credentials.ts';
+import { CREDENTIAL_FIELD, keysIn, looksLikeKey } from '../models/credentials.ts';
 import { redact } from '../redact.ts';
 import { resolveConfinement, timeoutOf } from '../sandbox/resolve.ts';
 import type { Confinement } from '../sandbox/types.ts';
-import { keysAmong, keysIn, resolveVariables } from '../sandbox/variables.ts';
+import { resolveVariables } from '../sandbox/variables.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import type { McpSession } from './mcp-session.ts';
@@ -90,7 +90,7 @@ function atUrl(text: string, spec: ToolSpec): Resolved {
   return {
     server: { url: url.href, headers },
     identity: [url.origin, url.pathname, settings.identity],
-    secrets: [...tokens, ...keysAmong(url.pathname.split('/'))],
+    secrets: [...tokens, ...url.pathname.split('/').filter(looksLikeKey)],
     unconfined: false,
   };
 }

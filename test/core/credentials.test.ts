@@ -47,3 +47,19 @@ test('a key in `extra`, or in what a js tool gives, is in no store, export or me
   expect(stderr).toContain('`seed` must be');
   expect(stdout + stderr + read('runs/harnessbench.db')).not.toContain('CANARY');
 });
+
+test('a key in an argument, or in a header of any name, is not stored', async () => {
+  const { run, read } = await bench(
+    ({ headers, index }) => (index === 0 ? { toolCalls: [{ name: 'say', arguments: {} }] } : `ok ${headers['x-pass']}`),
+    ({ model }) => ({
+      models: {
+        default: model('writer', { headers: { 'X-Pass': 'CANARY0123456789abcdefgh' } }),
+        agent: { id: 'exec:echo', command: ['echo', '--api-key=CANARY-agent'] },
+      },
+      tools: { say: { run: ['echo', '--token', 'CANARY-tool'], sandbox: false, description: 'Says' } },
+      harnesses: { bare: { steps: { a: { prompt: 'hi', model: 'agent' }, b: { prompt: 'hi', tools: ['say'] } } } },
+    }),
+  );
+  expect((await run()).harness.bare.quality.mean).toBe(1);
+  expect(read('runs/harnessbench.db')).not.toContain('CANARY');
+});

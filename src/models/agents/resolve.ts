@@ -5,7 +5,7 @@ import { digest } from '../../hash.ts';
 import { redact, SHORTEST_SECRET } from '../../redact.ts';
 import type { ModelSpec } from '../../spec/shape.ts';
 import type { Environment, Surroundings } from '../../spec/surroundings.ts';
-import { credentialsIn, isCredentialVariable } from '../credentials.ts';
+import { credentialsIn, isCredentialVariable, keysIn } from '../credentials.ts';
 import type { Agent, Model } from '../types.ts';
 
 /** What a program needs to find its interpreter, its packages and a place for temporary files. */
@@ -55,7 +55,7 @@ export function resolveAgent(
   const command = given ?? commandOf(provider, model, around.folder);
   const seesAll = provider === 'js' && !spec.env;
   const env = pick(around.env, seesAll ? Object.keys(around.env) : [...BASIC_VARIABLES, ...(spec.env ?? [])]);
-  const inCommand = credentialsIn(around.env).filter((value) => given?.some((word) => word.includes(value)));
+  const inCommand = keysIn(given ?? [], around.env);
   const secrets = [...new Set([...credentialsIn(env), ...inCommand])];
 
   // A variable such as AGENT_MODEL decides the replies as much as the code does.
