@@ -69,7 +69,7 @@ async function call<T>(method: 'POST' | 'DELETE', path: string, sent?: object): 
 const residentMb = (): number =>
   Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024;
 
-const count = { started: 0, done: 0, delivered: 0, late: 0, misdelivered: 0, otherRefusals: 0 };
+const count = { started: 0, done: 0, delivered: 0, hung: 0, late: 0, misdelivered: 0, otherRefusals: 0 };
 const refusedAfterMs: number[] = [];
 const memoryMb: number[] = [];
 
@@ -79,7 +79,8 @@ async function turn(session: string, hangs: boolean): Promise<void> {
   const { status, cause, output, latency_ms } = await call<Reply>('POST', `/sessions/${session}/turns`, { input });
   if (status === 'delivered') {
     count.delivered++;
-    if (hangs || latency_ms > TIMEOUT_MS) count.late++;
+    if (hangs) count.hung++;
+    if (latency_ms > TIMEOUT_MS) count.late++;
     if (!output?.startsWith(`${input} `)) count.misdelivered++;
   } else if (hangs && cause === 'gates.timeout') refusedAfterMs.push(performance.now() - sentAt);
   else count.otherRefusals++;
@@ -109,6 +110,7 @@ const quantile = (share: number): string =>
   `${refusedAfterMs[Math.floor(share * (refusedAfterMs.length - 1))]?.toFixed(0)} ms`;
 const peakOf = (from: number, to: number): number => Math.max(...memoryMb.slice(from, to));
 const goals: Goal[] = [
+  { what: 'hung turns delivered', value: count.hung, unit: '', most: 0 },
   { what: 'late answers delivered', value: count.late, unit: '', most: 0 },
   { what: 'answers delivered to another turn', value: count.misdelivered, unit: '', most: 0 },
   { what: 'other turns refused', value: count.otherRefusals, unit: '', most: 0 },

@@ -17,6 +17,7 @@ export interface Turn {
 
 interface Waiter {
   size?: Size;
+  signal?: AbortSignal;
   resolve(turn: Turn): void;
   reject(reason: unknown): void;
 }
@@ -100,12 +101,14 @@ export class Lane {
   }
 
   /** Each turn must be followed by one of `answered`, `refused` and `failed`, and then by `leave`. */
-  enter(size: Size | undefined, isRetry: boolean): Turn | Promise<Turn> {
+  enter(size: Size | undefined, isRetry: boolean, signal?: AbortSignal): Turn | Promise<Turn> {
+    signal?.throwIfAborted();
     this.closed.throwIfAborted();
     const now = performance.now();
     if (this.pool.free > 0 && !this.next && this.readyAt(size, now) <= now) return this.take(size, now);
     return new Promise((resolve, reject) => {
-      (isRetry ? this.retried : this.fresh).push({ size, resolve, reject });
+      (isRetry ? this.retried : this.fresh).push({ size, signal, resolve, reject });
+      signal?.addEventListener('abort', () => this.dropAbandoned());
       this.pool.waiting.add(this);
       this.pool.dispatch();
     });
@@ -171,6 +174,7 @@ export class Lane {
 
   admit(now: number): void {
     const waiter = this.retried.shift() ?? this.fresh.shift();
+    if (waiter?.signal) this.dropAbandoned();
     // To the back of the line, so that lanes with equal claims take turns.
     this.pool.waiting.delete(this);
     if (this.next) this.pool.waiting.add(this);
@@ -180,6 +184,15 @@ export class Lane {
 
   private get next(): Waiter | undefined {
     return this.retried.first ?? this.fresh.first;
+  }
+
+  /** A call that nobody waits for must not use up a slot of a rate limit. */
+  private dropAbandoned(): void {
+    for (const line of [this.retried, this.fresh]) {
+      for (let first = line.first; first?.signal?.aborted; first = line.first)
+        line.shift()?.reject(first.signal.reason);
+    }
+    if (!this.next) this.rest();
   }
 
   private rest(): void {

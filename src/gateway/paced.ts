@@ -11,6 +11,8 @@ export interface SenderOptions {
   /** Most model calls in flight, over all models. */
   concurrency: number;
   budget?: Budget;
+  /** No model is given up, since a service outlasts an outage. */
+  lasting?: boolean;
   /** Nothing new is sent; calls in flight finish and are kept. */
   stop: AbortSignal;
   /** Calls in flight are cut off too. */
@@ -83,14 +85,16 @@ export class PacedSender implements Sender {
   async send<T>(call: Call, store: (outcome: Outcome) => Promise<T>): Promise<T> {
     this.stopped.throwIfAborted();
     const route = this.routeOf(call);
-    const { abort, budget } = this.options;
+    const { budget } = this.options;
+    const { signal } = call;
+    const abort = signal ?? this.options.abort;
     const keep = async (outcome: Outcome): Promise<T> => {
       const stored = await store(outcome);
       this.performer.kept?.(outcome);
       return stored;
     };
     if (call.kind === 'person') return route.send({ attempt: () => this.ask(call.request), keep });
-    if (call.kind !== 'model') return route.send({ attempt: () => this.performer.perform(call, abort), keep });
+    if (call.kind !== 'model') return route.send({ signal, attempt: () => this.performer.perform(call, abort), keep });
 
     const { request, target } = call;
     const { retries } = target.settings;
@@ -98,12 +102,12 @@ export class PacedSender implements Sender {
       ? { input: estimateInput(request), maxOutput: request.sampling?.max_tokens }
       : undefined;
     const perform = (sent: Call<'model'>): Promise<Outcome> => this.performer.perform(sent, abort);
-    if (!budget) return route.send({ size, retries, attempt: () => perform(call), keep });
+    if (!budget) return route.send({ size, retries, signal, attempt: () => perform(call), keep });
 
     route.lane.closed.throwIfAborted();
     const reservation = await budget.reserve(call, this.options.notify);
     try {
-      return await route.send({ size, retries, attempt: () => reservation.spend(perform), keep });
+      return await route.send({ size, retries, signal, attempt: () => reservation.spend(perform), keep });
     } finally {
       reservation.release();
     }
@@ -147,6 +151,7 @@ export class PacedSender implements Sender {
       new Lane(pool, capacity),
       call.kind === 'person' ? 'a person' : labelOf(call),
       this.options.notify,
+      this.options.lasting,
     );
   }
 }

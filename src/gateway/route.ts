@@ -19,6 +19,7 @@ const NOTABLE_WAIT_MS = 5000;
 export interface Errand<T> {
   size?: Size;
   retries?: number;
+  signal?: AbortSignal;
   attempt(): Promise<Outcome>;
   keep(outcome: Outcome): Promise<T>;
 }
@@ -33,13 +34,14 @@ export class Route {
     readonly lane: Lane,
     private readonly label: string,
     private readonly notify: (message: string) => void,
+    private readonly lasting = false,
   ) {}
 
   async send<T>(errand: Errand<T>): Promise<T> {
     const { lane } = this;
     let answersSeen = this.answers;
     for (let tries = 1, excused = 0; ; tries++) {
-      const turn = await lane.enter(errand.size, tries > 1);
+      const turn = await lane.enter(errand.size, tries > 1, errand.signal);
       let delayMs: number;
       try {
         let outcome: Outcome | undefined;
@@ -107,7 +109,7 @@ export class Route {
 
   private stop(message: string): CallError {
     const error = new CallError('model', message);
-    if (!this.lane.closed.aborted) {
+    if (!this.lasting && !this.lane.closed.aborted) {
       this.lane.close(error);
       this.tell(`No more calls go to ${this.label} in this run`, message);
     }

@@ -26,6 +26,8 @@ export type Call<K extends EffectKind = EffectKind> = {
     draw: Draw;
     /** Time left under the trial's `timeout` gate when the call starts. */
     leftMs?: number;
+    /** Ends this call alone, waiting or in flight, in place of the sender's `abort`. */
+    signal?: AbortSignal;
   };
 }[K];
 

@@ -3,7 +3,7 @@ import { missingKeys } from '../run/keys.ts';
 import { stepsOf } from '../spec/compile/variant.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import { suggest } from '../suggest.ts';
-import { type CallSettings, Calls } from './calls.ts';
+import { type CallSettings, type Calls, openCalls } from './calls.ts';
 import { CaseForm } from './case-form.ts';
 import { Rejection } from './rejection.ts';
 import { type Reply, refusal, usageOf } from './reply.ts';
@@ -49,7 +49,7 @@ export class Service {
     }
     const lacking = variant.models.filter(({ missingKey }) => missingKey !== undefined);
     if (lacking.length > 0 && !options.simulate) throw missingKeys(lacking);
-    return new Service(variant, new CaseForm(plan, variant, options.field), await Calls.open(options), options);
+    return new Service(variant, new CaseForm(plan, variant, options.field), await openCalls(options), options);
   }
 
   /** What its operator should know at the start. */

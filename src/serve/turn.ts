@@ -42,15 +42,16 @@ export class Turn {
       this.settle = (ending) => {
         callOff();
         const usage = this.close();
-        if (ending instanceof Error) reject(ending);
-        else resolve({ ...ending, usage, latency_ms: Math.round(performance.now() - startedAt) });
+        // A busy process is late with its timers, so the clock has the last word.
+        const now = performance.now();
+        const final = now >= deadline ? refusal('gates.timeout') : ending;
+        if (final instanceof Error) reject(final);
+        else resolve({ ...final, usage, latency_ms: Math.round(now - startedAt) });
       };
       session.interrupt = (cause) => this.end(refusal(cause));
 
       const decide = (run: HarnessRun): void => {
-        // The harness may have kept the process so busy that no timer could fire.
-        if (performance.now() > deadline) this.end(refusal('gates.timeout'));
-        else if (!session.ended()) this.end(run.failure ? rejectionOf(run.failure) : verdictOf(run, this.charges));
+        if (!session.ended()) this.end(run.failure ? rejectionOf(run.failure) : verdictOf(run, this.charges));
       };
       runHarness(
         { ...variant, gates },

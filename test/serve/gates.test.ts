@@ -130,3 +130,12 @@ test('SIGTERM lets a turn finish, and a second one cuts it off', async () => {
   clearInterval(signalling);
   expect((await done).code).toBe(130);
 });
+
+test('an answer is refused where the process was too busy for its timer to fire', async () => {
+  const busy = 'export default () => { for (const end = Date.now() + 1200; Date.now() < end; ); return true; };';
+  const check = { verify: '{{case.q}}', rubric: { criteria: { slow: { type: 'javascript', value: 'busy.mjs' } } } };
+  // As setup, its time is not on the trial's own clock, so only the real one can refuse it.
+  const harnesses = { busy: { gates: { timeout: '1s' }, steps: { check: { ...check, setup: true } } } };
+  const { turn } = await served(undefined, { harnesses }, { files: { 'busy.mjs': busy } });
+  expect(await turn({ input: 'a' })).toMatchObject({ status: 'refused', cause: 'gates.timeout' });
+});
