@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { buildPage } from './build-page.ts';
+import { requireBuiltins, slimUndici } from './bundle-plugins.ts';
 import { writeLicences } from './licences.ts';
 import { writeSpecReference } from './spec-reference.ts';
 import { writeSpecSchema } from './spec-schema.ts';
@@ -28,6 +29,11 @@ const { metafile } = await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  plugins: [requireBuiltins, slimUndici],
+  // Names are kept, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   logLevel: 'warning',
 });
 writeLicences([page, metafile]);

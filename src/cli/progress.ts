@@ -9,14 +9,12 @@ const FEWEST_FOR_PACE = 3;
 const MOST_ERRORS_TOLD = 5;
 const CLEAR_LINE = '\r\x1b[2K';
 
-type TrialEvent = Extract<RunEvent, { type: 'trial' }>;
-
 /** One line that is redrawn on a terminal, and a plain line now and then elsewhere. */
 export class Progress {
   private readonly isLive: boolean;
   private readonly told = new Set<string>();
   private timer?: NodeJS.Timeout;
-  private last: Pick<TrialEvent, 'done' | 'total' | 'traffic'> = {
+  private last: Pick<RunEvent, 'done' | 'total' | 'traffic'> = {
     done: 0,
     total: 0,
     traffic: { sent: 0, cached: 0, spent: 0 },
@@ -33,14 +31,13 @@ export class Progress {
   }
 
   readonly onEvent = (event: RunEvent): void => {
+    this.last = event;
     if (event.type === 'start') {
       this.simulated = event.header.simulated;
-      this.last = { ...this.last, done: 0, total: event.total };
       this.isFinished = false;
       this.start();
       return;
     }
-    this.last = event;
     if (event.traffic.sent > 0) this.pace ??= { at: Date.now(), done: event.done };
     const { status, message = '' } = event.trial.outcome;
     if (status !== 'error') return;
@@ -64,6 +61,7 @@ export class Progress {
         : `$${traffic.spent.toFixed(traffic.spent < 1 && traffic.spent > 0 ? 4 : 2)}`;
     const parts = [
       `${done}/${total} done`,
+      `${traffic.sent} sent`,
       `${traffic.cached} cached`,
       `${this.failed} failed`,
       this.simulated ? 'simulated' : spend,

@@ -9,7 +9,7 @@ export interface Schedule {
   affordable?(): number;
   /** The first and the last repeat to run. */
   repeats: [number, number];
-  /** Once it is aborted no trial starts, and one that fails with its reason is dropped. */
+  /** Once it is aborted no trial starts, and one that is cut off is dropped. */
   stop: AbortController;
   onTrial(finished: Finished): void;
 }
@@ -83,7 +83,7 @@ export function runTrials(
       try {
         onTrial(await runTrial(plan, nextJob(queue), gateway));
       } catch (error) {
-        if (error !== stop.signal.reason) failure ??= error;
+        if (!stop.signal.aborted || (error as Error).name !== 'AbortError') failure ??= error;
         stop.abort();
       }
       queue.running--;

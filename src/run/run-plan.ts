@@ -22,15 +22,12 @@ import { Session, type SessionOptions, storeFor } from './session.ts';
 /** Enough for a fair estimate, and few enough to add no time that could be felt. */
 const FORECAST_TRIALS = 60;
 
-export type RunEvent =
-  | { type: 'start'; header: RunHeader; total: number }
-  | {
-      type: 'trial';
-      trial: Trial;
-      done: number;
-      total: number;
-      traffic: Readonly<Pick<Traffic, 'sent' | 'cached' | 'spent'>>;
-    };
+/** `traffic` is one object for the whole run, which goes on counting between events. */
+export type RunEvent = {
+  done: number;
+  total: number;
+  traffic: Readonly<Pick<Traffic, 'sent' | 'cached' | 'spent'>>;
+} & ({ type: 'start'; header: RunHeader } | { type: 'trial'; trial: Trial });
 
 export interface RunOptions extends SessionOptions {
   /** Draw new samples. The old ones are kept. */
@@ -109,7 +106,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const append = run.appender();
     const total = plan.variants.length * plan.cases.length * plan.repeat;
     let done = 0;
-    options.onEvent?.({ type: 'start', header, total });
+    options.onEvent?.({ type: 'start', header, done, total, traffic });
     const stopped = await runRepeats(plan, session, gateway, ({ trial, trace }) => {
       append(trial, trace);
       table.add(trial);

@@ -56,7 +56,7 @@ export class Session {
   private constructor(
     readonly stop: AbortController,
     readonly budget: Budget | undefined,
-    /** Most trials under way. Several for each call in flight, since a trial also waits for its commits and its judge. */
+    /** Most trials under way. Two for each call in flight, since a trial also waits for its commits and its judge. */
     readonly window: number,
     private readonly sender: Sender,
     private readonly origin: Origin,
@@ -64,8 +64,17 @@ export class Session {
 
   static async open(plans: Plan[], options: SessionOptions): Promise<Session> {
     const stop = new AbortController();
-    if (options.signal?.aborted) stop.abort();
-    options.signal?.addEventListener('abort', () => stop.abort(), { signal: stop.signal });
+    const cut = new AbortController();
+    // Our own controllers, since a caller's signal can have any reason, and a cut-off call is known by its AbortError.
+    const follow = (signal: AbortSignal | undefined, ...controllers: AbortController[]): void => {
+      const pass = (): void => {
+        for (const controller of controllers) controller.abort();
+      };
+      if (signal?.aborted) pass();
+      signal?.addEventListener('abort', pass, { signal: cut.signal });
+    };
+    follow(options.signal, stop);
+    follow(options.abort, stop, cut);
     const isPaid = options.budget !== undefined && !options.simulate && !options.offline;
     const budget = isPaid
       ? await (await import('../gateway/budget.ts')).createBudget(options.budget as number, plans.flatMap(modelsOf))
@@ -74,8 +83,8 @@ export class Session {
     return new Session(
       stop,
       budget,
-      4 * (options.concurrency ?? DEFAULT_CONCURRENCY),
-      await senderFor(options, stop.signal, origin, budget),
+      2 * (options.concurrency ?? DEFAULT_CONCURRENCY),
+      await senderFor({ ...options, abort: cut.signal }, stop.signal, origin, budget),
       origin,
     );
   }

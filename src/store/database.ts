@@ -64,6 +64,7 @@ export class Database {
   private readonly statements = new Map<string, Sqlite.Statement>();
   private queued: Write[] = [];
   private failure: unknown;
+  private isReading = false;
 
   constructor(readonly path: string) {
     try {
@@ -98,6 +99,8 @@ export class Database {
     }
     // With a write-ahead log, NORMAL loses no commit when the process is killed, and readers never block a run.
     this.sqlite.pragma('synchronous = NORMAL');
+    // Each checkpoint waits for the disk and copies the key index again, so they come every 32 MB and not every 4.
+    this.sqlite.pragma('wal_autocheckpoint = 8000');
   }
 
   /** SQLite does not wait for this lock by itself, so two first runs at once would fail one of them. */
@@ -128,8 +131,25 @@ export class Database {
     return statement as Sqlite.Statement<unknown[], Row>;
   }
 
+  /**
+   * Holds one snapshot for the reads of this turn of the event loop. Outside a transaction each read takes and frees a
+   * file lock, which costs as much as the read.
+   */
+  shareSnapshot(): void {
+    if (this.isReading || this.sqlite.inTransaction) return;
+    this.sql('BEGIN').run();
+    this.isReading = true;
+    setImmediate(() => this.endSnapshot());
+  }
+
+  private endSnapshot(): void {
+    if (this.isReading && this.sqlite.inTransaction) this.sql('COMMIT').run();
+    this.isReading = false;
+  }
+
   transaction<T>(work: () => T): T {
     try {
+      this.endSnapshot();
       return this.sqlite.transaction(work).immediate();
     } catch (error) {
       throw explainStoreError(error, this.path);
@@ -172,6 +192,7 @@ export class Database {
 
   close(): void {
     this.commit();
+    this.endSnapshot();
     this.connection?.close();
   }
 }

@@ -64,6 +64,7 @@ export class Records {
 
   /** The newest answer, or with an epoch above 0 only that series'. */
   find(key: string, epoch: number): Cached | undefined {
+    this.db.shareSnapshot();
     const row = this.db
       .sql<[number, number, number | null, string]>(
         'SELECT id, at, import, outcome FROM records WHERE key = ? AND epoch BETWEEN ? AND ? ORDER BY epoch DESC LIMIT 1',

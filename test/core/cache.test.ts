@@ -217,3 +217,13 @@ test.each([
   expect(await cli(['run', 'spec.yaml', '--fresh'])).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
   expect(readFileSync(path).equals(before)).toBe(true);
 });
+
+test('a second Ctrl-C drops the calls in flight, and still reports', async () => {
+  const { start, server } = await bench(() => new Promise(() => {}), { cases: cases(10) });
+  const { child, done } = start(['run', 'spec.yaml', '--concurrency', '1', '--json']);
+  await vi.waitUntil(() => server.requests.length === 1, 20_000);
+  const pressing = setInterval(() => child.kill('SIGINT'), 300);
+  child.stdout.once('data', () => clearInterval(pressing));
+  const { code, stdout } = await done.finally(() => clearInterval(pressing));
+  expect([code, JSON.parse(stdout).stopped]).toEqual([130, 'interrupted']);
+});

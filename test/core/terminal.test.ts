@@ -52,5 +52,5 @@ test('a terminal shows live progress, and is asked before a run that may cost mo
   const agreed = terminal(dir, ['run', 'spec.yaml']);
   await agreed.shows(/Go on/);
   agreed.type('y');
-  await agreed.shows(/█+░+ 1\/2 done · 0 cached · 0 failed · \$0\.0001/);
+  await agreed.shows(/█+░+ 1\/2 done · 1 sent · 0 cached · 0 failed · \$0\.0001/);
 });
