@@ -1,8 +1,11 @@
 export type { SummaryOptions } from './analysis/summarise.ts';
 export type { Summary } from './analysis/summary.ts';
+export type { CheckOptions } from './check/check.ts';
+export type { CheckReport } from './check/report.ts';
 export type { Trial } from './engine/trial.ts';
 export { BrokenChainError, type Problem, UsageError } from './errors.ts';
 export type { Forecast } from './forecast/forecast.ts';
+export { check } from './library/check.ts';
 export { load } from './library/load.ts';
 export { plan } from './library/plan.ts';
 export { run } from './library/run.ts';

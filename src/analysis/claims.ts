@@ -2,7 +2,7 @@ import type { RunHeader } from '../engine/trial.ts';
 import { ValueError } from '../errors.ts';
 import { compileExpression, type Expression } from '../spec/expression.ts';
 import type { Claim, Comparison, HarnessSummary, Summary } from './summary.ts';
-import { amount, listed } from './wording.ts';
+import { amount, listed, score } from './wording.ts';
 
 /** Past this many uncertain figures, they are moved one at a time and not in every combination. */
 const MOST_COMBINED = 8;
@@ -136,7 +136,12 @@ function judge(that: string, results: Results, summary: Summary): Pick<Claim, 'r
   return {
     result: holds ? 'confirmed' : 'contradicted',
     within_noise: read.some(({ low }) => low === null) || [...extremes(uncertain)].some(changes),
-    detail: listed(read.map(({ harness, name, value }) => `${harness} ${name} ${amount(value)}`)),
+    detail: listed(
+      read.map(
+        ({ harness, name, value }) =>
+          `${harness} ${name} ${name === 'quality' && summary.scale ? `${amount(value)} (${score(value, summary.scale)} of ${summary.scale})` : amount(value)}`,
+      ),
+    ),
   };
 }
 

@@ -134,7 +134,7 @@ async function compare(
 }
 
 /** Compares a spec with its base, and runs only the harnesses that changed. Throws a UsageError where it cannot. */
-export async function check(path: string, folder: RunsFolder, options: CheckOptions): Promise<CheckReport> {
+export async function checkSpec(path: string, folder: RunsFolder, options: CheckOptions): Promise<CheckReport> {
   const whole = await loadSpec(path, { set: options.set, env: options.env });
   const chosen = select(whole, options);
   return withBase(whole, options, (base) => compare(whole, chosen, base, folder, options));

@@ -21,6 +21,9 @@ import { Session, type SessionOptions, storeFor } from './session.ts';
 
 /** Enough for a fair estimate, and few enough to add no time that could be felt. */
 const FORECAST_TRIALS = 60;
+/** A store is read through before a paid run, unless that would take long beside the run itself. */
+const VERIFIED_BYTES = 32 * 2 ** 20;
+const VERIFIED_BYTES_A_CALL = 2 ** 20;
 
 /** `traffic` is one object for the whole run, which goes on counting between events. */
 export type RunEvent = {
@@ -93,7 +96,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     if (!options.simulate && !options.offline) {
       const expected = await forecast(plan, store.records, epoch, FORECAST_TRIALS);
       // Replies that are bought into a damaged store may be lost with it.
-      if (expected.calls.most > 0) store.db.verify();
+      if (expected.calls.most > 0) store.db.verify(VERIFIED_BYTES + VERIFIED_BYTES_A_CALL * expected.calls.most);
       await options.approve?.(expected);
     }
 

@@ -115,8 +115,12 @@ export class Database {
     }
   }
 
-  /** Reads the whole file, and throws where a page is damaged. */
-  verify(): void {
+  /** Reads the whole file, if it is no larger than this, and throws where a page is damaged. */
+  verify(mostBytes: number): void {
+    const bytes = this.sql<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size')
+      .pluck()
+      .get();
+    if ((bytes ?? 0) > mostBytes) return;
     if (this.sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok')
       throw explainStoreError(damaged('a page fails SQLite’s check'), this.path);
   }

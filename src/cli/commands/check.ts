@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { GATE_METRICS } from '../../analysis/gate.ts';
-import { check } from '../../check/check.ts';
 import type { CheckReport, GateMetric } from '../../check/report.ts';
 import { messageOf, UsageError } from '../../errors.ts';
+import { check } from '../../library/check.ts';
 import { checkJUnit, checkMarkdown, checkSections } from '../../report/check.ts';
 import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
 import { annotationsOf, inert } from '../../report/github.ts';
@@ -17,7 +17,6 @@ import {
   type SessionFlags,
   type SpecFlags,
   type StoreFlags,
-  usingRuns,
   wholeNumber,
   withRunsDir,
   withSessionFlags,
@@ -89,9 +88,9 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
   const progress = new Progress(io);
   const { notify, onEvent } = progress;
   const options = { ...flags, cases: flags.case, tags: flags.tag, metrics: flags.metric, notify, onEvent };
-  const report = await usingRuns(flags, (folder) =>
-    withInterrupts(notify, (interrupts) => check(path, folder, { ...options, ...interrupts })),
-  ).finally(() => progress.finish());
+  const report = await withInterrupts(notify, (interrupts) => check(path, { ...options, ...interrupts })).finally(() =>
+    progress.finish(),
+  );
 
   await show(report, flags, io);
   for (const { file, format } of outputs)
