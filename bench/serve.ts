@@ -17,7 +17,7 @@ import { harnessbench } from './tools.ts';
 const SESSIONS = 200;
 const TURNS_A_SESSION = 10;
 const TIMEOUT_MS = 2000;
-const TURNS = Number(process.argv[2] ?? 30_000);
+const TURNS = Number(process.argv[2] ?? 90_000);
 const SAMPLES = 10;
 const FILLER = prose(1, 150);
 
