@@ -34,12 +34,12 @@ export function noAnswer(model: Model): CallError {
 }
 
 /** First indexes are left out, so that a loop's first draft is the same call as a harness's only draft. */
-function placeOf({ rounds, items }: Frame, twin: number): string {
+function placeOf({ rounds, items }: Frame, twin: string): string {
   const indexes = (letter: string, list: readonly number[]): string => {
     const length = list.findLastIndex((index) => index > 0) + 1;
     return length === 0 ? '' : letter + list.slice(0, length).join('.');
   };
-  return indexes('r', rounds) + indexes('i', items) + (twin > 0 ? `t${twin}` : '');
+  return indexes('r', rounds) + indexes('i', items) + twin;
 }
 
 /** One run of one step: it reads values, makes calls one after another, and keeps the time. */
@@ -74,12 +74,26 @@ export class Activity implements Caller {
   private passGates(kind: EffectKind): Charge[] {
     const { ledger, setup } = this.frame;
     if (!ledger.gates || setup) return [];
-    const before = chargesBefore(this.now);
+    const before = chargesBefore(this.now).filter((charge) => !charge.setup);
     if (firstCrossing(ledger.gates, before)) throw HALT;
     const modelCalls = before.filter((charge) => charge.kind === 'model');
     if (kind !== 'model' || modelCalls.length < (ledger.gates.calls ?? Infinity)) return modelCalls;
     this.end('refused', 'gates.calls');
     throw HALT;
+  }
+
+  /**
+   * Gives a request that the trial has made before a draw of its own. Only steps that led here, or that started with
+   * this one, are counted, since only their order is the same in every run. The loader marks the other twins.
+   */
+  private tellApart(request: string): void {
+    const askers = this.frame.ledger.askers(digest(this.place + request));
+    const start = `${this.frame.prefix} ${this.step.needs}`;
+    const ledHere = new Set(askers.length > 0 ? chargesBefore(this.now).map(({ path }) => path) : []);
+    const earlier = askers.filter((asker) => asker.start === start || ledHere.has(asker.path));
+    const ordinal = earlier.reduce((next, asker) => Math.max(next, asker.ordinal + 1), 0);
+    askers.push({ path: this.path, start, ordinal });
+    if (ordinal > 0) this.place += `~${ordinal}`;
   }
 
   async call<K extends EffectKind>(
@@ -91,12 +105,7 @@ export class Activity implements Caller {
     const { ledger, setup, alone } = this.frame;
     const { gates, setting } = ledger;
     const earlier = this.passGates(kind);
-    // Twins that the spec does not show, such as two columns with the same text, get answers of their own too.
-    const repeats =
-      alone && this.calls.length === 0
-        ? 0
-        : ledger.countRequest(digest(this.place + target.identity + JSON.stringify(request)));
-    if (repeats > 0) this.place += `~${repeats}`;
+    if (!alone || this.calls.length > 0) this.tellApart(target.identity + JSON.stringify(request));
 
     const leftMs = gates?.timeoutMs === undefined || setup ? undefined : gates.timeoutMs - this.now.ms;
     const draw = { case: setting.caseId, repeat: setting.repeat, place: this.place };

@@ -35,7 +35,7 @@ export function latest(moments: readonly Moment[]): Moment {
 export function chargesBefore(moment: Moment): Charge[] {
   const seen = new Set([moment]);
   for (const { after } of seen) for (const earlier of after) seen.add(earlier);
-  return [...seen].flatMap(({ charge }) => (charge && !charge.setup ? [charge] : []));
+  return [...seen].flatMap(({ charge }) => charge ?? []);
 }
 
 export const byPath = (a: { path: string }, b: { path: string }): number =>

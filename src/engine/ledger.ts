@@ -35,6 +35,13 @@ export interface TrialSetting {
   onCharge?(charge: Charge): void;
 }
 
+interface Asker {
+  path: string;
+  /** The same for steps that start at one moment. */
+  start: string;
+  ordinal: number;
+}
+
 /** Everything that happens in one trial, in no particular order. */
 export class Ledger {
   readonly charges: Charge[] = [];
@@ -49,7 +56,7 @@ export class Ledger {
   stepsStarted = 0;
   /** The longest path through the setup. */
   setupMs = 0;
-  private asked?: Map<string, number>;
+  private asked?: Map<string, Asker[]>;
 
   constructor(
     readonly setting: TrialSetting,
@@ -64,11 +71,11 @@ export class Ledger {
     this.notes.add(note);
   }
 
-  /** How often the trial has made this very request before. */
-  countRequest(request: string): number {
+  /** Those who have made this very request so far. The caller adds itself. */
+  askers(request: string): Asker[] {
     this.asked ??= new Map();
-    const before = this.asked.get(request) ?? 0;
-    this.asked.set(request, before + 1);
-    return before;
+    const askers = this.asked.get(request) ?? [];
+    this.asked.set(request, askers);
+    return askers;
   }
 }

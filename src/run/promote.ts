@@ -25,7 +25,8 @@ export function bestText(
 ): { text: string; trial: Trial & { quality: number } } | undefined {
   const { id, harnesses } = run.header;
   const variants = harnesses.filter((info) => info.id === wanted.harness);
-  if (variants.length === 0) variants.push(...harnesses.filter(({ name }) => name === wanted.harness));
+  if (variants.length === 0)
+    variants.push(...harnesses.filter(({ name, ablation }) => name === wanted.harness && !ablation));
   if (variants.length === 0)
     throw new UsageError({
       message: `${id} has no harness \`${wanted.harness}\``,
@@ -70,11 +71,13 @@ export function bestText(
     const ran = steps.filter(
       ({ name, path, skipped }) => !skipped && name === step && (asked === wanted.step || path === wanted.step),
     );
-    // Of a step that ran in several rounds, the round that was delivered is the one that earned the score.
-    const delivered = steps
-      .findLast(({ path, text }) => text === output && path.includes('#'))
-      ?.path.replace(/[^.]*$/, '');
-    const text = step ? (ran.find(({ path }) => delivered && path.startsWith(delivered)) ?? ran.at(-1))?.text : output;
+    // Of a step that ran in several rounds or samples, the run nearest to what was delivered earned the score.
+    const source = steps
+      .filter(({ text }) => text === output)
+      .reduce((deepest, { path }) => (path.length > deepest.length ? path : deepest), '');
+    const nearness = ({ path }: { path: string }): number =>
+      [...`${path} `].findIndex((character, at) => character !== source[at]);
+    const text = step ? ran.toSorted((a, b) => nearness(a) - nearness(b)).at(-1)?.text : output;
     if (!isEmpty(text)) return { text: text as string, trial };
   }
   return undefined;

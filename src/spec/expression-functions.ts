@@ -86,7 +86,7 @@ function order(a: unknown, b: unknown): number {
 function plus(a: unknown, b: unknown): unknown {
   if (Array.isArray(a) || Array.isArray(b)) return [...toList(a), ...toList(b)];
   const isWord = (value: unknown): boolean => typeof value === 'string' && !isNumeric(value);
-  const joins = isWord(a) || isWord(b) || (typeof a === 'string' && typeof b === 'string');
+  const joins = isWord(a) || isWord(b);
   return joins ? asText(a) + asText(b) : toNumber(a) + toNumber(b);
 }
 

@@ -37,8 +37,8 @@ export interface CommonStep {
   setup: boolean;
   enforce: boolean;
   ablated: boolean;
-  /** Its place, from 0, among the harness's steps that may ask the very same thing. */
-  twin: number;
+  /** Tells it from the harness's earlier steps that may ask the very same thing. Empty for the first. */
+  twin: string;
   /** Its result where it is skipped. */
   empty: StepResult;
 }

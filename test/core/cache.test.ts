@@ -41,6 +41,7 @@ test('variants that start alike share calls and are charged in full; rounds, sam
     samples: { steps: { answer: { prompt, samples: 3 } } },
     rounds: { steps: { again: { loop: { max: 3 }, steps: { answer: { prompt } } } } },
     twins: { steps: { left: { prompt }, right: { prompt } } },
+    staggered: { steps: { left: { prompt }, right: { prompt: '{{case.same}}', needs: 'left' } } },
     columns: { steps: { left: { prompt }, right: { prompt: '{{case.same}}' } } },
   };
   const { run, show } = await bench(({ index }) => ({ text: `ok ${index}`, usage: { input: 7, output: 3 } }), {
@@ -48,10 +49,10 @@ test('variants that start alike share calls and are charged in full; rounds, sam
     cases: [{ q: 'x', same: 'x' }],
   });
   const { summary, harness } = await run();
-  expect(summary.calls.sent).toBe(1 + 2 + 2 + 1 + 1);
+  expect(summary.calls.sent).toBe(1 + 2 + 2 + 1 + 1 + 1);
   const tokens = Object.fromEntries(Object.entries(harness).map(([id, { tokens }]) => [id, tokens.mean]));
-  expect(tokens).toEqual({ bare: 10, renamed: 10, samples: 30, rounds: 30, twins: 20, columns: 20 });
-  for (const id of ['samples', 'rounds', 'twins', 'columns']) {
+  expect(tokens).toEqual({ bare: 10, renamed: 10, samples: 30, rounds: 30, twins: 20, staggered: 20, columns: 20 });
+  for (const id of ['samples', 'rounds', 'twins', 'staggered', 'columns']) {
     const texts = (await show(id)).steps.filter(({ calls }) => calls.length > 0).map(({ text }) => text);
     expect(new Set(texts).size).toBe(texts.length);
   }

@@ -15,7 +15,8 @@ import { project } from '../support/project.ts';
 const shape = fc.record({
   kind: fc.constantFrom('prompt', 'prompt', 'samples', 'each', 'verify', 'enforce', 'loop', 'setup', 'use', 'if'),
   reads: fc.array(fc.nat(), { maxLength: 2 }),
-  wording: fc.constantFrom('a', 'b'),
+  quotes: fc.boolean(),
+  wording: fc.constantFrom('a {{case.q}}', 'b {{case.q}}', 'a {{case.same}}', 'a one'),
 });
 const harness = fc.record({
   steps: fc.array(shape, { minLength: 1, maxLength: 6 }),
@@ -25,13 +26,13 @@ const harness = fc.record({
   ),
 });
 
-function stepOf({ kind, reads, wording }, index) {
+function stepOf({ kind, reads, wording, quotes }, index) {
   const earlier = index === 0 ? [] : reads.map((read) => `s${read % index}`);
-  const prompt = `${wording} {{case.q}} ${earlier.map((name) => `{{steps.${name}.text}}`).join(' ')}`;
+  const prompt = `${wording} ${quotes ? earlier.map((name) => `{{steps.${name}.text}}`).join(' ') : ''}`;
   const rubric = { criteria: { even: { type: 'regex', value: '[02]' } } };
   const review = { verify: '{{steps.draft.text}}', rubric };
   return {
-    prompt: { prompt },
+    prompt: { prompt, needs: earlier },
     samples: { prompt, samples: 3 },
     each: { prompt: `${prompt} {{item}}`, each: ['x', 'x', 'y'] },
     verify: { verify: prompt, rubric },
@@ -45,7 +46,7 @@ function stepOf({ kind, reads, wording }, index) {
 
 const specOf = (harnesses) => ({
   models: { default: { id: 'openai:m', base_url: 'http://127.0.0.1:1/v1' } },
-  cases: [{ q: 'one' }, { q: 'two' }],
+  cases: ['one', 'two'].map((q) => ({ q, same: q })),
   rubric: { criteria: { low: { type: 'regex', value: '[01]' } } },
   repeat: 2,
   harnesses: {

@@ -55,3 +55,18 @@ test('prune removes nothing that a stored run needs', async () => {
   expect((await cli(['report'])).code).toBe(0);
   expect(JSON.parse((await cli(['list', '--json'])).stdout)).toMatchObject([{ status: 'complete', first: 'bare' }]);
 });
+
+test('promote takes a step from the round that was delivered, and no ablated variant for a name', async () => {
+  const steps = {
+    again: {
+      loop: { max: 3, best: 'round == 2' },
+      steps: { note: { compute: "'note ' + round" }, say: { use: 'inner' } },
+    },
+  };
+  const { run, cli } = await bench(({ index }) => `ok ${index}`, {
+    harnesses: { inner: { steps: { a: { prompt: 'go' } } }, h: { steps, ablate: ['say'] } },
+  });
+  await run(['--only', 'h']);
+  expect((await cli(['promote', 'latest', 'h', '--step', 'note'])).stdout).toBe('note 2');
+  expect((await cli(['promote', 'latest', 'h', '--step', 'say'])).stdout).toBe('ok 1');
+});

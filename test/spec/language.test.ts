@@ -42,6 +42,7 @@ test.each([
 test.each([
   ['round + 1', 2],
   ['1 / 2', 0.5],
+  ['case.n + case.n', 24],
   ['size([1]) / size(case.list)', 0.5],
   ['case.n > 3 && case.n == 12 && case.id != 7', true],
   ['previous.review.score >= 0.8 || !previous.review.pass', true],

@@ -1,6 +1,6 @@
 // The steps that do work themselves. Those that hold other steps are in graph.ts.
 import type { StepKind } from '../../engine/trial.ts';
-import { ValueError } from '../../errors.ts';
+import { UsageError, ValueError } from '../../errors.ts';
 import { asText, isRecord } from '../../json.ts';
 import type { Message } from '../../models/types.ts';
 import { suggest } from '../../suggest.ts';
@@ -13,13 +13,14 @@ import { CONFINEMENT_KEYS, compileCommand, filesAt } from './command.ts';
 import type { Context } from './context.ts';
 import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';
 import { follow } from './outline.ts';
+import { kindsOf, STEP_KINDS } from './results.ts';
 import { compileRubric, isJudged, namedRubric } from './rubric.ts';
 import { asIs, BROKEN, expression, fixed, numberIn, optional, schemaAt, template } from './value.ts';
 
 const DEFAULT_TURNS = 10;
 
 export const COMMON_KEYS = ['description', 'if', 'needs', 'each', 'samples', 'best', 'setup'];
-export const FURTHER_KEYS: Record<StepKind, string[]> = {
+const FURTHER_KEYS: Record<StepKind, string[]> = {
   prompt: ['system', 'messages', 'continue', 'schema', 'tools', 'max_turns', 'files', ...MODEL_KEYS],
   verify: ['rubric', 'judge', 'enforce', 'files', ...MODEL_KEYS],
   run: ['files', 'stdin', 'enforce', ...CONFINEMENT_KEYS],
@@ -28,6 +29,33 @@ export const FURTHER_KEYS: Record<StepKind, string[]> = {
   use: ['vars'],
   steps: ['output', 'loop'],
 };
+
+export function kindOf(site: Site<StepSpec>, { compilation: { problems } }: Context): StepKind {
+  const [kind, another] = kindsOf(site.value);
+  if (!kind && problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
+  if (!kind)
+    throw new UsageError({
+      at: site.keyPosition(),
+      message: 'this step does nothing',
+      fix: `Give it one of: ${STEP_KINDS.join(', ')}.`,
+    });
+  if (another)
+    throw new ValueError(
+      `a step cannot be both \`${kind}\` and \`${another}\``,
+      'Make two steps, or remove an inherited one with `null`.',
+      another,
+    );
+  for (const [key, stray] of site.entries()) {
+    if (key === kind || COMMON_KEYS.includes(key) || FURTHER_KEYS[kind].includes(key) || key.startsWith('x-')) continue;
+    const homes = STEP_KINDS.filter((other) => FURTHER_KEYS[other].includes(key));
+    problems.add(
+      stray.keyPosition(),
+      `\`${key}\` means nothing on a \`${kind}\` step`,
+      `It belongs to: ${homes.join(', ')}.`,
+    );
+  }
+  return kind;
+}
 
 function toMessages(value: unknown): Message[] {
   return toList(value).map((turn) => {

@@ -8,9 +8,11 @@ import type { Gates, Graph, Step, Variant } from '../plan.ts';
 import { quoted, toNumber } from '../values.ts';
 import { filesAt } from './command.ts';
 import type { Compilation, Context } from './context.ts';
-import { type Build, compileGraph, seeing } from './graph.ts';
+import { type Build, compileGraph } from './graph.ts';
 import type { Choice } from './sweep.ts';
+import { Twins } from './twins.ts';
 import { BROKEN, expression, numberIn, template, varsRead } from './value.ts';
+import { seeing } from './visibility.ts';
 
 function toDuration(value: unknown): number {
   if (DURATION.test(asText(value))) return parseDuration(asText(value));
@@ -95,7 +97,7 @@ export function compileVariant(choice: Choice, vs: string | undefined, compilati
     trail: [name],
     specChoices: choice.specValues,
     ablated: ablation?.pieces ?? new Set(),
-    signatures: new Map(),
+    twins: new Twins(),
     parts: [],
   };
 

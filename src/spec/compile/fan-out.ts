@@ -1,0 +1,54 @@
+import { ValueError } from '../../errors.ts';
+import { isRecord } from '../../json.ts';
+import { counted, LIMITS } from '../limits.ts';
+import type { CommonStep } from '../plan.ts';
+import type { StepSpec } from '../shape.ts';
+import type { Site } from '../source/site.ts';
+import { toList, toNumber } from '../values.ts';
+import type { Context } from './context.ts';
+import { follow } from './outline.ts';
+import { fansOut, outlineOfStep } from './results.ts';
+import { expression, numberIn, optional, template } from './value.ts';
+
+import { privately, within } from './visibility.ts';
+
+function toItems(value: unknown): unknown[] {
+  const items = toList(value);
+  if (items.length > LIMITS.fanOut)
+    throw new ValueError(`${counted(items.length)} items are more than the limit of ${counted(LIMITS.fanOut)}`);
+  return items;
+}
+
+/** The fan-out, and the context of each of its runs. */
+export function compileFanOut(site: Site<StepSpec>, key: string, context: Context): [CommonStep['fanOut'], Context] {
+  const { each, samples, best } = site.value;
+  if (each !== undefined && samples !== undefined)
+    throw new ValueError('a step has `each` or `samples`, not both', 'Nest one inside `steps`.', 'samples');
+  if (!fansOut(site.value)) {
+    if (best !== undefined)
+      throw new ValueError('`best` needs `each` or `samples`', 'The `best` of a loop goes under `loop`.', 'best');
+    return [undefined, context];
+  }
+  const count = numberIn(1, LIMITS.fanOut, true);
+  const items =
+    each === undefined
+      ? template(site.at('samples'), context, (value) => Array.from({ length: count(value) }, (_, index) => index))
+      : (typeof each === 'string' && !each.includes('{{') ? expression : template)(site.at('each'), context, toItems);
+
+  const [source, another] = items.references;
+  const isPlainName = source && !another && source.text === String(each).trim();
+  const known = items.fixed?.value ?? (isPlainName ? follow(context.outline, source.path).flat() : []);
+  const isUniform = known.length > 0 && known.every(isRecord);
+  const inside = within(context, { item: isUniform ? Object.assign({}, ...known) : null, index: 0 });
+
+  // In `best`, the step's own name and `item` are the result of one run.
+  const one = outlineOfStep({ ...site.value, each: undefined, samples: undefined }, context.compilation.spec.value);
+  const visible = { ...(isRecord(one?.steps) && one.steps), [key]: one };
+  const ranking = within(inside, { item: one, steps: { ...(context.outline.steps as object), ...visible } });
+  const rank = privately(
+    ranking,
+    (step) => Object.hasOwn(visible, step),
+    (own) => optional(expression, site.at('best'), own, toNumber),
+  );
+  return [{ kind: each === undefined ? 'samples' : 'each', items, best: rank }, inside];
+}
