@@ -53,7 +53,7 @@ export function guardFor(checkout: Checkout, candidate: Plan, fix: string): Load
         throw new ValueError(`the base would read ${showPath(path)}, which lies outside its commit`, fix);
     },
     command(program, env = {}) {
-      // A list passes on the user's values. A map can hold LD_PRELOAD or PATH, which act before the sandbox does.
+      // A list passes on the user's values. A map can hold LD_PRELOAD or PATH, which choose the code that runs.
       if (Object.keys(env).length > 0) throw new ValueError('the base would set a command’s variables', fix, 'env');
       // The sandbox shows the installation of whichever program it runs.
       if (program.includes('{{')) throw new ValueError('the base would choose a program while it runs', fix);

@@ -2,12 +2,15 @@ import { realpathSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CallError } from '../errors.ts';
 import { isInside, isInsideAny, maskedFolders, SYSTEM_FOLDERS } from './paths.ts';
 import type { View } from './types.ts';
 
 /** The scratch folder as a command sees it: the same in every run, so that its messages are too. */
 export const INNER_ROOT = '/sandbox';
 export const STATUS_FD = 4;
+/** A command's variables come through a pipe, since any user can read a process's arguments. */
+export const VARIABLES_FD = 5;
 
 /** What programs need in order to start. The rest of /etc can hold credentials. */
 const SETTINGS = [
@@ -41,8 +44,18 @@ export async function bubblewrapArguments(view: View): Promise<string[]> {
     ...masked.flatMap((folder) => ['--tmpfs', folder]),
     ...reopened.flatMap(bind),
     ...[...masked, '/dev', '/'].flatMap((folder) => ['--remount-ro', folder]),
-    ...['--chdir', `${INNER_ROOT}/work`, '--'],
+    ...['--args', String(VARIABLES_FD), '--chdir', `${INNER_ROOT}/work`, '--'],
   ];
+}
+
+export function variableArguments(env: Record<string, string>): string {
+  return Object.entries(env)
+    .map(([name, value]) => {
+      // It would end the argument, and the rest would be read as options.
+      if (value.includes('\0')) throw new CallError('request', `The value of ${name} in \`env\` has a NUL character.`);
+      return `--setenv\0${name}\0${value}\0`;
+    })
+    .join('');
 }
 
 function outermost(paths: string[]): string[] {

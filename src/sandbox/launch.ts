@@ -2,23 +2,26 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { Writable } from 'node:stream';
 import { CallError } from '../errors.ts';
-import { bubblewrapArguments, INNER_ROOT } from './bubblewrap.ts';
+import { bubblewrapArguments, INNER_ROOT, VARIABLES_FD, variableArguments } from './bubblewrap.ts';
 import { splitOption } from './code.ts';
 import { findSandbox, isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
 import { installationOf, locateProgram, privateFolders } from './program.ts';
 import { placeOfCode } from './scratch.ts';
-import { seatbeltArguments } from './seatbelt.ts';
+import { seatbeltArguments, variablesInside } from './seatbelt.ts';
 import type { Confinement } from './types.ts';
 
 /** Descriptor 3 closes when we die, however we die; the watcher then ends the command's process group. */
-const TETHER = '(read _ <&3; kill -9 0) >/dev/null 2>&1 4>&- & exec "$@" 3<&-';
+const TETHER = '(read _ <&3; kill -9 0) >/dev/null 2>&1 4>&- 5>&- & exec "$@" 3<&-';
 
 export interface Launch {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
   inBubblewrap: boolean;
+  /** What bubblewrap reads from `VARIABLES_FD`. */
+  variables?: string;
 }
 
 /** The full command line that runs `words` under a confinement, in the scratch folder `root`. */
@@ -56,8 +59,18 @@ export async function planLaunch(confinement: Confinement, words: string[], root
   const folders = [...searchPath.split(delimiter), ...programs.map((path) => dirname(path)), '/usr/bin', '/bin'];
   const PATH = [...new Set(folders)].filter((path) => isInsideAny(path, [...SYSTEM_FOLDERS, ...visible])).join(':');
   const confine = await (inBubblewrap ? bubblewrapArguments : seatbeltArguments)({ root, visible, hidden });
-  const env = { ...basics, PATH, HOME: temporary, ...confinement.env };
-  return { argv: [sandbox, ...confine, ...argv], cwd, env, inBubblewrap };
+  // The command's own variables are set inside. One such as LD_PRELOAD would act on the programs that start the sandbox.
+  const env = { ...basics, PATH, HOME: temporary };
+  if (inBubblewrap)
+    return {
+      argv: [sandbox, ...confine, ...argv],
+      cwd,
+      env,
+      inBubblewrap,
+      variables: variableArguments(confinement.env),
+    };
+  const { prefix, carriers } = variablesInside(confinement.env);
+  return { argv: [sandbox, ...confine, ...prefix, ...argv], cwd, env: { ...env, ...carriers }, inBubblewrap };
 }
 
 /** The project's file or folder that a word stands for. A template can name any of `sources`. */
@@ -78,11 +91,14 @@ function withInterpreter(words: string[], { named }: Confinement): string[] {
 }
 
 /** Starts it in a process group of its own, which does not outlive us. */
-export function start({ argv, cwd, env, inBubblewrap }: Launch): ChildProcess {
+export function start({ argv, cwd, env, inBubblewrap, variables }: Launch): ChildProcess {
   const [program = '', ...rest] = argv;
   if (process.platform === 'win32') return spawn(program, rest, { cwd, env });
-  const stdio = Array<'pipe'>(inBubblewrap ? 5 : 4).fill('pipe');
-  return spawn('/bin/sh', ['-c', TETHER, 'sh', ...argv], { cwd, env, stdio, detached: true });
+  const stdio = Array<'pipe'>(inBubblewrap ? VARIABLES_FD + 1 : 4).fill('pipe');
+  const child = spawn('/bin/sh', ['-c', TETHER, 'sh', ...argv], { cwd, env, stdio, detached: true });
+  // A sandbox that fails to start does not read them, and says why itself.
+  (child.stdio?.at(VARIABLES_FD) as Writable | undefined)?.on('error', () => {}).end(variables);
+  return child;
 }
 
 export function killGroup(child: ChildProcess): void {

@@ -16,6 +16,17 @@ export async function seatbeltArguments(view: View): Promise<string[]> {
   return ['-p', seatbeltProfile({ ...view, visible }, listeningPorts(stdout))];
 }
 
+/** Seatbelt sets no variables, so they travel under inert names, and a shell inside gives them their own. */
+export function variablesInside(env: Record<string, string>): { prefix: string[]; carriers: Record<string, string> } {
+  const carrier = (name: string): string => `HARNESSBENCH_ENV_${name}`;
+  const names = Object.keys(env);
+  const script = names.map((name) => `export ${name}="$${carrier(name)}"; unset ${carrier(name)}; `).join('');
+  return {
+    prefix: names.length > 0 ? ['/bin/sh', '-c', `${script}exec "$@"`, 'sh'] : [],
+    carriers: Object.fromEntries(Object.entries(env).map(([name, value]) => [carrier(name), value])),
+  };
+}
+
 export function listeningPorts(netstat: string): string[] {
   return [...new Set([...netstat.matchAll(/\.(\d+) +\S+ +LISTEN/g)].map(([, port]) => port as string))];
 }

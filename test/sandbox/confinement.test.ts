@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { resolveConfinement } from '../../src/sandbox/resolve.ts';
-import { listeningPorts, seatbeltProfile } from '../../src/sandbox/seatbelt.ts';
+import { listeningPorts, seatbeltProfile, variablesInside } from '../../src/sandbox/seatbelt.ts';
 import { chatServer } from '../support/chat-server.ts';
 import { project, ROOT } from '../support/project.ts';
 import { execute, processesWith, surroundings, uniqueSeconds } from './support.ts';
@@ -19,6 +19,23 @@ test('a command sees neither the project nor the home folder', async () => {
   expect((await execute(dir, ['sh', '-c', script])).stdout).toBe('');
   expect((await execute(dir, ['sh', '-c', script], { sandbox: false })).stdout).toBe('canary'.repeat(4));
   expect((await execute(dir, ['sh', 'look.sh'])).stdout).toBe('look.sh\n');
+});
+
+test.runIf(process.platform === 'linux')('a command’s variables act inside the sandbox only', async () => {
+  const { dir } = project();
+  // The loader complains once for each program that starts with this.
+  const env = { LD_PRELOAD: 'absent.so', ODD: '--bind "a" $b\n', EMPTY: '' };
+  const { stdout, stderr } = await execute(dir, ['printenv', 'ODD', 'EMPTY'], { env });
+  expect(stdout).toBe(`${env.ODD}\n\n`);
+  expect(stderr.match(/absent\.so/g)).toHaveLength(1);
+  await expect(execute(dir, ['true'], { env: { ODD: 'a\0--share-net' } })).rejects.toThrow('NUL');
+});
+
+test('under Seatbelt, variables get their names from a shell inside', () => {
+  const { prefix, carriers } = variablesInside({ ODD: '"a" $b' });
+  expect(carriers).not.toHaveProperty('ODD');
+  const seen = execFileSync(prefix[0], [...prefix.slice(1), '/usr/bin/env'], { env: carriers, encoding: 'utf8' });
+  expect(seen.match(/.*ODD.*/g)).toEqual(['ODD="a" $b']);
 });
 
 test('a mount and the project’s code are read-only', async () => {
