@@ -6,6 +6,8 @@ import { digest } from '../hash.ts';
 
 /** Raised when a job or an answer changes shape, so that unlike versions do not meet. */
 const PROTOCOL = 1;
+/** A check's run is named `NAME check`, and goes to the workers of `NAME`. */
+const CHECK_SUFFIX = /( check)+$/;
 
 /** No endpoint, key, mount or variable: a worker has its own. */
 export interface JobData {
@@ -32,7 +34,8 @@ export function isForWorkers({ kind, target }: Target): boolean {
  * Each model, sandbox and tool of a spec has a queue, which a worker finds from its own copy of the spec.
  * The name covers all that decides a result but a model's address, which is each worker's own.
  */
-export function queueName(spec: string, { kind, target }: Target): string {
+export function queueName(run: string, { kind, target }: Target): string {
+  const spec = run.replace(CHECK_SUFFIX, '');
   if (kind !== 'model') return `${kind}-${digest(JSON.stringify([PROTOCOL, spec, target.identity]))}`;
   const identity = target.endpoint ? target.identity.replace(/ https?:\/\/\S+/, '') : target.identity;
   return `${kind}-${digest(JSON.stringify([PROTOCOL, spec, target.name, identity, target.timeoutMs]))}`;
