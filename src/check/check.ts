@@ -13,7 +13,7 @@ import type { Plan, Variant } from '../spec/plan.ts';
 import { type Selection, select } from '../spec/select.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { type Base, type BaseOptions, withBase } from './base.ts';
-import { gradingFindings, shareCases, speltForBoth } from './common-ground.ts';
+import { gradingFindings, type SharedCases, shareCases, speltForBoth } from './common-ground.ts';
 import { decide, type GateOptions } from './decide.ts';
 import type { Look, Pair } from './look.ts';
 import { type CheckReport, type HarnessCheck, type HarnessVerdict, worstOf } from './report.ts';
@@ -65,17 +65,17 @@ function totalsOf(
 function groundOf(
   base: Plan,
   candidate: Plan,
-  cases: Plan['cases'],
+  shared: SharedCases,
   repeat = Math.max(base.repeat, candidate.repeat),
 ): Plan {
   const { scoring, composite } = base;
-  const spelt = speltForBoth(base, candidate);
+  const spelt = speltForBoth(base, candidate, shared);
   return {
     ...candidate,
     name: `${candidate.name} check`,
     scoring,
     composite,
-    cases,
+    cases: shared.cases,
     spelt,
     repeat,
     expect: [],
@@ -91,7 +91,8 @@ async function compare(
   options: CheckOptions,
 ): Promise<CheckReport> {
   const before = new Map(base?.variants.map((variant) => [variant.info.id, variant]));
-  const { cases, counts } = shareCases(base?.cases ?? NO_CASES, whole.cases, chosen.cases);
+  const shared = shareCases(base?.cases ?? NO_CASES, whole.cases, chosen.cases);
+  const { cases, counts } = shared;
   const pairs = chosen.variants.flatMap((candidate): Pair[] => {
     const { id } = candidate.info;
     const earlier = before.get(id);
@@ -101,7 +102,7 @@ async function compare(
   // Where both have recorded the same call, the first answer stays in the cache, and later runs want the candidate's.
   if (runs) for (const plan of [chosen, base]) await storeFor(plan, folder, options);
   const { checks, looks = [] } = runs
-    ? await decide(groundOf(base, chosen, cases, options.repeat), pairs, folder, options)
+    ? await decide(groundOf(base, chosen, shared, options.repeat), pairs, folder, options)
     : {};
 
   const harnesses = chosen.variants.map(({ info: { id }, position }): HarnessCheck => {

@@ -15,14 +15,34 @@ const inOrder = (columns: JsonObject = {}): unknown => Object.entries(columns).s
 const visiblePart = ({ fields }: Case): string => digest(JSON.stringify(inOrder(fields)));
 const gradedPart = ({ gold, hidden, rubric }: Case): string => digest(JSON.stringify([gold, inOrder(hidden), rubric]));
 
+/**
+ * Whether a case differs only in its tags, or in having more columns or fewer. One with both may have been rewritten
+ * under new names, and a column that the base hides would give the answer away.
+ */
+function isReshaped(base: Case, candidate: Case): boolean {
+  const [{ tags: _, ...before }, { tags: __, ...after }] = [base.fields, candidate.fields];
+  const added = Object.keys(after).filter((name) => !Object.hasOwn(before, name));
+  const kept = Object.keys(before).filter((name) => Object.hasOwn(after, name));
+  if (added.length > 0 && kept.length < Object.keys(before).length) return false;
+  if (added.some((name) => Object.hasOwn(base.hidden ?? {}, name))) return false;
+  return kept.every((name) => JSON.stringify(before[name]) === JSON.stringify(after[name]));
+}
+
+export interface SharedCases {
+  cases: CaseList;
+  counts: CaseCounts;
+  /** The candidate's version of a shared case, where its columns or tags differ. */
+  counterpartOf(id: string): Case | undefined;
+}
+
 /** The base's cases that the candidate has too, and that are among the `chosen`. */
-export function shareCases(
-  base: CaseList,
-  candidate: CaseList,
-  chosen: CaseList,
-): { cases: CaseList; counts: CaseCounts } {
-  const unmatched = new Map<string, { visible: string; graded: string }>();
-  for (const item of candidate) unmatched.set(item.id, { visible: visiblePart(item), graded: gradedPart(item) });
+export function shareCases(base: CaseList, candidate: CaseList, chosen: CaseList): SharedCases {
+  const unmatched = new Map<string, { at: number; visible: string; graded: string }>();
+  for (let at = 0; at < candidate.length; at++) {
+    const item = candidate.at(at);
+    unmatched.set(item.id, { at, visible: visiblePart(item), graded: gradedPart(item) });
+  }
+  const reshaped = new Map<string, number>();
   const wanted = chosen.length < candidate.length ? new Set(Array.from(chosen, ({ id }) => id)) : undefined;
   const counts = { removed: 0, changed: 0, regraded: 0 };
   const kept: number[] = [];
@@ -30,33 +50,38 @@ export function shareCases(
     const item = base.at(index);
     const other = unmatched.get(item.id);
     unmatched.delete(item.id);
+    const isAlike = other?.visible === visiblePart(item);
     if (!other) counts.removed++;
-    else if (other.visible !== visiblePart(item)) counts.changed++;
+    else if (!isAlike && !isReshaped(item, candidate.at(other.at))) counts.changed++;
     else if (wanted?.has(item.id) ?? true) {
       kept.push(index);
+      if (!isAlike) reshaped.set(item.id, other.at);
       if (other.graded !== gradedPart(item)) counts.regraded++;
     }
   }
   return {
     cases: new CaseList(kept.length, (index) => base.at(kept[index] ?? -1)),
-    counts: { shared: kept.length, added: unmatched.size, ...counts },
+    counts: { shared: kept.length, added: unmatched.size, reshaped: reshaped.size, ...counts },
+    counterpartOf: (id) => (reshaped.has(id) ? candidate.at(reshaped.get(id) ?? -1) : undefined),
   };
 }
 
-/** A case with its columns under the spellings of both specs. */
-export function speltForBoth(base: Plan, candidate: Plan): Plan['spelt'] {
+/**
+ * The base's case, with the candidate's own columns and spellings for whatever names them. They are not enumerable, so
+ * `{{case}}` and the judge do not see them.
+ */
+export function speltForBoth(base: Plan, candidate: Plan, { counterpartOf }: SharedCases): Plan['spelt'] {
   return (item) => {
-    const [forBase, forCandidate] = [base.spelt(item), candidate.spelt(item)];
+    const [forBase, forCandidate] = [base.spelt(item), candidate.spelt(counterpartOf(item.id) ?? item)];
     if (forCandidate === item) return forBase;
-    const fields = {
-      ...Object.getOwnPropertyDescriptors(forBase.fields),
-      ...Object.getOwnPropertyDescriptors(forCandidate.fields),
-    };
-    return { ...forBase, fields: Object.defineProperties({}, fields) };
+    const fields = Object.defineProperties({}, Object.getOwnPropertyDescriptors(forBase.fields));
+    for (const name of Object.getOwnPropertyNames(forCandidate.fields))
+      if (!Object.hasOwn(fields, name)) Object.defineProperty(fields, name, { value: forCandidate.fields[name] });
+    return { ...forBase, fields };
   };
 }
 
-function caseFindings({ shared, added, removed, changed, regraded }: CaseCounts): Finding[] {
+function caseFindings({ shared, added, removed, changed, reshaped, regraded }: CaseCounts): Finding[] {
   const findings: Finding[] = [];
   const leftOut = Object.entries({ added, removed, changed }).flatMap(([how, count]) =>
     count ? `${counted(count, 'case')} ${how}` : [],
@@ -66,6 +91,10 @@ function caseFindings({ shared, added, removed, changed, regraded }: CaseCounts)
       ? `Both sides are compared on the ${counted(shared, 'case')} that they share.`
       : 'No case is shared, so nothing could be compared. Change the cases and the harnesses in separate steps.';
     findings.push({ code: 'cases-changed', message: `The cases differ: ${listed(leftOut)}. ${rest}` });
+  }
+  if (reshaped) {
+    const message = `The columns or tags differ in ${counted(reshaped, 'case')}. Both sides get the base’s, and a new column only where a harness names it.`;
+    findings.push({ code: 'columns-changed', message });
   }
   if (regraded) {
     const message = `The gold answer, a hidden column or the rubric changed in ${counted(regraded, 'case')}. Both sides are graded by the base’s.`;

@@ -37,6 +37,8 @@ export interface HarnessCheck {
 export interface CaseCounts {
   /** Those on which both sides are compared. */
   shared: number;
+  /** Of those, the ones with other tags, or with more columns or fewer. */
+  reshaped: number;
   added: number;
   removed: number;
   /** They kept their id, but a harness sees other fields. */

@@ -145,11 +145,30 @@ describe('check', () => {
       harnesses: { bare: asking('bad {{case.q}}') },
     });
     const { report, codes } = await repo.check();
-    expect(report.cases).toEqual({ shared: 2, added: 1, removed: 1, changed: 1, regraded: 1 });
+    expect(report.cases).toEqual({ shared: 2, added: 1, removed: 1, changed: 1, reshaped: 0, regraded: 1 });
     expect(report.harnesses[0].metrics).toMatchObject([{ verdict: 'regressed', base: 1, candidate: 0, cases: 2 }]);
     expect(codes).toEqual(['cases-changed', 'gold-changed', 'scoring-changed']);
     const written = repo.server.requests.filter(({ model }) => model !== 'grader').map(({ prompt }) => prompt);
     expect(new Set(written)).toEqual(new Set(['kept', 'regraded', 'bad kept', 'bad regraded']));
+  });
+
+  it('still compares cases that gained tags or a column, which only a harness that names it sees', async () => {
+    const script = (request) =>
+      judgedCriteria(request) ? verdict(request, Number(judgedOutput(request) === 'ok')) : fickle(request);
+    const cases = ['one', 'two'].map((id) => ({ id, q: id }));
+    const rubric = { criteria: { fine: { type: 'judge', value: 'Fine?' } } };
+    const repo = await repository(script, { cases, rubric, harnesses: { bare: asking('{{case}}') } });
+    const wider = cases.map((item) => ({ ...item, tags: ['smoke'], Hint: 'bad hint' }));
+    repo.edit({ cases: wider });
+    expect(await repo.check(['--strict'])).toMatchObject({ code: 0, verdicts: { bare: 'unchanged' } });
+
+    const steps = { pick: { compute: 'case.Hint' }, answer: { prompt: '{{case.hint}} {{steps.pick.text}}' } };
+    repo.edit({ cases: wider, harnesses: { bare: { steps } } });
+    const { code, report, codes } = await repo.check();
+    expect([code, codes]).toEqual([1, ['columns-changed']]);
+    expect(report.harnesses[0].metrics).toMatchObject([{ base: 1, candidate: 0, cases: 2 }]);
+    const told = repo.server.requests.filter(({ all }) => all.includes('bad hint'));
+    expect(new Set(told.map(({ prompt }) => prompt))).toEqual(new Set(['bad hint bad hint']));
   });
 
   it('concludes nothing where no case is shared, or the model is down', async () => {

@@ -25,3 +25,20 @@ it('shares just the cases that look the same to a harness, in any order of rows 
   });
   fc.assert(property, { seed: 1 });
 });
+
+it.each([
+  ['a column more', { q: 'a', r: 'b', s: 'c' }, 1],
+  ['a column fewer', { q: 'a' }, 1],
+  ['tags', { q: 'a', r: 'b', tags: ['x'] }, 1],
+  ['a column more and an edit', { q: 'z', r: 'b', s: 'c' }, 0],
+  ['one column for another', { q: 'a', s: 'c' }, 0],
+  ['a column that was hidden', { q: 'a', r: 'b', answer: 'c' }, 0],
+])('a case with %s', (_, fields, shared) => {
+  const base = new CaseList(1, () => ({ id: 'one', fields: { q: 'a', r: 'b' }, hidden: { answer: 'c' } }));
+  const candidate = new CaseList(1, () => ({ id: 'one', fields }));
+  expect(shareCases(base, candidate, candidate).counts).toMatchObject({
+    shared,
+    reshaped: shared,
+    changed: 1 - shared,
+  });
+});
