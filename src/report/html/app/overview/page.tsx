@@ -36,6 +36,9 @@ export function Overview({ run, route }: PageProps): JSX.Element {
         </div>
         {summary.description && <p class="unclear">{summary.description}</p>}
       </div>
+      {(run.options?.composite || run.options?.criterionWeights) && (
+        <p class="notice">This report was written with other weights than the spec’s.</p>
+      )}
       <Verdict summary={summary} reweighted={summary !== run.summary} />
       <Findings findings={summary.findings} />
       <Leaderboard summary={summary}>

@@ -45,7 +45,7 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
     <section class="card lead" aria-label="Verdict">
       {reweighted && (
         <p class="notice">
-          <strong>With other weights than the run’s.</strong> <a href={href({ run })}>Put them back</a>
+          <strong>The weights were changed.</strong> <a href={href({ run })}>Put them back</a>
         </p>
       )}
       <p class="verdict">
