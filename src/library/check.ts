@@ -1,8 +1,29 @@
+import { GATE_METRICS } from '../analysis/gate.ts';
 import { type CheckOptions, checkSpec } from '../check/check.ts';
 import type { CheckReport } from '../check/report.ts';
+import { UsageError } from '../errors.ts';
 import { type StoreOptions, usingRuns } from '../store/folder.ts';
+import { suggest } from '../suggest.ts';
+import { requireValid } from './options.ts';
+
+function requireGate({ base, metrics = [], tolerance = 0 }: CheckOptions): void {
+  if (!base) throw new UsageError({ message: 'the base is missing', fix: 'Give a git ref or another spec file.' });
+  const unknown = metrics.find((metric) => !GATE_METRICS.includes(metric));
+  if (unknown !== undefined)
+    throw new UsageError({ message: `there is no metric \`${unknown}\``, fix: suggest(unknown, GATE_METRICS) });
+  // A score cannot drop by more than 1, so such a tolerance would pass everything.
+  const gatesScore = metrics.length === 0 || metrics.includes('quality') || metrics.includes('composite');
+  if (gatesScore && tolerance >= 1) {
+    throw new UsageError({
+      message: `a tolerance of ${tolerance} would let any drop pass`,
+      fix: 'Scores run from 0 to 1: five points in a hundred is 0.05.',
+    });
+  }
+}
 
 /** Runs what changed in a spec since `options.base`, a git ref or another spec, and gives a verdict on each harness. */
-export function check(path: string, options: StoreOptions & CheckOptions): Promise<CheckReport> {
+export async function check(path: string, options: StoreOptions & CheckOptions): Promise<CheckReport> {
+  requireValid(options);
+  requireGate(options);
   return usingRuns(options, (folder) => checkSpec(path, folder, options));
 }

@@ -2,8 +2,10 @@ import type { Summary } from '../analysis/summary.ts';
 import { type RunOptions, runPlan } from '../run/run-plan.ts';
 import type { Plan } from '../spec/plan.ts';
 import { type StoreOptions, usingRuns } from '../store/folder.ts';
+import { requireValid } from './options.ts';
 
 /** Runs a spec and stores the run. Failed trials and an aborted signal give a summary that is not `complete`. */
-export function run(spec: Plan, options: StoreOptions & RunOptions = {}): Promise<Summary> {
+export async function run(spec: Plan, options: StoreOptions & RunOptions = {}): Promise<Summary> {
+  requireValid(options);
   return usingRuns(options, async (folder) => (await runPlan(spec, folder, options)).summary);
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { load, plan, run, summarise, UsageError } from 'harnessbench';
+import { check, load, plan, run, summarise, UsageError } from 'harnessbench';
 import { expect, test } from 'vitest';
 import { bench } from '../support/bench-spec.ts';
 
@@ -24,4 +24,20 @@ test('load, plan, run with events and a signal, and summarise', async () => {
 
   expect(await summarise('latest', { runsDir })).toEqual(JSON.parse((await cli(['report', '--json'])).stdout));
   expect((await summarise(whole.run, { runsDir, composite: { quality: 1 } })).harnesses[0].composite.mean).toBe(1);
+});
+
+test('an option that would change a result unnoticed is refused before any call', async () => {
+  const { dir, server } = await bench();
+  const [path, runsDir] = [join(dir, 'spec.yaml'), join(dir, 'runs')];
+  const gate = (options) => check(path, { base: path, runsDir, ...options });
+  await expect(gate({ tolerance: 5 })).rejects.toThrow('would let any drop pass');
+  await expect(gate({ tolerance: Number.NaN })).rejects.toThrow('`tolerance` is NaN');
+  await expect(gate({ metrics: ['qualty'] })).rejects.toThrow('no metric `qualty`');
+  await expect(gate({ base: undefined })).rejects.toThrow('the base is missing');
+  expect((await gate({ metrics: ['tokens'], tolerance: 5 })).verdict).toBe('unchanged');
+  await expect(load(path, { repeat: 0 })).rejects.toThrow('`repeat` is 0');
+  await expect(load(path, { only: 'bare' })).rejects.toThrow("`only` is 'bare'");
+  await expect(run(await load(path), { runsDir, concurrency: 0 })).rejects.toThrow('`concurrency` is 0');
+  await expect(run(await load(path), { runsDir, budget: Number.NaN })).rejects.toThrow('`budget` is NaN');
+  expect(server.requests).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { GATE_METRICS } from '../../analysis/gate.ts';
 import type { CheckReport, GateMetric } from '../../check/report.ts';
-import { messageOf, UsageError } from '../../errors.ts';
+import { messageOf } from '../../errors.ts';
 import { check } from '../../library/check.ts';
 import { checkJUnit, checkMarkdown, checkSections } from '../../report/check.ts';
 import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
@@ -75,14 +75,6 @@ async function show(report: CheckReport, flags: Flags, io: Io): Promise<void> {
 async function run(path: string, flags: Flags, io: Io): Promise<void> {
   const formats = Object.keys(SPELLINGS) as (keyof typeof SPELLINGS)[];
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file, formats) }));
-  // A score cannot drop by 1 or more, so such a tolerance would pass everything.
-  const gatesScore = (flags.metric ?? ['quality']).some((metric) => metric === 'quality' || metric === 'composite');
-  if (gatesScore && (flags.tolerance ?? 0) >= 1) {
-    throw new UsageError({
-      message: `--tolerance ${flags.tolerance} would let any drop pass`,
-      fix: 'Scores run from 0 to 1: five points in a hundred is 0.05.',
-    });
-  }
   for (const { file } of outputs) ensureWritable(file);
 
   const progress = new Progress(io);
