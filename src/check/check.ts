@@ -5,7 +5,9 @@ import { flaggedTrials } from '../analysis/findings/flags.ts';
 import { DEFAULT_TOLERANCE } from '../analysis/gate.ts';
 import { sumOf } from '../analysis/groups.ts';
 import { fileChanges, specChanges } from '../analysis/spec-changes.ts';
+import { UsageError } from '../errors.ts';
 import { digest } from '../hash.ts';
+import { queueName } from '../queue/jobs.ts';
 import { storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
 import { loadSpec } from '../spec/load.ts';
@@ -29,6 +31,21 @@ const NO_CASES = new CaseList(0, () => ({ id: '', fields: {} }));
 function conductOf({ info, models, gates }: Variant): string {
   const cast = models.map(({ name, settings }) => [name, gates?.cost !== undefined && settings.price]);
   return JSON.stringify([info.fingerprint, cast]);
+}
+
+/** A worker calls its own address, so both sides of a model that only moved would be answered from one place. */
+function requireDistinctQueues(pairs: Pair[]): void {
+  const identities = new Map<string, string>();
+  for (const target of pairs.flatMap(({ base, candidate }) => [...base.models, ...candidate.models])) {
+    const queue = queueName('', { kind: 'model', target });
+    if ((identities.get(queue) ?? target.identity) !== target.identity) {
+      throw new UsageError({
+        message: `the address of the model \`${target.name}\` changed, which workers cannot test, since each uses its own`,
+        fix: 'Check this change without --queue.',
+      });
+    }
+    identities.set(queue, target.identity);
+  }
 }
 
 function changesOf(base: Plan, candidate: Plan): Pick<CheckReport, 'spec_changes' | 'file_changes'> {
@@ -99,6 +116,7 @@ async function compare(
     return earlier && conductOf(earlier) !== conductOf(candidate) ? [{ id, base: earlier, candidate }] : [];
   });
   const runs = base && pairs.length > 0 && cases.length > 0;
+  if (runs && options.queue !== undefined && !options.simulate && !options.offline) requireDistinctQueues(pairs);
   // Where both have recorded the same call, the first answer stays in the cache, and later runs want the candidate's.
   if (runs) for (const plan of [chosen, base]) await storeFor(plan, folder, options);
   const { checks, looks = [] } = runs

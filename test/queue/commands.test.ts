@@ -23,6 +23,10 @@ test('check and calibrate go through the spec’s workers, and need no key', asy
 
   const checked = await home.cli(['check', 'spec.yaml', '--base', 'old.yaml', '--json', ...queue]);
   expect(JSON.parse(checked.stdout)).toMatchObject({ verdict: 'regressed', complete: true });
+  const moved = { ...old.models.default, base_url: `${server.url}/other` };
+  home.write({ 'moved.yaml': { ...old, models: { ...old.models, default: moved } } });
+  const refused = await home.cli(['check', 'moved.yaml', '--base', 'old.yaml', ...queue]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('without --queue') });
   const calibrated = await home.cli(['calibrate', 'old.yaml', '--json', ...queue]);
   expect(JSON.parse(calibrated.stdout)).toMatchObject({ passed: true, complete: true });
 });
