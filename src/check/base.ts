@@ -1,10 +1,9 @@
 // Finds the base, and loads it from its own commit.
 import { realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { listed } from '../analysis/wording.ts';
 import type { Finding } from '../engine/trial.ts';
 import { type Problem, UsageError } from '../errors.ts';
-import { SOURCE_FILE } from '../sandbox/code.ts';
 import { statOf } from '../sandbox/paths.ts';
 import { type LoadOptions, loadSpec } from '../spec/load.ts';
 import type { Plan } from '../spec/plan.ts';
@@ -12,6 +11,7 @@ import { suggest } from '../suggest.ts';
 import { Checkout } from './checkout.ts';
 import { Repository } from './git.ts';
 import { confined, guardFor } from './trust.ts';
+import { filesOf, unseenFindings } from './unseen.ts';
 
 const UNSHALLOW = 'run `git fetch --unshallow`, or on GitHub give actions/checkout `fetch-depth: 0`';
 
@@ -33,6 +33,8 @@ async function unknownRef(ref: string, repository: Repository): Promise<UsageErr
   const message = `--base ${ref} is neither a spec file nor a commit of this repository`;
   if (await repository.isShallow()) return new UsageError({ message, fix: `This clone is shallow: ${UNSHALLOW}.` });
   const known = await repository.branchesAndTags();
+  if (known.length === 0)
+    return new UsageError({ message, fix: 'The repository has no branch yet. Commit the spec first.' });
   const fix = known.includes(`origin/${ref}`)
     ? `Did you mean \`origin/${ref}\`?`
     : `${suggest(ref, known)} A branch that is only on the remote needs \`git fetch origin\` first.`;
@@ -60,11 +62,6 @@ function inCommit({ problems }: UsageError, ref: string, { root }: Checkout): Us
   return new UsageError(problems.map(renamed));
 }
 
-function filesOf({ path, snapshot }: Plan): string[] {
-  const folder = realpathSync(dirname(path));
-  return [...snapshot.files.keys()].map((name) => resolve(folder, name));
-}
-
 function outsideFindings(base: Plan, checkout: Checkout): Finding[] {
   const outside = filesOf(base).filter((path) => !checkout.holds(path));
   if (outside.length === 0) return [];
@@ -72,25 +69,6 @@ function outsideFindings(base: Plan, checkout: Checkout): Finding[] {
     `The base reads ${listed(outside.map((path) => basename(path)))} from outside its commit, so a change there is not seen. ` +
     'Keep such a file in the repository, and name it by a relative path.';
   return [{ code: 'base-reads-outside', message }];
-}
-
-/** Code outside the sandbox can import any file, and the cache knows it only by those in `sources`. */
-async function unseenCodeFindings(
-  repository: Repository,
-  commit: string,
-  plans: Plan[],
-  roots: string[],
-): Promise<Finding[]> {
-  if (plans.some(({ unconfined }) => unconfined.length === 0)) return [];
-  const known = new Set(plans.flatMap((plan, at) => filesOf(plan).map((path) => relative(roots[at] as string, path))));
-  const unseen = (await repository.changedSince(commit)).filter(
-    (path) => SOURCE_FILE.test(path) && !known.has(join(path)),
-  );
-  if (unseen.length === 0) return [];
-  const message =
-    `The spec names none of these changed files: ${listed(unseen)}. ` +
-    'If an agent, tool or check imports one, add it to its `sources`, or the change goes untested.';
-  return [{ code: 'code-not-in-sources', message }];
 }
 
 /** Lends the base to `work`. Its files last no longer than that. */
@@ -121,10 +99,13 @@ export async function withBase<T>(candidate: Plan, options: BaseOptions, work: (
     const plan = await loadSpec(path, { set, env, guard }).catch((error: unknown) => {
       throw error instanceof UsageError ? inCommit(error, ref, checkout) : error;
     });
-    const findings = [
-      ...outsideFindings(plan, checkout),
-      ...(await unseenCodeFindings(repository, commit, [plan, candidate], [checkout.root, repository.root])),
-    ];
+    const findings = outsideFindings(plan, checkout);
+    if (plan.unconfined.length > 0 && candidate.unconfined.length > 0) {
+      const changed = await repository.changedSince(commit);
+      findings.push(
+        ...unseenFindings(changed, { plan, root: checkout.root }, { plan: candidate, root: repository.root }),
+      );
+    }
     return work({ plan: fix ? confined(plan, fix) : plan, commit, findings });
   });
 }

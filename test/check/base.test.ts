@@ -52,6 +52,25 @@ describe('the base', () => {
     expect(existsSync(join(repo.dir, 'node_modules/word/index.js'))).toBe(true);
   });
 
+  it('says where a file that a module reads has changed unseen', async () => {
+    const reading = (path) => `import fs from 'node:fs'; export default () => fs.readFileSync(${path}, 'utf8');`;
+    const checkEdit = async (path, settings) => {
+      const files = { 'agent.mjs': reading(path), 'prompt.md': 'ok', 'notes.md': '' };
+      const repo = await repository(fickle, { models: { default: { id: 'js:./agent.mjs', ...settings } } }, files);
+      repo.write({ 'prompt.md': 'no', 'notes.md': 'Changed' });
+      return (await repo.check(['--max-repeat', '3'])).report;
+    };
+    const [beside, sources] = ['new URL("prompt.md", import.meta.url)', ['prompt.md']];
+    expect((await checkEdit(beside, {})).findings).toMatchObject([
+      { code: 'code-not-in-sources', message: expect.stringContaining('files: prompt.md.') },
+    ]);
+    expect((await checkEdit('"prompt.md"', { sources })).findings).toMatchObject([{ code: 'base-reads-outside' }]);
+    expect(await checkEdit(beside, { sources })).toMatchObject({
+      findings: [],
+      harnesses: [{ metrics: [{ base: 1, candidate: 0 }] }],
+    });
+  });
+
   it.runIf(hasSandbox)('runs its own scripts in the sandbox with mounted packages, trusted or not', async () => {
     const harnesses = {
       bare: { output: ['say'], steps: { say: { run: ['node', './say.cjs'], mounts: ['node_modules'] } } },
