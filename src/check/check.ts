@@ -1,4 +1,5 @@
 // The CI gate: did a change make any harness worse?
+
 import { basename } from 'node:path';
 import { contestantsOf } from '../analysis/contestant.ts';
 import { flaggedTrials } from '../analysis/findings/flags.ts';
@@ -6,7 +7,6 @@ import { DEFAULT_TOLERANCE } from '../analysis/gate.ts';
 import { sumOf } from '../analysis/groups.ts';
 import { fileChanges, specChanges } from '../analysis/spec-changes.ts';
 import { UsageError } from '../errors.ts';
-import { digest } from '../hash.ts';
 import { queueName } from '../queue/jobs.ts';
 import { storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
@@ -51,7 +51,9 @@ function requireDistinctQueues(pairs: Pair[]): void {
 function changesOf(base: Plan, candidate: Plan): Pick<CheckReport, 'spec_changes' | 'file_changes'> {
   const digestsOf = ({ path, snapshot }: Plan): Record<string, string> =>
     Object.fromEntries(
-      [...snapshot.files].filter(([name]) => name !== basename(path)).map(([name, bytes]) => [name, digest(bytes)]),
+      [...snapshot.files]
+        .filter(([name]) => name !== basename(path))
+        .map(([name, bytes]) => [name, digestOfBytes(bytes)]),
     );
   return {
     spec_changes: specChanges(base.snapshot.resolved, candidate.snapshot.resolved),

@@ -1,5 +1,6 @@
 import { basename, dirname, extname, resolve } from 'node:path';
 import { validateSpec } from '#spec-validator';
+import { type Bytes, bufferOf, indexIn } from '../bytes.ts';
 import { UsageError, ValueError } from '../errors.ts';
 import { isRecord, type JsonObject } from '../json.ts';
 import { credentialsIn } from '../models/credentials.ts';
@@ -113,12 +114,12 @@ function snapshotOf(
   { files, models, tools, confinements }: Compilation,
 ): SpecSnapshot {
   const secrets = [...models.values(), ...tools.values(), ...confinements.values()].flatMap((holder) => holder.secrets);
-  const clean = (bytes: Buffer): Buffer => {
+  const clean = (bytes: Bytes): Bytes => {
     // UTF-16 is the other encoding that a spec may be saved in.
     const encoding = (['latin1', 'utf16le'] as const).find((name) =>
-      secrets.some((secret) => bytes.includes(secret, 0, name)),
+      secrets.some((secret) => indexIn(bytes, Buffer.from(secret, name)) >= 0),
     );
-    return encoding ? Buffer.from(redact(bytes.toString(encoding), secrets), encoding) : bytes;
+    return encoding ? Buffer.from(redact(bufferOf(bytes).toString(encoding), secrets), encoding) : bytes;
   };
   const kept = new Map([...files.read].map(([path, bytes]) => [path, clean(bytes)]));
   files.read.clear();

@@ -1,4 +1,5 @@
 // A spec once it is loaded: every name is checked, and every template and expression is compiled.
+import type { Bytes } from '../bytes.ts';
 import type { CompositeSettings, DecisionCosts, Finding, HarnessInfo, RunHeader } from '../engine/trial.ts';
 import type { Position } from '../errors.ts';
 import type { Files, JsonObject, JsonSchema } from '../json.ts';
@@ -193,7 +194,7 @@ export interface SpecSnapshot {
   /** With `file://`, `--set` and `extends` applied, and `${}` as written. */
   resolved: JsonObject;
   /** By path, relative to the spec. */
-  files: Map<string, Uint8Array>;
+  files: Map<string, Bytes>;
 }
 
 export interface Plan {

@@ -120,11 +120,11 @@ export class StoredRun {
     return Object.fromEntries(rows.raw().all(this.row));
   }
 
-  file(path: string): Uint8Array | undefined {
-    const body = this.db.sql<Uint8Array>(
-      'SELECT body FROM run_files JOIN files ON files.id = file WHERE run = ? AND path = ?',
+  file(path: string): Buffer {
+    const parts = this.db.sql<Buffer>(
+      'SELECT body FROM run_files JOIN file_parts USING (file) WHERE run = ? AND path = ? ORDER BY file_parts.id',
     );
-    return body.pluck().get(this.row, path);
+    return Buffer.concat(parts.pluck().all(this.row, path));
   }
 
   /** In pages, since an open cursor would bar the reader from any other use of the store. */

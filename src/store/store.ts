@@ -1,3 +1,4 @@
+import { type Bytes, digestOfBytes, partsOf } from '../bytes.ts';
 import type { RunHeader } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import type { SpecSnapshot } from '../spec/plan.ts';
@@ -47,15 +48,21 @@ export class Store {
         .sql('INSERT INTO run_specs VALUES (?, ?, ?)')
         .run(run, json, this.chunks.pack(JSON.stringify(spec.resolved)));
       for (const [path, bytes] of spec.files) {
-        const key = digest(bytes);
-        const file =
-          this.db.sql('SELECT id FROM files WHERE digest = ?').pluck().get(key) ??
-          this.db.sql('INSERT INTO files (digest, body) VALUES (?, ?)').run(key, bytes).lastInsertRowid;
-        this.db.sql('INSERT INTO run_files VALUES (?, ?, ?)').run(run, path, file);
+        this.db.sql('INSERT INTO run_files VALUES (?, ?, ?)').run(run, path, this.fileId(bytes));
       }
       return Number(run);
     });
     return new StoredRun(row, header, this.db, this.chunks, this.records);
+  }
+
+  /** In parts, since SQLite would hold two more copies of a whole dataset in memory. */
+  private fileId(bytes: Bytes): number | bigint {
+    const key = digestOfBytes(bytes);
+    const known = this.db.sql<number>('SELECT id FROM files WHERE digest = ?').pluck().get(key);
+    if (known !== undefined) return known;
+    const id = this.db.sql('INSERT INTO files (digest) VALUES (?)').run(key).lastInsertRowid;
+    for (const part of partsOf(bytes)) this.db.sql('INSERT INTO file_parts (file, body) VALUES (?, ?)').run(id, part);
+    return id;
   }
 
   runs(): RunListing[] {

@@ -94,6 +94,7 @@ export function prune(store: Store, { keep = Infinity, dryRun = false }): { runs
     removeAllBut(store, 'records', needed);
     removeAllBut(store, 'chunks', chunksInUse(store));
     db.sqlite.exec('DELETE FROM files WHERE id NOT IN (SELECT file FROM run_files)');
+    db.sqlite.exec('DELETE FROM file_parts WHERE file NOT IN (SELECT file FROM run_files)');
     // So that a spec's `recordings` are read again.
     db.sqlite.exec('UPDATE imports SET digest = NULL');
   });

@@ -70,3 +70,14 @@ test('promote takes a step from the round that was delivered, and no ablated var
   expect((await cli(['promote', 'latest', 'h', '--step', 'note'])).stdout).toBe('note 2');
   expect((await cli(['promote', 'latest', 'h', '--step', 'say'])).stdout).toBe('ok 1');
 });
+
+test('a run keeps its spec’s files whole, after they have changed', async () => {
+  const csv = `q\n${Array.from({ length: 30_000 }, (_, row) => `question ${row}\n`).join('')}`;
+  const { run, write, dir } = await bench(undefined, { cases: 'file://cases.csv' }, { 'cases.csv': csv });
+  const { summary } = await run(['--limit', '1']);
+  write({ 'cases.csv': 'q\nanother\n' });
+  await run();
+  const store = new Store(join(dir, 'runs/harnessbench.db'));
+  expect(store.run(summary.run).file('cases.csv').toString()).toBe(csv);
+  store.close();
+});

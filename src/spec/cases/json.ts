@@ -1,3 +1,4 @@
+import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, parseJson } from '../../json.ts';
 import { decodeText, piecesOf } from '../../text.ts';
@@ -9,7 +10,7 @@ const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
 const TOKEN = new RegExp(String.raw`${STRING}|[{}[\],:]|[^\s{}[\],:"]+`, 'g');
 
 /** Tools write either form under either extension, so the first lines decide between JSON and JSON Lines. */
-export function jsonPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
+export function jsonPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
   const pieces = piecesOf(bytes, file);
   const head = headOf(pieces);
   const [first = '', second] = head.trim().split(/\n+/, 2);
@@ -46,7 +47,7 @@ function sendLine(sink: RowSink, text: string, file: string, line: number): void
   sendRecord(sink, record, () => ({ file, line }));
 }
 
-function documentPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
+function documentPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
   if (bytes.length > LIMITS.jsonBytes) {
     throw tooLarge(`This JSON file is over ${LIMITS.jsonBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
   }

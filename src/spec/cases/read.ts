@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import type { Bytes } from '../../bytes.ts';
 import { type Position, type Problem, UsageError } from '../../errors.ts';
 import { type CaseHooks, caseOf, checkSize, type Identity, Register, resolver } from './build.ts';
 import { Columns, type DatasetOptions } from './columns.ts';
@@ -12,7 +13,7 @@ export type { CaseHooks } from './build.ts';
 export type { CaseFilter, CaseList } from './list.ts';
 
 /** A dataset file under the name that the user knows, or a list in the spec, whose `file://` values are already read. */
-export type CaseSource = { file: string; bytes: Uint8Array } | { rows: unknown[]; at(index: number): Position };
+export type CaseSource = { file: string; bytes: Bytes } | { rows: unknown[]; at(index: number): Position };
 
 /** Checks a dataset a row at a time. The list keeps `bytes`, and no copy of them. Throws one UsageError with its first problems. */
 export async function readCases(source: CaseSource, options: DatasetOptions, hooks: CaseHooks): Promise<CaseList> {

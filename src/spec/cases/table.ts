@@ -1,4 +1,5 @@
 import Papa from 'papaparse';
+import type { Bytes } from '../../bytes.ts';
 import { type Position, UsageError } from '../../errors.ts';
 import { piecesOf } from '../../text.ts';
 import { countLines, headOf, LIMITS, type Page, type RowSink, tooLarge } from './row.ts';
@@ -23,7 +24,7 @@ function isTotals([label = '', ...sums]: string[]): boolean {
 }
 
 /** CSV and TSV. Cells stay text, as typed. */
-export function* tablePages(file: string, bytes: Uint8Array, usualDelimiter: string): Generator<Page> {
+export function* tablePages(file: string, bytes: Bytes, usualDelimiter: string): Generator<Page> {
   const pieces = piecesOf(bytes, file);
   const { delimiter, skip } = layoutOf(headOf(pieces), usualDelimiter);
   const parser = new Papa.Parser({ delimiter, newline: '\n', fastMode: false });

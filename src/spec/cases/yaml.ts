@@ -1,10 +1,11 @@
 import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
+import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Position, UsageError } from '../../errors.ts';
 import { decodeText } from '../../text.ts';
 import { listAt } from './path.ts';
 import { folded, LIMITS, listPages, type Page, tooLarge } from './row.ts';
 
-export function yamlPages(file: string, bytes: Uint8Array, path: string | undefined): Iterable<Page> {
+export function yamlPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
   if (bytes.length > LIMITS.yamlBytes) {
     throw tooLarge(`This YAML file is over ${LIMITS.yamlBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
   }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { type Bytes, bufferOf, onDisk } from '../../bytes.ts';
 import { messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
@@ -10,6 +11,8 @@ import { decodeText } from '../../text.ts';
 import { LIMITS } from '../limits.ts';
 import type { Environment, Guard, Surroundings } from '../surroundings.ts';
 import type { SourceFile } from './site.ts';
+
+const MOST_IN_MEMORY = 2 ** 24;
 
 function whyUnreadable(path: string, error: unknown): ValueError {
   const shown = showPath(path);
@@ -29,7 +32,7 @@ export function showPath(path: string): string {
 /** Reads a spec's files, and remembers them so that the run can keep them. */
 export class SpecFiles {
   /** By path relative to the spec. */
-  readonly read = new Map<string, Buffer>();
+  readonly read = new Map<string, Bytes>();
   private readonly fingerprints = new Map<string, string>();
 
   constructor(
@@ -38,7 +41,7 @@ export class SpecFiles {
     private readonly guard?: Guard,
   ) {}
 
-  bytes(path: string, limit: number): Buffer {
+  bytes(path: string, limit: number): Bytes {
     const name = relative(this.specFolder, path).replaceAll(sep, '/');
     this.guard?.path(path);
     try {
@@ -51,7 +54,7 @@ export class SpecFiles {
           'Give large data as `cases`, or by its plain path to a `search` tool.',
         );
       }
-      const bytes = this.read.get(name) ?? readFileSync(path);
+      const bytes = this.read.get(name) ?? (stats.size > MOST_IN_MEMORY ? onDisk(path) : readFileSync(path));
       this.read.set(name, bytes);
       return bytes;
     } catch (error) {
@@ -78,7 +81,7 @@ export class SpecFiles {
     // The run keeps source files. Anything else that a command names may be large, or an `.env`.
     const digestOf = (path: string): string =>
       SOURCE_FILE.test(path)
-        ? digest(this.bytes(path, Infinity).toString('latin1').replaceAll('\r\n', '\n'))
+        ? digest(bufferOf(this.bytes(path, Infinity)).toString('latin1').replaceAll('\r\n', '\n'))
         : digestOfFile(path);
     return digest(JSON.stringify(paths.map((path) => [basename(path), digestOf(path)])));
   }

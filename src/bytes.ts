@@ -1,0 +1,58 @@
+import { closeSync, constants, copyFileSync, fstatSync, mkdtempSync, openSync, readSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { digest } from './hash.ts';
+
+/** A file's content, which need not be in memory. A Buffer is one. */
+export interface Bytes {
+  readonly length: number;
+  subarray(start: number, end: number): Uint8Array;
+}
+
+export const PART_BYTES = 2 ** 18;
+
+const unused = new FinalizationRegistry(closeSync);
+
+/** Reads from a nameless copy, so that a large file takes no memory and the user can edit it during a run. */
+export function onDisk(path: string): Bytes {
+  const folder = mkdtempSync(join(tmpdir(), 'harnessbench-'));
+  let descriptor: number;
+  try {
+    copyFileSync(path, join(folder, 'copy'), constants.COPYFILE_FICLONE);
+    descriptor = openSync(join(folder, 'copy'), 'r');
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  const bytes: Bytes = {
+    length: fstatSync(descriptor).size,
+    subarray(start, end) {
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(end, this.length) - start));
+      return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
+    },
+  };
+  unused.register(bytes, descriptor);
+  return bytes;
+}
+
+/** The range as a Buffer; by default, all of it. */
+export function bufferOf(bytes: Bytes, start = 0, end = bytes.length): Buffer {
+  const { buffer, byteOffset, length } = bytes.subarray(start, end);
+  return Buffer.from(buffer, byteOffset, length);
+}
+
+/** The first place from `from` on at which `needle` stands, or -1. */
+export function indexIn(bytes: Bytes, needle: Buffer, from = 0): number {
+  for (let start = from, size = 2048; start < bytes.length; start += size, size = Math.min(2 * size, PART_BYTES)) {
+    const found = bufferOf(bytes, start, start + size + needle.length).indexOf(needle);
+    if (found >= 0) return start + found;
+  }
+  return -1;
+}
+
+export function* partsOf(bytes: Bytes): Generator<Uint8Array> {
+  for (let start = 0; start < bytes.length; start += PART_BYTES) yield bytes.subarray(start, start + PART_BYTES);
+}
+
+export function digestOfBytes(bytes: Bytes): string {
+  return digest(Array.from(partsOf(bytes), digest).join());
+}
