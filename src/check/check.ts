@@ -6,6 +6,7 @@ import { flaggedTrials } from '../analysis/findings/flags.ts';
 import { DEFAULT_TOLERANCE } from '../analysis/gate.ts';
 import { sumOf } from '../analysis/groups.ts';
 import { fileChanges, specChanges } from '../analysis/spec-changes.ts';
+import { digestOfBytes } from '../bytes.ts';
 import { UsageError } from '../errors.ts';
 import { queueName } from '../queue/jobs.ts';
 import { storeFor } from '../run/session.ts';

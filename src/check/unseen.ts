@@ -1,7 +1,9 @@
 // Code outside the sandbox can read any file, and the cache knows it only by those in `sources`.
+
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { listed } from '../analysis/wording.ts';
+import { bufferOf } from '../bytes.ts';
 import type { Finding } from '../engine/trial.ts';
 import { isRecord } from '../json.ts';
 import { filesMatching, SOURCE_FILE } from '../sandbox/code.ts';
@@ -40,7 +42,7 @@ function knownTo({ plan, root }: Side): string[] {
 function mentioned(paths: string[], { snapshot }: Plan, counts: (name: string, code: string) => boolean): string[] {
   const codes = [...snapshot.files]
     .filter(([name]) => SOURCE_FILE.test(name))
-    .map(([name, bytes]) => ({ name, code: Buffer.from(bytes).toString() }))
+    .map(([name, bytes]) => ({ name, code: bufferOf(bytes).toString() }))
     .filter(({ name, code }) => counts(name, code));
   return paths.filter((path) => codes.some(({ code }) => code.includes(basename(path))));
 }
