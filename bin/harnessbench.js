@@ -1,2 +1,4 @@
 #!/usr/bin/env node
-import '../dist/cli.js';
+const { readFileSync } = require('node:fs');
+
+require('./load-cli.cjs')(readFileSync(`${__dirname}/../dist/cli.cache`));

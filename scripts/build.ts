@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import { buildPage } from './build-page.ts';
 import { requireBuiltins, slimUndici } from './bundle-plugins.ts';
+import { writeCompileCache } from './compile-cache.ts';
 import { writeLicences } from './licences.ts';
 import { writeSpecReference } from './spec-reference.ts';
 import { writeSpecSchema } from './spec-schema.ts';
@@ -13,27 +14,44 @@ writeSpecReference();
 writeSummarySchema();
 const page = await buildPage();
 
-// Bundled because loading hundreds of small files doubles the start-up time; split so that a command loads only its own.
-const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  metafile: true,
-  outdir: 'dist',
+// Loading hundreds of small files would double the time that a command takes to start.
+const shared: BuildOptions = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
   // Its main entry hooks into `require` and pulls in a minifier.
   alias: { handlebars: 'handlebars/dist/cjs/handlebars.js' },
   external: ['better-sqlite3', 'bullmq', 'ioredis', '@modelcontextprotocol/sdk'],
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
-  plugins: [requireBuiltins, slimUndici],
   // Names are kept, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
   logLevel: 'warning',
+};
+
+// One script, which V8 can cache. A module that is imported on demand still runs only then.
+const { metafile } = await build({
+  ...shared,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  format: 'cjs',
+  metafile: true,
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'bundleUrl' },
+  banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
+  plugins: [slimUndici],
 });
+writeCompileCache();
 writeLicences([page, metafile]);
+
+await build({
+  ...shared,
+  entryPoints: ['src/index.ts'],
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  plugins: [requireBuiltins, slimUndici],
+});

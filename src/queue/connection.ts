@@ -18,7 +18,7 @@ async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ior
   try {
     return await Promise.all([import('bullmq'), import('ioredis')]);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    if (!(error as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) throw error;
     throw new UsageError({
       message: 'A queue needs the packages bullmq and ioredis, which are not installed.',
       fix: 'Run `npm install bullmq ioredis`, with `-g` if harnessbench is installed globally.',

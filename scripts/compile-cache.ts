@@ -1,0 +1,20 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const SAVE_AT_EXIT = `
+  process.argv.splice(1, 0, 'harnessbench');
+  const script = require('./bin/load-cli.cjs')();
+  process.on('exit', () => require('node:fs').writeFileSync('dist/cli.cache', script.createCachedData()));`;
+
+/** V8 compiles a function when it is first called, so the cache is taken after a simulated run of the starter. */
+export function writeCompileCache(): void {
+  const runs = mkdtempSync(join(tmpdir(), 'harnessbench-'));
+  const args = ['run', 'starter/configs/support.yaml', '--simulate', '--runs-dir', runs];
+  execFileSync(process.execPath, ['-e', SAVE_AT_EXIT, '--', ...args], {
+    stdio: 'pipe',
+    env: { ...process.env, DEFAULT_MODEL: 'openai:a', SCORER_MODEL: 'openai:b' },
+  });
+  rmSync(runs, { recursive: true });
+}
