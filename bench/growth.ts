@@ -52,12 +52,13 @@ const TABLE: Record<string, Growth> = {
       'context.md': prose(-1, 8000).slice(0, 40_000),
       ...project(1, url, {
         models: { default: { id: 'openai:writer', base_url: url }, judge: { id: 'openai:judge', base_url: url } },
-        vars: { context: 'file://context.md' },
+        // As in configs/ascrs.yaml, the context is part of the case, so the judge gets it too.
+        cases: [{ question: prose(0, 60), context: 'file://context.md' }],
         repeat,
         rubric: {
           criteria: Object.fromEntries(range(6).map((n) => [`c${n}`, { type: 'judge', value: prose(n, 20) }])),
         },
-        harnesses: Object.fromEntries(range(10).map((n) => [`h${n}`, ask(`${prose(n, 40)}\n\n{{vars.context}}\n\n`)])),
+        harnesses: Object.fromEntries(range(10).map((n) => [`h${n}`, ask(`${prose(n, 40)}\n\n{{case.context}}\n\n`)])),
       }),
     }),
     calls: (repeat) => repeat * 10 * 2,

@@ -1,5 +1,5 @@
 import type { Gateway } from '../gateway/types.ts';
-import type { Plan, Variant } from '../spec/plan.ts';
+import type { Graph, Plan, Variant } from '../spec/plan.ts';
 import { type Finished, type Job, runTrial } from './run-trial.ts';
 
 export interface Schedule {
@@ -14,12 +14,17 @@ export interface Schedule {
   onTrial(finished: Finished): void;
 }
 
+/** Trials with wider fan-outs than this run fewer at a time, since each waiting call takes memory. */
+const NARROW = 10;
+
 /** The variants that wait for the same models, or for a person. A queue that is held up holds up no other. */
 interface Queue {
   variants: Variant[];
   started: number;
   total: number;
   running: number;
+  /** The calls that one of its trials makes at once, on average. */
+  width: number;
   dice(): number;
 }
 
@@ -42,6 +47,13 @@ function drawInto(variants: Variant[], seat: number, roll: number): Variant {
   return variants[seat] as Variant;
 }
 
+function widthOf({ steps }: Graph): number {
+  const widths = steps.map(
+    (step) => (step.fanOut?.items.fixed?.value.length ?? 1) * ('graph' in step ? widthOf(step.graph) : 1),
+  );
+  return widths.reduce((widest, width) => Math.max(widest, width), 1);
+}
+
 function queuesOf(plan: Plan, repeats: number): Queue[] {
   const groups = new Map<string, Variant[]>();
   for (const variant of plan.variants) {
@@ -55,6 +67,7 @@ function queuesOf(plan: Plan, repeats: number): Queue[] {
     started: 0,
     total: variants.length * plan.cases.length * repeats,
     running: 0,
+    width: variants.reduce((sum, { graph }) => sum + widthOf(graph), 0) / variants.length,
     dice: seededDice(),
   }));
 }
@@ -96,9 +109,10 @@ export function runTrials(
       isDue = false;
       const open = stop.signal.aborted ? [] : queues.filter(({ started, total }) => started < total);
       const variants = open.reduce((count, queue) => count + queue.variants.length, 0);
-      const most = Math.min(window, affordable?.() ?? window);
+      const mostOf = ({ width }: Queue): number =>
+        Math.min(window, (window * NARROW) / width, affordable?.() ?? window);
       const hasRoom = (queue: Queue): boolean =>
-        queue.started < queue.total && queue.running < (most * queue.variants.length) / variants;
+        queue.started < queue.total && queue.running < (mostOf(queue) * queue.variants.length) / variants;
       for (let ready = open.filter(hasRoom); ready.length > 0; ready = ready.filter(hasRoom)) ready.forEach(run);
       if (queues.some(({ running }) => running > 0)) return;
       if (failure) reject(failure);

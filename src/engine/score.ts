@@ -74,8 +74,10 @@ function decide(
   for (const criterion of rubric.criteria) {
     if (criterion.type !== 'decision') continue;
     const expected = subject.read(criterion.expected);
+    const deadlineMs = criterion.deadlineMs ?? scoring.deadlineMs ?? Infinity;
+    // A call that was given up at the deadline would have ended after it.
     const late =
-      run.cause === 'gates.timeout' || run.spend.latencyMs > (criterion.deadlineMs ?? scoring.deadlineMs ?? Infinity);
+      run.spend.latencyMs > deadlineMs || (run.spend.latencyMs === deadlineMs && run.cause === 'gates.timeout');
     const right = late ? 'reject' : expected;
     const made = run.status === 'unclear' ? 'unclear' : delivered ? 'accept' : 'reject';
     marks.set(criterion, {

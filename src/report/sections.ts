@@ -85,9 +85,7 @@ export function provenance(summary: Summary): string[] {
   if (recordings) {
     const days = [...new Set([recordings.from, recordings.to].map((time) => time.slice(0, 10)))].join(' to ');
     const { calls: count, models, machine } = recordings;
-    lines.push(
-      `${counted(count, 'reply', 'replies')} replayed from recordings of ${listed(models)}, made ${days} on ${machine}.`,
-    );
+    lines.push(`${counted(count, 'call')} answered from recordings of ${listed(models)}, made ${days} on ${machine}.`);
   }
   return lines;
 }

@@ -3,7 +3,8 @@ import { CallError, ValueError } from '../errors.ts';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { Criterion, CriterionBody } from '../spec/plan.ts';
-import { isTrue, quoted } from '../spec/values.ts';
+import { EACH } from '../spec/reference.ts';
+import { isTrue, quoted, readPath } from '../spec/values.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
 export type Check = Criterion<Exclude<CriterionBody, { type: 'judge' | 'decision' }>>;
@@ -22,7 +23,9 @@ function evaluate(check: Extract<Check, { type: 'expr' }>, output: string, subje
   try {
     const value = subject.read(check.expression, { output });
     const score = typeof value === 'number' ? Math.min(1, Math.max(0, value || 0)) : Number(isTrue(value));
-    return { score, reason: `${check.source} is ${quoted(value)}` };
+    const golds = check.expression.references.filter(({ path }) => path[0] === 'gold' && !path.includes(EACH));
+    const known = new Set(golds.map(({ text, path }) => `, where ${text} is ${quoted(readPath(subject, path))}`));
+    return { score, reason: `${check.source} is ${quoted(value)}${[...known].join('')}` };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return { score: null, reason: `${check.source} cannot be worked out: ${error.message}` };

@@ -1,29 +1,13 @@
-import type { RunFooter, RunHeader, StepTrace, Trace, Trial } from '../engine/trial.ts';
+import type { RunFooter, RunHeader, Trace, Trial } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
 import type { Chunks } from './chunks.ts';
 import { type Database, parseStored } from './database.ts';
+import { type StoredTrace, withPointers, withTexts } from './pointers.ts';
 import type { Records } from './records.ts';
 
 export const RUN_RANGE = 2 ** 32;
 const PAGE = 500;
-
-/** A text that stands elsewhere is kept as a pointer: to an earlier step by index, or as -1 to the step's last record. */
-type StoredTrace = Omit<Trace, 'output' | 'steps'> & {
-  output: string | number;
-  steps: (Omit<StepTrace, 'text'> & { text: string | number })[];
-};
-
-function withPointers(trace: Trace): StoredTrace {
-  const firstWith = new Map<string, number>();
-  const steps = trace.steps.map((step, index) => {
-    if (!step.text) return step;
-    const earlier = firstWith.get(step.text);
-    if (earlier === undefined) firstWith.set(step.text, index);
-    return { ...step, text: step.kind === 'prompt' && step.calls.length > 0 ? -1 : (earlier ?? step.text) };
-  });
-  return { ...trace, output: firstWith.get(trace.output) ?? trace.output, steps };
-}
 
 export interface RunStatus {
   /** Trials stored so far. */
@@ -67,7 +51,7 @@ export class StoredRun {
       queued++;
       this.db.writeBehind(() => {
         const figures = JSON.stringify(trial);
-        const texts = this.chunks.pack(JSON.stringify(withPointers(trace)));
+        const texts = this.chunks.pack(JSON.stringify(withPointers(trace, this.records)));
         link = digest(link + figures + texts);
         this.db
           .sql('INSERT INTO trials VALUES (?, ?, ?, ?, ?)')
@@ -179,13 +163,10 @@ export class StoredRun {
   }
 
   private hydrate(row: { trial: string; trace: string }): { trial: Trial; trace: Trace } {
-    const stored: StoredTrace = parseStored(this.chunks.unpack(row.trace));
-    const textAt = (pointer: string | number): string =>
-      typeof pointer === 'string' ? pointer : (stored.steps[pointer]?.text as string);
-    for (const step of stored.steps)
-      step.text = step.text === -1 ? this.records.text(step.calls.at(-1) as number) : textAt(step.text);
-    stored.output = textAt(stored.output);
-    return { trial: parseStored(row.trial), trace: stored as Trace };
+    return {
+      trial: parseStored(row.trial),
+      trace: withTexts(parseStored(this.chunks.unpack(row.trace)), this.records),
+    };
   }
 
   /** The number, from 1, of the first trial that was changed or removed. Undefined where the chain is whole. */

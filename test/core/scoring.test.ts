@@ -171,3 +171,28 @@ test('a pattern that does not end stops the run with its cause', async () => {
     stderr: expect.stringContaining('did not end within 2s'),
   });
 });
+
+test('a trial keeps each criterion’s reason', async () => {
+  const rubric = {
+    criteria: { good: { type: 'judge', value: 'Good?' }, same: { type: 'expr', value: 'output == gold.word' } },
+  };
+  const { run, show } = await bench((request) => (judgedCriteria(request) ? verdict(request, 1) : 'ok'), {
+    rubric,
+    cases: [{ q: 'x', gold: { word: 'yes' } }],
+  });
+  await run();
+  expect((await show()).reasons).toEqual({
+    good: 'on good',
+    same: 'output == gold.word is false, where gold.word is "yes"',
+  });
+});
+
+test('a gate that refuses an answer which came before the deadline has made a false reject', async () => {
+  const rubric = { criteria: { right: { type: 'decision', value: 'accept', deadline: '10s' } } };
+  const harnesses = { hasty: { gates: { timeout: '1ms' }, steps: { a: { prompt: 'go' } } } };
+  const { run } = await bench(() => ({ text: 'ok', delay: 20 }), { rubric, harnesses });
+  expect((await run()).harness.hasty).toMatchObject({
+    quality: { mean: 0 },
+    decisions: { false_reject: { count: 1 } },
+  });
+});

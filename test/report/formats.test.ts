@@ -178,6 +178,11 @@ test('JUnit is not green for a run that was cut short', async () => {
 });
 
 test('a path’s extension picks the format', () => {
-  expect(['out/a.MD', 'a.jsonl', 'a.json', 'a.xml'].map(formatOfPath)).toEqual(['md', 'jsonl', 'json', 'junit']);
+  expect(['out/a.MD', 'a.jsonl', 'a.json', 'a.xml'].map((path) => formatOfPath(path))).toEqual([
+    'md',
+    'jsonl',
+    'json',
+    'junit',
+  ]);
   expect(() => formatOfPath('a.pdf')).toThrow(/a\.pdf[\s\S]*\.csv/);
 });

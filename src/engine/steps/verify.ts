@@ -3,6 +3,7 @@ import { gradeOutput } from '../../scoring/rubric.ts';
 import type { Subject } from '../../scoring/types.ts';
 import type { StepResult, VerifyStep } from '../../spec/plan.ts';
 import type { Activity } from '../activity.ts';
+import { readValue } from '../read.ts';
 import { chooseModel } from './sampling.ts';
 
 export async function runVerify(step: VerifyStep, activity: Activity): Promise<StepResult> {
@@ -14,7 +15,8 @@ export async function runVerify(step: VerifyStep, activity: Activity): Promise<S
     files,
     case: ledger.setting.fields,
     insideHarness: true,
-    read: (value, names) => activity.read(value, names ? { ...scope, ...names } : scope),
+    // A field that the text lacks is what a check is there to find, so it raises no flag.
+    read: (value, names) => readValue(value, names ? { ...scope, ...names } : scope),
   };
   const judges = step.candidates.length > 0 && activity.read(step.judge) ? [chooseModel(step, activity)] : [];
   const { score, verdict, criteria, reasons, unanswered } = await gradeOutput(step.rubric, subject, judges, activity);

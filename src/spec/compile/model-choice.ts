@@ -71,6 +71,10 @@ export function compileModelChoice(site: Site<StepSpec>, context: Context, isCal
     choice = { model, candidates: name === BROKEN ? [] : among.flatMap((other) => models.get(other) ?? []) };
   }
   if (!isCalled) return { ...choice, candidates: [], overrides };
-  context.uses.push(...choice.candidates.map((model) => model.identity + JSON.stringify(model.sampling)));
+  context.uses.push(
+    ...choice.candidates.map(
+      (model) => model.identity + JSON.stringify([model.sampling, model.settings.price, model.timeoutMs]),
+    ),
+  );
   return { ...choice, overrides };
 }

@@ -1,0 +1,54 @@
+// A trace's texts mostly stand in its records already, so the store keeps pointers to them.
+import type { StepTrace, Trace } from '../engine/trial.ts';
+import type { Records } from './records.ts';
+
+/** The text itself, the index of an earlier step that has it, or -1 for the step's own last record. */
+type Text = string | number;
+/** The text itself, or where it stands in the last record of scoring. */
+type Reason = string | [start: number, length: number];
+
+export type StoredTrace = Omit<Trace, 'output' | 'steps' | 'reasons'> & {
+  output: Text;
+  steps: (Omit<StepTrace, 'text'> & { text: Text })[];
+  reasons: Record<string, Reason>;
+};
+
+function verdictOf({ scoringCalls }: Pick<Trace, 'scoringCalls'>, records: Records): string {
+  const last = scoringCalls.at(-1);
+  return (last !== undefined && records.text(last)) || '';
+}
+
+function mapped<From, To>(map: Record<string, From>, change: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value)]));
+}
+
+export function withPointers(trace: Trace, records: Records): StoredTrace {
+  const firstWith = new Map<string, number>();
+  const steps = trace.steps.map((step, index) => {
+    if (!step.text) return step;
+    const earlier = firstWith.get(step.text);
+    if (earlier === undefined) firstWith.set(step.text, index);
+    return { ...step, text: step.kind === 'prompt' && step.calls.length > 0 ? -1 : (earlier ?? step.text) };
+  });
+  const verdict = verdictOf(trace, records);
+  const pointTo = (reason: string): Reason =>
+    verdict.includes(reason) ? [verdict.indexOf(reason), reason.length] : reason;
+  return {
+    ...trace,
+    output: firstWith.get(trace.output) ?? trace.output,
+    steps,
+    reasons: verdict ? mapped(trace.reasons, pointTo) : trace.reasons,
+  };
+}
+
+export function withTexts(stored: StoredTrace, records: Records): Trace {
+  const steps: StepTrace[] = [];
+  const textAt = (text: Text): string => (typeof text === 'string' ? text : (steps[text] as StepTrace).text);
+  for (const step of stored.steps)
+    steps.push({ ...step, text: step.text === -1 ? records.text(step.calls.at(-1) as number) : textAt(step.text) });
+  const verdict = verdictOf(stored, records);
+  const reasons = mapped(stored.reasons, (reason) =>
+    typeof reason === 'string' ? reason : verdict.slice(reason[0], reason[0] + reason[1]),
+  );
+  return { ...stored, output: textAt(stored.output), steps, reasons };
+}
