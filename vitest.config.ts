@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts', 'examples/*.test.ts'],
     exclude: ['test/live/**'],
+    // Most tests wait for a child process, so even two cores are better used by three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
