@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { startRedis } from '../test/queue/redis.ts';
 import type { Scenario, Settings } from './goal.ts';
+import { startRedis } from './support/redis.ts';
 import { casesCsv } from './text.ts';
 import { harnessbench, RUN, specFor } from './tools.ts';
 import { expectCalls, type Measurement, median, Workspace } from './workspace.ts';

@@ -1,5 +1,5 @@
-import { limiters, PER_SECOND } from '../test/traffic/limiters.ts';
 import type { Result, Scenario } from './goal.ts';
+import { limiters, PER_SECOND } from './support/limiters.ts';
 import { casesCsv } from './text.ts';
 import { harnessbench, specFor } from './tools.ts';
 import { expectCalls, Workspace } from './workspace.ts';

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Page } from 'playwright-core';
-import { findChromium } from '../test/web/chromium.ts';
+import { findChromium } from './support/chromium.ts';
 
 const BIN = join(import.meta.dirname, '../bin/harnessbench.js');
 const ROUNDS = 5;

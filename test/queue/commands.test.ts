@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { startRedis } from '../../bench/support/redis.ts';
 import { Channel } from '../../src/queue/channel.ts';
 import { connect } from '../../src/queue/connection.ts';
 import { chatServer, judgedCriteria, judgedOutput, verdict } from '../support/chat-server.ts';
 import { fleet, specOf, until } from './fleet.ts';
-import { startRedis } from './redis.ts';
 
 test('check and calibrate go through the spec’s workers, and need no key', async () => {
   const server = await chatServer((request) => {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
+import { startRedis } from '../../bench/support/redis.ts';
 import { project } from '../support/project.ts';
-import { startRedis } from './redis.ts';
 
 export const until = (check) => vi.waitFor(check, { timeout: 40_000 });
 

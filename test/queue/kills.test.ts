@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { startRedis } from '../../bench/support/redis.ts';
 import { chatServer } from '../support/chat-server.ts';
 import { fleet, gate, specOf, until } from './fleet.ts';
-import { startRedis } from './redis.ts';
 
 /** Ten cases, of which the server holds back every reply after the fourth. */
 async function midway() {

@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
+import { limiters } from '../../bench/support/limiters.ts';
 import { chatServer, judgedCriteria, verdict } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
-import { limiters } from './limiters.ts';
 
 const casesOf = (count) => Array.from({ length: count }, (_, index) => ({ id: `c${index}`, topic: `topic ${index}` }));
 const asking = (model = 'default') => ({ steps: { draft: { prompt: 'Write on {{case.topic}}', model } } });

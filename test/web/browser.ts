@@ -1,6 +1,6 @@
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { findChromium } from './chromium.ts';
+import { findChromium } from '../../bench/support/chromium.ts';
 
 /** One browser for a test file. A page fails its test if it throws, or logs an error that was not `expected`. */
 export function withBrowser() {

@@ -11,8 +11,14 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+export interface LocalRedis {
+  port: number;
+  url: string;
+  stop(): Promise<unknown>;
+}
+
 /** A real Redis on loopback that keeps nothing on disk. */
-export async function startRedis({ port = 0, password = '' } = {}) {
+export async function startRedis({ port = 0, password = '' } = {}): Promise<LocalRedis> {
   port ||= await freePort();
   const settings = { port, bind: '127.0.0.1', save: '', dir: tmpdir(), ...(password && { requirepass: password }) };
   const child = spawn(
@@ -25,7 +31,7 @@ export async function startRedis({ port = 0, password = '' } = {}) {
     child.once('exit', () => reject(new Error('redis-server did not start.')));
     child.stdout.on('data', (text) => String(text).includes('Ready to accept') && resolve(undefined));
   });
-  const stop = () => {
+  const stop = (): Promise<unknown> => {
     child.kill('SIGKILL');
     return exited;
   };
