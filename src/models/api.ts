@@ -16,7 +16,7 @@ import { PROVIDERS, type ProtocolName, type Provider, unsupportedSetting } from 
 import { checkContext, refuseSilentCut, replyOf, usageOf } from './reply.ts';
 import type { Endpoint, Model, ModelReply, ModelRequest } from './types.ts';
 
-export { closeConnections } from './http.ts';
+export { closeConnections } from './connections.ts';
 
 const PROTOCOLS: Record<ProtocolName, Protocol> = { chat, responses, anthropic, google, ollama };
 

@@ -1,8 +1,7 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
-import { CallError } from '../errors.ts';
-import { isLoopback } from '../hostnames.ts';
+import { type Dispatcher, errors } from 'undici';
 import { parseJson } from '../json.ts';
 import type { BodyParser } from './body.ts';
+import { dispatcherFor } from './connections.ts';
 import { TIMED_OUT, watch } from './interruption.ts';
 import { ReportedFailure } from './protocols/protocol.ts';
 import type { Endpoint } from './types.ts';
@@ -12,39 +11,6 @@ type Headers = ReportedFailure['headers'];
 const LONGEST_ERROR_BODY = 65_536;
 /** Bounds a proxy's tunnel as well, which undici's own limit does not. */
 const CONNECT_TIMEOUT_MS = 30_000;
-/** A model may think for minutes before its first byte, so the only deadline is the model's `timeout`. */
-const NO_IDLE_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
-
-const dispatchers = new Map<string, Dispatcher>();
-
-function throughProxy(): Dispatcher {
-  try {
-    // Many proxies tunnel to port 443 only, so plain HTTP is forwarded instead.
-    return new EnvHttpProxyAgent({ ...NO_IDLE_LIMITS, proxyTunnel: false });
-  } catch {
-    throw new CallError(
-      'model',
-      'HTTPS_PROXY or HTTP_PROXY is not a URL. Write it in full, such as `http://proxy:3128`.',
-    );
-  }
-}
-
-function dispatcherFor(origin: string): Dispatcher {
-  let dispatcher = dispatchers.get(origin);
-  if (!dispatcher) {
-    // A proxy's loopback is not ours.
-    const direct = isLoopback(new URL(origin).hostname);
-    dispatcher = direct ? new Agent(NO_IDLE_LIMITS) : throughProxy();
-    dispatchers.set(origin, dispatcher);
-  }
-  return dispatcher;
-}
-
-export async function closeConnections(): Promise<void> {
-  const open = [...dispatchers.values()];
-  dispatchers.clear();
-  await Promise.all(open.map((dispatcher) => dispatcher.destroy()));
-}
 
 class Exchange implements Dispatcher.DispatchHandler {
   private controller?: Dispatcher.DispatchController;

@@ -201,16 +201,19 @@ test('a key that the server echoes is hidden in errors and replies', async () =>
   }
 });
 
-test('the proxy variables apply to all but this machine', async () => {
-  const proxy = await wireServer(said('by proxy'));
-  const local = await wireServer(said('direct'));
-  for (const name of ['http_proxy', 'https_proxy']) vi.stubEnv(name, proxy.url);
-  vi.stubEnv('no_proxy', '');
-  onTestFinished(async () => {
-    vi.unstubAllEnvs();
-    await closeModels();
-  });
-  const textAt = async (base_url) => (await callModel(modelOf({ id: 'openai:m', base_url }), ask())).result.text;
-  expect([await textAt('http://models.invalid/v1'), await textAt(local.url)]).toEqual(['by proxy', 'direct']);
-  expect(proxy.requests.map(({ url }) => url)).toEqual(['http://models.invalid/v1/chat/completions']);
-});
+test.each(['http://127.0.0.1', '127.0.0.1', 'localhost'])(
+  'a proxy at %s is used for all but loopback',
+  async (host) => {
+    const proxy = await wireServer(said('by proxy'));
+    const local = await wireServer(said('direct'));
+    for (const name of ['http_proxy', 'https_proxy']) vi.stubEnv(name, `${host}:${new URL(proxy.url).port}`);
+    vi.stubEnv('no_proxy', '');
+    onTestFinished(async () => {
+      vi.unstubAllEnvs();
+      await closeModels();
+    });
+    const textAt = async (base_url) => (await callModel(modelOf({ id: 'openai:m', base_url }), ask())).result.text;
+    expect([await textAt('http://models.invalid/v1'), await textAt(local.url)]).toEqual(['by proxy', 'direct']);
+    expect(proxy.requests.map(({ url }) => url)).toEqual(['http://models.invalid/v1/chat/completions']);
+  },
+);
