@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Queue, QueueEvents } from 'bullmq';
 import { CallError } from '../errors.ts';
 import { Capacity } from '../gateway/lane.ts';
-import type { Work } from '../gateway/paced.ts';
 import type { Outcome } from '../gateway/types.ts';
 import { type Connection, PREFIX } from './connection.ts';
-import type { Answer, JobData } from './jobs.ts';
+import type { Answer, JobData, Posting } from './jobs.ts';
 import type { Offer } from './roster.ts';
 
 /** The answer to a run that was killed waits this long for it to come back. */
@@ -58,12 +57,12 @@ export class Channel {
   }
 
   /** Posts the job, or takes up the one that an earlier run left under this id. */
-  async perform(id: string, request: Work['request']): Promise<Outcome> {
+  async perform(id: string, posting: Posting): Promise<Outcome> {
     try {
       return await new Promise((resolve, reject) => {
         const waiter = { wake: () => {}, reject };
         this.waiters.set(id, waiter);
-        this.follow(id, request, waiter).then(resolve, reject);
+        this.follow(id, posting, waiter).then(resolve, reject);
       });
     } finally {
       this.waiters.delete(id);
@@ -114,7 +113,7 @@ export class Channel {
     return (await this.queue.getJobState(id)) === 'waiting' && (await this.queue.remove(id)) === 1;
   }
 
-  private async follow(id: string, request: Work['request'], waiter: Waiter): Promise<Outcome> {
+  private async follow(id: string, posting: Posting, waiter: Waiter): Promise<Outcome> {
     const { stop, label } = this.options;
     for (let isPosted = false; this.waiters.get(id) === waiter; ) {
       const woken = new Promise<void>((resolve) => {
@@ -125,7 +124,7 @@ export class Channel {
         if (this.lastingFailure) throw this.lastingFailure;
         const kept = { age: KEPT_SECONDS };
         const options = { jobId: id, removeOnComplete: kept, removeOnFail: kept };
-        await this.queue.add('call', { request, poster: this.poster }, options);
+        await this.queue.add('call', { ...posting, poster: this.poster }, options);
       }
       const job = await this.queue.getJob(id);
       // It is missing where Redis was restarted, or another run has taken the answer.

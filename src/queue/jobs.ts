@@ -5,13 +5,18 @@ import type { Outcome } from '../gateway/types.ts';
 import { digest } from '../hash.ts';
 
 /** Raised when a job or an answer changes shape, so that unlike versions do not meet. */
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 /** A check's run is named `NAME check`, and goes to the workers of `NAME`. */
 const CHECK_SUFFIX = /( check)+$/;
 
 /** No endpoint, key, mount or variable: a worker has its own. */
-export interface JobData {
+export interface Posting {
   request: Work['request'];
+  /** The places in the request's `extra` that were emptied of a credential, such as `auth.api_key`. */
+  withheld?: string[];
+}
+
+export interface JobData extends Posting {
   /** The process that posted it. */
   poster: string;
 }

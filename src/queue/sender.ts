@@ -10,6 +10,7 @@ import { Channel } from './channel.ts';
 import { connect, disconnect } from './connection.ts';
 import { isForWorkers, queueName } from './jobs.ts';
 import { readOffers } from './roster.ts';
+import { withholdCredentials } from './withheld.ts';
 
 const TICK_MS = 500;
 
@@ -62,8 +63,9 @@ export async function queueSender(url: string, origin: Origin, options: SenderOp
     if (!isForWorkers(work) || 'list' in work.request) return local.perform(work, signal);
     const channel = channelOf(work);
     const scope = [hostname(), resolve(origin.store), origin.epoch];
-    const id = `call-${digest(JSON.stringify([scope, work.target.identity, work.draw, work.request]))}`;
-    const outcome = await channel.perform(id, work.request).catch((error) => {
+    const posting = withholdCredentials(work);
+    const id = `call-${digest(JSON.stringify([scope, work.target.identity, work.draw, posting]))}`;
+    const outcome = await channel.perform(id, posting).catch((error) => {
       if (error instanceof CallError || stop.aborted || abort.aborted) throw error;
       throw new CallError('transient', `Redis at ${connection.address}: ${messageOf(error)}`);
     });

@@ -9,6 +9,7 @@ import { connect, disconnect, PREFIX } from './connection.ts';
 import type { Answer, JobData } from './jobs.ts';
 import { announce, HEARTBEAT_MS, retire } from './roster.ts';
 import type { Service } from './services.ts';
+import { restoreCredentials } from './withheld.ts';
 
 /** A job whose worker has been silent for this long goes to another, twice at most. */
 const STALLS = { lockDuration: 10_000, stalledInterval: 1000, maxStalledCount: 2 };
@@ -43,9 +44,10 @@ export async function runWorker({ url, services, concurrency, stop, abort, notif
     const most = target.kind === 'model' ? (target.target.concurrency ?? Infinity) : performer.commands;
     slots[queue] = Math.min(concurrency, most);
 
-    async function answer({ request }: JobData): Promise<Answer> {
+    async function answer(job: JobData): Promise<Answer> {
       await lane.enter(undefined, false);
       try {
+        const request = restoreCredentials(target, job);
         const outcome = await performer.perform({ ...target, request } as Work, abort);
         answered++;
         return { outcome };

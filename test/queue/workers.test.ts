@@ -9,6 +9,15 @@ import { fleet, specOf, until } from './fleet.ts';
 
 const ONE = ['--concurrency', '1'];
 
+async function commandsSentTo(redis) {
+  const client = new Redis(redis.url);
+  const monitor = await client.monitor();
+  onTestFinished(() => [monitor, client].forEach((each) => void each.disconnect()));
+  const commands = [];
+  monitor.on('monitor', (_, words) => commands.push(words.join(' ')));
+  return commands;
+}
+
 test('three workers give the scores and tokens of a local run, and leave no job behind', async () => {
   const server = await chatServer((request) =>
     judgedCriteria(request)
@@ -59,11 +68,7 @@ test('a worker uses its own endpoint and key, which the run lacks and Redis neve
     'spec.yaml': specOf({ default: server.model('writer', { api_key_env: 'MY_KEY' }) }, 3),
   });
   const { worker, run, redis } = await fleet(specAt(named));
-  const client = new Redis(redis.url);
-  const monitor = await client.monitor();
-  onTestFinished(() => [monitor, client].forEach((each) => void each.disconnect()));
-  const commands = [];
-  monitor.on('monitor', (_, words) => commands.push(words.join(' ')));
+  const commands = await commandsSentTo(redis);
 
   await worker([], { own: specAt(own), env: { MY_KEY: KEY } });
   expect((await run()).code).toBe(0);
@@ -74,6 +79,35 @@ test('a worker uses its own endpoint and key, which the run lacks and Redis neve
   ]);
   expect(commands.join()).toContain('Write on topic 0');
   for (const secret of [KEY, named.url, own.url]) expect(commands.join()).not.toContain(secret);
+});
+
+test.each(['of-the-run-0123', ''])(
+  'a credential in `extra` is the worker’s own, where the run has "%s"',
+  async (key) => {
+    const server = await chatServer();
+    const specWith = (api_key, tier) => ({
+      'spec.yaml': specOf({ default: server.model('writer', { extra: { logins: [{ api_key, tier }], user: '' } }) }, 1),
+    });
+    const { worker, run, redis } = await fleet(specWith(key, 'asked'));
+    const commands = await commandsSentTo(redis);
+    await worker([], { own: specWith('of-the-worker-4567', 'other') });
+    expect((await run()).code).toBe(0);
+    expect(server.requests[0].body).toMatchObject({
+      logins: [{ api_key: 'of-the-worker-4567', tier: 'asked' }],
+      user: '',
+    });
+    expect(commands.join()).toContain('Write on topic 0');
+    expect(commands.join()).not.toContain('of-the-');
+  },
+);
+
+test('a worker that lacks a credential of `extra` names its place, and sends nothing', async () => {
+  const server = await chatServer();
+  const specWith = (extra) => ({ 'spec.yaml': specOf({ default: server.model('writer', { extra }) }, 1) });
+  const { worker, run } = await fleet(specWith({ api_key: 'of-the-run-0123' }));
+  await worker([], { own: specWith({}) });
+  const { code, stderr } = await run();
+  expect([code, stderr, server.requests]).toEqual([3, expect.stringContaining('models.default.extra.api_key'), []]);
 });
 
 test('rpm, concurrency and the budget hold across workers', async () => {
