@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { listed } from '../analysis/wording.ts';
 import type { Finding } from '../engine/trial.ts';
 import { type Problem, UsageError } from '../errors.ts';
-import { statOf } from '../sandbox/paths.ts';
+import { statOf } from '../paths.ts';
 import { type LoadOptions, loadSpec } from '../spec/load.ts';
 import type { Plan } from '../spec/plan.ts';
 import { suggest } from '../suggest.ts';

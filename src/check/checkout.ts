@@ -2,7 +2,7 @@ import { lstatSync, realpathSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { ancestors, isInside, isInsideAny, statOf } from '../sandbox/paths.ts';
+import { ancestors, isInside, isInsideAny, statOf } from '../paths.ts';
 import { isInstallation } from '../sandbox/resolve.ts';
 import type { Repository } from './git.ts';
 

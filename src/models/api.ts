@@ -1,10 +1,10 @@
 import { CallError } from '../errors.ts';
 import type { Outcome } from '../gateway/types.ts';
+import { TIMED_OUT } from '../interruption.ts';
 import { isRecord } from '../json.ts';
 import { BodyParser } from './body.ts';
 import { connectionFailure, replyOrThrow } from './failures.ts';
 import { post } from './http.ts';
-import { TIMED_OUT } from './interruption.ts';
 import { priceOf } from './prices.ts';
 import { anthropic } from './protocols/anthropic.ts';
 import { chat } from './protocols/chat.ts';

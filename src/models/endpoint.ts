@@ -1,11 +1,11 @@
 import { unescape as percentDecode } from 'node:querystring';
+import { CREDENTIAL_FIELD, credentialsIn, looksLikeKey } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { serverOf } from '../hostnames.ts';
 import { redact } from '../redact.ts';
 import type { ModelSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
-import { CREDENTIAL_FIELD, credentialsIn, looksLikeKey } from './credentials.ts';
 import type { Provider } from './providers.ts';
 import type { Endpoint, Model } from './types.ts';
 

@@ -1,8 +1,8 @@
 import { type Dispatcher, errors } from 'undici';
+import { TIMED_OUT, watch } from '../interruption.ts';
 import { parseJson } from '../json.ts';
 import type { BodyParser } from './body.ts';
 import { dispatcherFor } from './connections.ts';
-import { TIMED_OUT, watch } from './interruption.ts';
 import { ReportedFailure } from './protocols/protocol.ts';
 import type { Endpoint } from './types.ts';
 

@@ -1,10 +1,10 @@
+import { credentialsAmong, credentialsIn } from '../credentials.ts';
 import { parseDuration } from '../duration.ts';
 import { ValueError } from '../errors.ts';
 import type { ModelSpec, Sampling } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { suggest } from '../suggest.ts';
 import { resolveAgent } from './agents/resolve.ts';
-import { credentialsAmong, credentialsIn } from './credentials.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { AGENT_PROVIDERS, PROVIDERS, unsupportedSetting } from './providers.ts';
 import type { Model } from './types.ts';

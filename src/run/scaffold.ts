@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
+import { isInside, statOf } from '../paths.ts';
 import { sourcesBeside } from '../sandbox/code.ts';
-import { isInside, statOf } from '../sandbox/paths.ts';
 import { suggest } from '../suggest.ts';
 
 /** All of the bundle lies in `dist`. */

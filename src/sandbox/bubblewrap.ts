@@ -3,7 +3,8 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallError } from '../errors.ts';
-import { isInside, isInsideAny, maskedFolders, SYSTEM_FOLDERS } from './paths.ts';
+import { isInside, isInsideAny } from '../paths.ts';
+import { maskedFolders, SYSTEM_FOLDERS } from './system.ts';
 import type { View } from './types.ts';
 
 /** The scratch folder as a command sees it: the same in every run, so that its messages are too. */

@@ -3,7 +3,8 @@ import { basename, dirname, extname, isAbsolute, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { isInside, isInsideAny, SYSTEM_FOLDERS, statOf } from './paths.ts';
+import { isInside, isInsideAny, statOf } from '../paths.ts';
+import { SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement } from './types.ts';
 
 export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|sh|bash|pl|php|lua|r|jl|go|rs|java|kt|cs|c|cc|cpp|h)$/i;

@@ -4,12 +4,14 @@ import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { CallError } from '../errors.ts';
+import { isInsideAny } from '../paths.ts';
+import { HAS_GROUPS } from '../process-group.ts';
 import { bubblewrapArguments, INNER_ROOT, VARIABLES_FD, variableArguments } from './bubblewrap.ts';
 import { splitOption } from './code.ts';
-import { findSandbox, isInsideAny, SYSTEM_FOLDERS } from './paths.ts';
 import { installationOf, locateProgram, privateFolders } from './program.ts';
 import { placeOfCode } from './scratch.ts';
 import { seatbeltArguments, variablesInside } from './seatbelt.ts';
+import { findSandbox, SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement } from './types.ts';
 
 /** Descriptor 3 closes when we die, however we die; the watcher then ends the command's process group. */
@@ -93,18 +95,10 @@ function withInterpreter(words: string[], { named }: Confinement): string[] {
 /** Starts it in a process group of its own, which does not outlive us. */
 export function start({ argv, cwd, env, inBubblewrap, variables }: Launch): ChildProcess {
   const [program = '', ...rest] = argv;
-  if (process.platform === 'win32') return spawn(program, rest, { cwd, env });
+  if (!HAS_GROUPS) return spawn(program, rest, { cwd, env });
   const stdio = Array<'pipe'>(inBubblewrap ? VARIABLES_FD + 1 : 4).fill('pipe');
   const child = spawn('/bin/sh', ['-c', TETHER, 'sh', ...argv], { cwd, env, stdio, detached: true });
   // A sandbox that fails to start does not read them, and says why itself.
   (child.stdio?.at(VARIABLES_FD) as Writable | undefined)?.on('error', () => {}).end(variables);
   return child;
-}
-
-export function killGroup(child: ChildProcess): void {
-  try {
-    if (child.pid) process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
 }

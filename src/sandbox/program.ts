@@ -4,7 +4,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { CallError } from '../errors.ts';
-import { ancestors, findProgram, isInside, isInsideAny, isProgram, SYSTEM_FOLDERS } from './paths.ts';
+import { ancestors, findProgram, isInside, isInsideAny, isProgram } from '../paths.ts';
+import { SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement } from './types.ts';
 
 /** The parts of an installation that hold no settings or credentials. */

@@ -4,10 +4,11 @@ import { parseDuration } from '../duration.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { isRecord } from '../json.ts';
+import { ancestors, statOf } from '../paths.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { digestOfFile, filesMatching, findCode, SOURCE_FILE, splitOption } from './code.ts';
-import { ancestors, findSandbox, statOf } from './paths.ts';
+import { findSandbox } from './system.ts';
 import type { Confinement } from './types.ts';
 import { checkVariables, resolveVariables } from './variables.ts';
 

@@ -8,8 +8,8 @@ import { promisify } from 'node:util';
 import { CallError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import type { Files } from '../json.ts';
+import { ancestors, isInside } from '../paths.ts';
 import { MOST_FILE_BYTES, MOST_FILES, pathFault } from './files.ts';
-import { ancestors, isInside } from './paths.ts';
 import type { Confinement } from './types.ts';
 
 const MOST_DISK_BYTES = 2 ** 30;

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { isInsideAny, maskedFolders, SYSTEM_FOLDERS } from './paths.ts';
+import { isInsideAny } from '../paths.ts';
+import { maskedFolders, SYSTEM_FOLDERS } from './system.ts';
 import type { View } from './types.ts';
 
 const SETTINGS = ['/private/etc/ssl', '/private/etc/hosts', '/private/var/db/timezone', '/private/var/select'];

@@ -1,5 +1,5 @@
 import { join, relative, resolve } from 'node:path';
-import { ancestors, isInside, statOf } from './paths.ts';
+import { ancestors, isInside, isInsideAny, statOf } from '../paths.ts';
 import { topOfCode } from './scratch.ts';
 import type { Confinement } from './types.ts';
 
@@ -26,9 +26,7 @@ export function adviceOnUnseen(stderr: string, confinement: Confinement, innerRo
   const wanted = (text.match(PATH) ?? [])
     .filter((path) => isInside(path, innerRoot) && !isInside(path, join(innerRoot, 'work')))
     .map((path) => resolve(top, relative(copies, path)))
-    .find(
-      (path) => !Object.hasOwn(code, path) && statOf(path)?.isFile() && !mounts.some((mount) => isInside(path, mount)),
-    );
+    .find((path) => !Object.hasOwn(code, path) && statOf(path)?.isFile() && !isInsideAny(path, mounts));
   return (
     wanted &&
     `The sandbox does not show \`${relative(folder, wanted)}\`. List all that the script needs in \`sources\`.`

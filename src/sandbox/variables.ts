@@ -1,6 +1,6 @@
+import { isCredentialVariable, looksLikeKey } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { isCredentialVariable, looksLikeKey } from '../models/credentials.ts';
 import { SHORTEST_SECRET } from '../redact.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';

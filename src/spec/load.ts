@@ -1,9 +1,9 @@
 import { basename, dirname, extname, resolve } from 'node:path';
 import { validateSpec } from '#spec-validator';
 import { type Bytes, bufferOf, indexIn } from '../bytes.ts';
+import { credentialsIn } from '../credentials.ts';
 import { UsageError, ValueError } from '../errors.ts';
 import { isRecord, type JsonObject } from '../json.ts';
-import { credentialsIn } from '../models/credentials.ts';
 import { resolveModel } from '../models/resolve.ts';
 import { redact, redactValue } from '../redact.ts';
 import { resolveTool } from '../tools/resolve.ts';

@@ -1,6 +1,6 @@
+import { keysIn } from '../credentials.ts';
 import { formatDuration } from '../duration.ts';
 import { digest } from '../hash.ts';
-import { keysIn } from '../models/credentials.ts';
 import { redact } from '../redact.ts';
 import { overlay } from '../sandbox/files.ts';
 import { resolveConfinement } from '../sandbox/resolve.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { killGroup, planLaunch, start } from '../sandbox/launch.ts';
+import { killGroup } from '../process-group.ts';
+import { planLaunch, start } from '../sandbox/launch.ts';
 import { createScratch, fillScratch, removeScratch } from '../sandbox/scratch.ts';
 import type { Confinement } from '../sandbox/types.ts';
 import type { McpServer } from './mcp.ts';

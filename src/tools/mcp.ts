@@ -1,6 +1,6 @@
+import { CREDENTIAL_FIELD, keysIn, looksLikeKey } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { CREDENTIAL_FIELD, keysIn, looksLikeKey } from '../models/credentials.ts';
 import { redact } from '../redact.ts';
 import { resolveConfinement, timeoutOf } from '../sandbox/resolve.ts';
 import type { Confinement } from '../sandbox/types.ts';

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
+import { credentialsIn } from '../credentials.ts';
 import { formatDuration } from '../duration.ts';
 import { CallError } from '../errors.ts';
+import { TIMED_OUT } from '../interruption.ts';
 import { asText } from '../json.ts';
-import { type Thread, Threads } from '../models/agents/threads.ts';
-import { credentialsIn } from '../models/credentials.ts';
-import { TIMED_OUT } from '../models/interruption.ts';
 import { redact } from '../redact.ts';
 import { timeoutOf } from '../sandbox/resolve.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
+import { type Thread, Threads } from '../threads.ts';
 import { declarationOf } from './declare.ts';
 import type { Tool } from './types.ts';
 

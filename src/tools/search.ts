@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { asText, isRecord, type Json } from '../json.ts';
-import { statOf } from '../sandbox/paths.ts';
+import { statOf } from '../paths.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import type { Search } from './search-index.ts';

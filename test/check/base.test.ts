@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { findSandbox } from '../../src/sandbox/paths.ts';
+import { findSandbox } from '../../src/sandbox/system.ts';
 import { chatServer } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
 import { asking, fickle, repository } from './support.ts';

@@ -1,5 +1,5 @@
 import type { Outcome } from '../../gateway/types.ts';
-import { TIMED_OUT } from '../interruption.ts';
+import { TIMED_OUT } from '../../interruption.ts';
 import type { Agent, Model, ModelRequest } from '../types.ts';
 import { inputOf, outcomeOf } from './answer.ts';
 import { runModule } from './module.ts';

@@ -1,7 +1,7 @@
 import { CallError } from '../../errors.ts';
+import { Threads } from '../../threads.ts';
 import type { Agent } from '../types.ts';
 import type { Ending } from './answer.ts';
-import { Threads } from './threads.ts';
 
 const modules = new Map<Agent, Threads>();
 

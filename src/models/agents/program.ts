@@ -1,26 +1,21 @@
 // An `exec:` agent is a process for each call: the request as JSON on stdin, the answer on stdout.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { CallError } from '../../errors.ts';
+import { watch } from '../../interruption.ts';
 import { parseJson } from '../../json.ts';
-import { watch } from '../interruption.ts';
+import { HAS_GROUPS, killGroup } from '../../process-group.ts';
 import { LONGEST_REPLY, tooLarge } from '../limits.ts';
 import type { Agent } from '../types.ts';
 import { type Ending, isEnvelope } from './answer.ts';
 
 const KEPT_STDERR = 65_536;
-const HAS_GROUPS = process.platform !== 'win32';
 
 const running = new Set<ChildProcess>();
 process.on('exit', () => running.forEach(kill));
 
 /** Ends the agent and whatever it started, which would otherwise go on spending and hold its pipes open. */
 function kill(child: ChildProcess): void {
-  if (!running.delete(child) || child.pid === undefined) return;
-  try {
-    process.kill(HAS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
-  } catch {
-    // Nothing of it is left.
-  }
+  if (running.delete(child)) killGroup(child);
 }
 
 /** The envelope is the whole output or, after a library's log lines, the last line. Other JSON stays as it was written. */

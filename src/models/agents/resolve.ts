@@ -1,11 +1,12 @@
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { extname, relative, resolve, sep } from 'node:path';
+import { credentialsIn, isCredentialVariable, keysIn } from '../../credentials.ts';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
+import { isProgram, statOf } from '../../paths.ts';
 import { redact, SHORTEST_SECRET } from '../../redact.ts';
 import type { ModelSpec } from '../../spec/shape.ts';
 import type { Environment, Surroundings } from '../../spec/surroundings.ts';
-import { credentialsIn, isCredentialVariable, keysIn } from '../credentials.ts';
 import type { Agent, Model } from '../types.ts';
 
 /** What a program needs to find its interpreter, its packages and a place for temporary files. */
@@ -23,24 +24,15 @@ function pick(env: Environment, names: string[]): Record<string, string> {
   return Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
 }
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 function commandOf(provider: string, script: string, folder: string): Agent['command'] {
   const path = resolve(folder, script);
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+  if (!statOf(path)?.isFile()) {
     const other = provider === 'exec' ? ', or an argument list in `command`' : '';
     throw new ValueError(`There is no file \`${script}\`.`, `Give a path relative to this file${other}.`, 'id');
   }
   if (provider === 'js') return [path];
   const interpreter = INTERPRETERS[extname(path)];
-  const runsAlone = isExecutable(path) && (!interpreter || readFileSync(path, 'latin1').startsWith('#!'));
+  const runsAlone = isProgram(path) && (!interpreter || readFileSync(path, 'latin1').startsWith('#!'));
   if (runsAlone) return [path];
   if (interpreter) return [interpreter, path];
   throw new ValueError(`\`${script}\` is not executable.`, 'Run `chmod +x` on it, or give a `command`.', 'id');

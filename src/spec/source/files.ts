@@ -3,9 +3,9 @@ import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path
 import { type Bytes, bufferOf, onDisk } from '../../bytes.ts';
 import { messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
+import { statOf } from '../../paths.ts';
 import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
 import { importsOf } from '../../sandbox/imports.ts';
-import { statOf } from '../../sandbox/paths.ts';
 import { suggest } from '../../suggest.ts';
 import { decodeText } from '../../text.ts';
 import { LIMITS } from '../limits.ts';

@@ -1,4 +1,4 @@
-import type { Environment } from '../spec/surroundings.ts';
+import type { Environment } from './spec/surroundings.ts';
 
 /** A header or query parameter that carries a credential. */
 export const CREDENTIAL_FIELD = /auth|key|token(?!s)|secret|passw|credential|cookie|signature|jwt|^(sig|code)$/i;

@@ -1,8 +1,8 @@
 // A user's module runs in worker threads, one call at a time in each, so that a crash or an endless loop ends that call alone.
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../errors.ts';
-import { watch } from '../interruption.ts';
+import { messageOf } from './errors.ts';
+import { watch } from './interruption.ts';
 
 const THREAD = `
 Promise.all([import('node:worker_threads'), import('node:async_hooks')]).then(async ([threads, hooks]) => {
