@@ -1,3 +1,4 @@
+import { SHORTEST_SECRET } from './redact.ts';
 import type { Environment } from './spec/surroundings.ts';
 
 /** A header or query parameter that carries a credential. */
@@ -5,6 +6,16 @@ export const CREDENTIAL_FIELD = /auth|key|token(?!s)|secret|passw|credential|coo
 
 export function isCredentialVariable(name: string): boolean {
   return /(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_?\d+)?$|API_?KEY|SECRET/i.test(name);
+}
+
+/** `SORT_KEY=name` is a setting, whatever its name says. */
+export function isTooShortForKey(value: string | undefined): boolean {
+  return Boolean(value && value.length < SHORTEST_SECRET);
+}
+
+/** A header's credential, which a server may quote without the word in front. */
+export function withoutScheme(value: string): string {
+  return value.replace(/^(Bearer|Basic|Token) +/i, '');
 }
 
 /** The values of the variables whose names say that they are credentials. */

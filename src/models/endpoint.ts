@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { CREDENTIAL_FIELD, credentialsIn, looksLikeKey } from '../credentials.ts';
+import { CREDENTIAL_FIELD, credentialsIn, looksLikeKey, withoutScheme } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { serverOf } from '../hostnames.ts';
@@ -131,7 +131,7 @@ export function resolveEndpoint(target: Target, provider: Provider, spec: ModelS
     secrets.push(basic, password || user);
   }
   for (const [name, value] of [...url.searchParams, ...own]) {
-    if (CREDENTIAL_FIELD.test(name)) secrets.push(value.replace(/^(Bearer|Basic|Token) +/i, ''));
+    if (CREDENTIAL_FIELD.test(name)) secrets.push(withoutScheme(value));
   }
 
   const keyHeader = provider.keyHeader ?? 'authorization';

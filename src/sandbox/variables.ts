@@ -1,7 +1,6 @@
-import { isCredentialVariable, looksLikeKey } from '../credentials.ts';
+import { isCredentialVariable, isTooShortForKey, looksLikeKey } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
-import { SHORTEST_SECRET } from '../redact.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
 
@@ -23,8 +22,7 @@ export function resolveVariables(
     : Object.entries(wanted ?? {}).map(([name, value]) => [name, String(value)]);
   const variables: Variables = { env: {}, secrets: [], missing: [], identity: [] };
   for (const [name, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
-    // `SORT_KEY=name` is a setting, whatever its name says.
-    const isCredential = namesCredential(name) && (!value || value.length >= SHORTEST_SECRET);
+    const isCredential = namesCredential(name) && !isTooShortForKey(value);
     variables.identity.push(isCredential || value === undefined ? name : `${name}=${digest(value)}`);
     if (value === undefined || (isCredential && value === '')) {
       if (isCredential) variables.missing.push(name);

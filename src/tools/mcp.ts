@@ -1,4 +1,4 @@
-import { CREDENTIAL_FIELD, keysIn, looksLikeKey } from '../credentials.ts';
+import { CREDENTIAL_FIELD, isTooShortForKey, keysIn, looksLikeKey, withoutScheme } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { redact } from '../redact.ts';
@@ -86,7 +86,9 @@ function atUrl(text: string, spec: ToolSpec): Resolved {
   const settings = resolveVariables({ ...Object.fromEntries(url.searchParams), ...headers }, {}, (name) =>
     CREDENTIAL_FIELD.test(name),
   );
-  const tokens = settings.secrets.map((secret) => secret.replace(/^(Bearer|Basic) +(?=\S{8})/i, ''));
+  const tokens = settings.secrets.map((secret) =>
+    isTooShortForKey(withoutScheme(secret)) ? secret : withoutScheme(secret),
+  );
   return {
     server: { url: url.href, headers },
     identity: [url.origin, url.pathname, settings.identity],

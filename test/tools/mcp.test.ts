@@ -78,3 +78,8 @@ test('a server at a URL gets its headers, whose key is a secret outside the iden
   });
   await expect(connect({ mcp, headers, only: ['math.ad'] }).list()).rejects.toThrow('Did you mean `math.add`?');
 });
+
+test.each(['Bearer', 'Basic', 'Token'])('the credential after `%s` in a header is hidden on its own', (scheme) => {
+  const spec = { mcp: 'http://127.0.0.1/mcp', headers: { Authorization: `${scheme} open-sesame` } };
+  expect(connect(spec).tool.secrets).toEqual(['open-sesame']);
+});

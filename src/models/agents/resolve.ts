@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { extname, relative, resolve, sep } from 'node:path';
-import { credentialsIn, isCredentialVariable, keysIn } from '../../credentials.ts';
+import { credentialsIn, isCredentialVariable, isTooShortForKey, keysIn } from '../../credentials.ts';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { isProgram, statOf } from '../../paths.ts';
-import { redact, SHORTEST_SECRET } from '../../redact.ts';
+import { redact } from '../../redact.ts';
 import type { ModelSpec } from '../../spec/shape.ts';
 import type { Environment, Surroundings } from '../../spec/surroundings.ts';
 import type { Agent, Model } from '../types.ts';
@@ -51,8 +51,7 @@ export function resolveAgent(
   const secrets = [...new Set([...credentialsIn(env), ...inCommand])];
 
   // A variable such as AGENT_MODEL decides the replies as much as the code does.
-  const isKey = (name: string): boolean =>
-    isCredentialVariable(name) && (!env[name] || env[name].length >= SHORTEST_SECRET);
+  const isKey = (name: string): boolean => isCredentialVariable(name) && !isTooShortForKey(env[name]);
   const settings = (spec.env ?? []).filter((name) => !isKey(name) && !BASIC_VARIABLES.includes(name));
   const setup = redact(JSON.stringify([given ?? [], pick(env, settings.toSorted())]), secrets);
   const code = around.fingerprint(given ?? [model], spec.sources);
