@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf, UsageError } from '../errors.ts';
+import { loadPeers } from '../peers.ts';
 
 export const PREFIX = 'harnessbench';
 const CONNECT_MS = 5000;
@@ -14,18 +15,6 @@ export interface Connection {
   address: string;
 }
 
-async function loadPeers(): Promise<[typeof import('bullmq'), typeof import('ioredis')]> {
-  try {
-    return await Promise.all([import('bullmq'), import('ioredis')]);
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.endsWith('MODULE_NOT_FOUND')) throw error;
-    throw new UsageError({
-      message: 'A queue needs the packages bullmq and ioredis, which are not installed.',
-      fix: 'Run `npm install bullmq ioredis`, with `-g` if harnessbench is installed globally.',
-    });
-  }
-}
-
 /** Rejects with a UsageError where Redis cannot be used now. A connection that breaks later is made again. */
 export async function connect(url: string, notify: (message: string) => void): Promise<Connection> {
   const parsed = URL.parse(url);
@@ -34,7 +23,9 @@ export async function connect(url: string, notify: (message: string) => void): P
     throw new UsageError({ message: '--queue is not a Redis URL.', fix });
   }
   const address = `${parsed.hostname}:${parsed.port || 6379}`;
-  const [bullmq, { Redis }] = await loadPeers();
+  const [bullmq, { Redis }] = await loadPeers('A queue', ['bullmq', 'ioredis'], () =>
+    Promise.all([import('bullmq'), import('ioredis')]),
+  );
   let state: 'new' | 'up' | 'down' = 'new';
   let failure: unknown;
   const redis = new Redis(parsed.href, {

@@ -3,6 +3,7 @@ import type { CallToolResult, Tool as ServerTool } from '@modelcontextprotocol/s
 import { CallError, messageOf } from '../errors.ts';
 import { isRecord, type Json } from '../json.ts';
 import type { ToolDeclaration } from '../models/types.ts';
+import { loadPeers } from '../peers.ts';
 import { suggest } from '../suggest.ts';
 import type { McpServer } from './mcp.ts';
 import { openTransport } from './mcp-transport.ts';
@@ -28,8 +29,13 @@ interface Options {
 }
 
 export async function openSession({ name, server, only, timeoutMs, onEnd }: Options): Promise<McpSession> {
-  const sdk = await import('@modelcontextprotocol/sdk/client/index.js').catch(() => {
-    throw new CallError('request', `The tool \`${name}\` needs the MCP SDK: npm install @modelcontextprotocol/sdk`);
+  const sdk = await loadPeers(
+    `The tool \`${name}\``,
+    ['@modelcontextprotocol/sdk'],
+    () => import('@modelcontextprotocol/sdk/client/index.js'),
+  ).catch((error) => {
+    // The run is under way, so only the trials that need this tool fail.
+    throw new CallError('request', messageOf(error).replace(/\n */g, ' '));
   });
   const client = new sdk.Client({ name: 'harnessbench', version: '1' });
   client.onclose = onEnd;
@@ -38,7 +44,7 @@ export async function openSession({ name, server, only, timeoutMs, onEnd }: Opti
     await release();
     await client.close();
   };
-  const failure = (what: string, error: unknown): CallError => {
+  const failure = (what: 'did not start' | 'gave no answer', error: unknown): CallError => {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
     const status = isRecord(error) && typeof error.code === 'number' && error.code > 0 ? error.code : undefined;
     const isLasting = 'argv' in server ? what === 'did not start' : [400, 401, 403, 405].includes(status ?? 0);
