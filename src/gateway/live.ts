@@ -3,7 +3,8 @@ import { serverOf } from '../hostnames.ts';
 import { redactValue } from '../redact.ts';
 import type { Tool } from '../tools/types.ts';
 import { Capacity } from './lane.ts';
-import { PacedSender, type Performer, type SenderOptions, type Target, type Work } from './paced.ts';
+import { PacedSender, type SenderOptions } from './paced.ts';
+import { type Performer, type Target, unbilled, type Work } from './performer.ts';
 import type { Outcome, Sender } from './types.ts';
 
 /** Performs calls on this machine. */
@@ -53,5 +54,5 @@ async function timed(secrets: string[], work: () => Promise<Outcome['result']>):
   const start = performance.now();
   const result = await work();
   const durationMs = performance.now() - start;
-  return { result: redactValue(result, secrets), usage: { input: 0, output: 0 }, cost: 0, durationMs };
+  return unbilled(redactValue(result, secrets), durationMs);
 }

@@ -3,7 +3,8 @@ import { CallError } from '../errors.ts';
 import { estimateInput } from '../models/cost.ts';
 import type { Model } from '../models/types.ts';
 import type { Budget } from './budget.ts';
-import { type Capacity, Lane, Pool } from './lane.ts';
+import { Lane, Pool } from './lane.ts';
+import { labelOf, type Performer, unbilled } from './performer.ts';
 import { Route } from './route.ts';
 import type { Call, Outcome, Question, Sender } from './types.ts';
 
@@ -19,30 +20,6 @@ export interface SenderOptions {
   abort: AbortSignal;
   ask?: (question: Question) => Promise<string>;
   notify: (message: string) => void;
-}
-
-export type Work = Call<'model' | 'command' | 'tool'>;
-
-/** Who performs a piece of work. */
-export type Target = { [K in Work['kind']]: Pick<Call<K>, 'kind' | 'target'> }[Work['kind']];
-
-export function labelOf({ kind, target }: Target): string {
-  if (kind === 'model') return target.id;
-  if (kind === 'tool') return `the tool ${target.name}`;
-  return [target.sandboxed ? 'a sandbox' : 'an unconfined command', ...Object.keys(target.named).slice(0, 1)].join(
-    ' for ',
-  );
-}
-
-/** Makes single attempts, on this machine or on others. */
-export interface Performer {
-  /** Most commands at a time. */
-  commands: number;
-  capacityFor(target: Target): Capacity | undefined;
-  perform(work: Work, signal: AbortSignal): Promise<Outcome>;
-  /** Told once an outcome is safe in the store. */
-  kept?(outcome: Outcome): void;
-  close(): Promise<void>;
 }
 
 /** Names that reach one model at one endpoint with one key share the provider's limits. */
@@ -127,7 +104,7 @@ export class PacedSender implements Sender {
         this.stopped.addEventListener('abort', giveUp);
         ask(question).then(resolve, reject);
       });
-      return { result: { text }, usage: { input: 0, output: 0 }, cost: 0, durationMs: 0 };
+      return unbilled({ text });
     } finally {
       this.stopped.removeEventListener('abort', giveUp);
     }

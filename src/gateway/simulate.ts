@@ -3,6 +3,7 @@ import { estimateInput, estimateTokens } from '../models/cost.ts';
 import { priceOf } from '../models/prices.ts';
 import type { ModelReply, ModelRequest, ToolCall } from '../models/types.ts';
 import { type Dice, diceOf, madeUpJson, madeUpText } from './make-up.ts';
+import { unbilled } from './performer.ts';
 import type { Call, Outcome, Sender } from './types.ts';
 
 /** Roughly a hosted model: the wait for the first token, then the pace of reading and of writing. */
@@ -23,7 +24,7 @@ export function simulatedSender(local: Sender): Sender {
 
 function personOutcome({ request: { choices } }: Call<'person'>, dice: Dice): Outcome<'person'> {
   const text = choices?.[Math.floor(dice() * choices.length)] ?? '[simulated] An answer that no person gave.';
-  return { result: { text }, usage: { input: 0, output: 0 }, cost: 0, durationMs: 0 };
+  return unbilled({ text });
 }
 
 async function modelOutcome({ target, request }: Call<'model'>, dice: Dice): Promise<Outcome<'model'>> {

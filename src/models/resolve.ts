@@ -7,7 +7,7 @@ import { suggest } from '../suggest.ts';
 import { resolveAgent } from './agents/resolve.ts';
 import { resolveEndpoint } from './endpoint.ts';
 import { AGENT_PROVIDERS, PROVIDERS, unsupportedSetting } from './providers.ts';
-import type { Model } from './types.ts';
+import type { Model, ModelId } from './types.ts';
 
 const DEFAULT_TIMEOUT = '30m';
 /** Node's timers overflow a little above this. */
@@ -16,7 +16,7 @@ const LONGEST_TIMEOUT_MS = 24 * 24 * 3_600_000;
 const AGENT_CONCURRENCY = 4;
 const SAMPLING_KEYS = ['temperature', 'top_p', 'max_tokens', 'seed', 'stop', 'reasoning', 'extra'] as const;
 
-function splitId(id: string): Pick<Model, 'provider' | 'model'> {
+function splitId(id: string): ModelId {
   const [, provider, model = ''] = /^([^:]*):(.*)$/s.exec(id)?.map((part) => part.trim()) ?? [];
   if (provider === undefined) {
     const fix = `Write \`provider:model\`, such as \`${id.includes('/') ? 'openrouter' : 'openai'}:${id || 'gpt-4o'}\`.`;

@@ -31,6 +31,9 @@ export interface Model {
   agent?: Agent;
 }
 
+/** The two parts of `provider:model`. */
+export type ModelId = Pick<Model, 'provider' | 'model'>;
+
 export interface Endpoint {
   origin: string;
   /** With its query. */

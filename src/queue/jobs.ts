@@ -1,6 +1,6 @@
 // What a run and its workers agree on.
 import type { FailureKind } from '../errors.ts';
-import type { Target, Work } from '../gateway/paced.ts';
+import type { Target, Work } from '../gateway/performer.ts';
 import type { Outcome } from '../gateway/types.ts';
 import { digest } from '../hash.ts';
 

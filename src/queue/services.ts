@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { labelOf, type Target } from '../gateway/paced.ts';
+import { labelOf, type Target } from '../gateway/performer.ts';
 import type { Graph, Plan, Rubric } from '../spec/plan.ts';
 import { suggest } from '../suggest.ts';
 import { isForWorkers, queueName } from './jobs.ts';

@@ -1,6 +1,6 @@
 // A credential in a model's `extra` is part of each request. It stays out of Redis: a worker fills in its own.
 import { CallError } from '../errors.ts';
-import type { Target, Work } from '../gateway/paced.ts';
+import type { Target, Work } from '../gateway/performer.ts';
 import type { JsonObject } from '../json.ts';
 import type { Model, ModelRequest } from '../models/types.ts';
 import { redact } from '../redact.ts';

@@ -4,7 +4,7 @@ import type { Worker } from 'bullmq';
 import { CallError, messageOf } from '../errors.ts';
 import { Lane, Pool } from '../gateway/lane.ts';
 import { localPerformer } from '../gateway/live.ts';
-import type { Work } from '../gateway/paced.ts';
+import type { Work } from '../gateway/performer.ts';
 import { connect, disconnect, PREFIX } from './connection.ts';
 import type { Answer, JobData } from './jobs.ts';
 import { announce, HEARTBEAT_MS, retire } from './roster.ts';

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { localPerformer } from '../gateway/live.ts';
-import { PacedSender, type Performer } from '../gateway/paced.ts';
+import { PacedSender } from '../gateway/paced.ts';
+import type { Performer } from '../gateway/performer.ts';
 import type { Call, CallRecord, Draw, EffectKind, Gateway } from '../gateway/types.ts';
 import type { ModelRequest } from '../models/types.ts';
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from '../models/types.ts';
 import type { Gates } from '../spec/plan.ts';
+import { alarmAt } from './alarm.ts';
 import { Rejection } from './rejection.ts';
 import { MOST_BYTES, SIZE_LIMIT } from './request.ts';
 
@@ -17,19 +18,6 @@ export interface SessionView {
 
 /** Few enough that a lasting change of pace soon counts as the usual one. */
 const DURATIONS_KEPT = 15;
-/** A longer delay makes a timer fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-/** Calls `act` at a time on `performance.now()`'s clock. Gives the function that calls it off. */
-export function alarmAt(time: number, act: () => void): () => void {
-  let timer: NodeJS.Timeout | undefined;
-  const wait = (): void => {
-    const ring = (): void => (performance.now() >= time ? act() : wait());
-    timer = setTimeout(ring, Math.min(Math.max(time - performance.now(), 1), LONGEST_TIMER_MS));
-  };
-  if (time < Infinity) wait();
-  return () => clearTimeout(timer);
-}
 
 /** What outlives a turn: the conversation, the deposit, and how long calls usually take. */
 export class Session {

@@ -1,6 +1,7 @@
 import type { Gates } from '../spec/plan.ts';
+import { alarmAt } from './alarm.ts';
 import { Rejection } from './rejection.ts';
-import { alarmAt, Session } from './session.ts';
+import { Session } from './session.ts';
 
 export interface SessionLimits {
   maxSessions: number;

@@ -4,11 +4,12 @@ import { type HarnessRun, runHarness } from '../engine/harness.ts';
 import type { CallError } from '../errors.ts';
 import { estimateInput } from '../models/cost.ts';
 import type { Gates, Variant } from '../spec/plan.ts';
+import { alarmAt } from './alarm.ts';
 import type { Calls, TurnGateway } from './calls.ts';
 import type { Filled } from './case-form.ts';
 import { Rejection } from './rejection.ts';
 import { type Reply, refusal, usageOf, type Verdict, verdictOf } from './reply.ts';
-import { alarmAt, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 const OVER = new Error('The turn is over.');
 

@@ -3,7 +3,7 @@ import { UsageError } from '../errors.ts';
 import { addressOf, previewOf } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
 import type { StoredRun } from '../store/runs.ts';
-import type { Library } from './library.ts';
+import type { Catalogue } from './catalogue.ts';
 
 const MOST_PREVIEWS = 200;
 
@@ -13,7 +13,7 @@ function previewsOf(run: StoredRun, numbers: number[]): string[] {
 
 /** The answer to `/api/WHAT`, or undefined where there is no such question. Throws a UsageError for a bad one. */
 export async function answer(
-  library: Library,
+  catalogue: Catalogue,
   what: string,
   query: URLSearchParams,
   signal: AbortSignal,
@@ -23,14 +23,14 @@ export async function answer(
     if (!value) throw new UsageError({ message: `the address has no \`${name}\`` });
     return value;
   };
-  const run = (name = 'run'): StoredRun => library.folder.find(text(name));
+  const run = (name = 'run'): StoredRun => catalogue.folder.find(text(name));
   switch (what) {
     case 'runs':
-      return library.runs();
+      return catalogue.runs();
     case 'run':
-      return library.run(run());
+      return catalogue.run(run());
     case 'table':
-      return library.table(run());
+      return catalogue.table(run());
     case 'trial': {
       const [caseIndex, repeat] = [Number(text('caseIndex')), Number(text('repeat'))];
       const whole = Number.isInteger(caseIndex) && Number.isInteger(repeat);
@@ -39,11 +39,11 @@ export async function answer(
     case 'previews':
       return previewsOf(run(), text('numbers').split(',', MOST_PREVIEWS).map(Number));
     case 'search':
-      return library.search(run(), text('text'), signal);
+      return catalogue.search(run(), text('text'), signal);
     case 'history':
-      return library.history(run(), text('harness'));
+      return catalogue.history(run(), text('harness'));
     case 'compare':
-      return compareRuns(await library.table(run('before')), await library.table(run('after')));
+      return compareRuns(await catalogue.table(run('before')), await catalogue.table(run('after')));
     default:
       return undefined;
   }

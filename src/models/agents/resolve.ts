@@ -7,7 +7,7 @@ import { isProgram, statOf } from '../../paths.ts';
 import { redact } from '../../redact.ts';
 import type { ModelSpec } from '../../spec/shape.ts';
 import type { Environment, Surroundings } from '../../spec/surroundings.ts';
-import type { Agent, Model } from '../types.ts';
+import type { Agent, Model, ModelId } from '../types.ts';
 
 /** What a program needs to find its interpreter, its packages and a place for temporary files. */
 const BASIC_VARIABLES = ['PATH', 'HOME', 'LANG', 'TMPDIR', 'SystemRoot'];
@@ -39,7 +39,7 @@ function commandOf(provider: string, script: string, folder: string): Agent['com
 }
 
 export function resolveAgent(
-  { provider, model }: Pick<Model, 'provider' | 'model'>,
+  { provider, model }: ModelId,
   spec: ModelSpec,
   around: Surroundings,
 ): Pick<Model, 'identity' | 'secrets' | 'missingKey' | 'agent'> {

@@ -37,7 +37,7 @@ function rowOf(run: StoredRun): RunRow {
 }
 
 /** What the page can ask about the runs of a folder. */
-export class Library {
+export class Catalogue {
   private readonly tables = new Map<string, Promise<{ table: TrialTable; read: number }>>();
   private readonly settledRows = new Map<string, RunRow>();
 
