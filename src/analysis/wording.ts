@@ -22,6 +22,8 @@ export function percent(share: number, decimals = 0): string {
   return `${(share * 100).toFixed(decimals)}%`;
 }
 
+export const finePercent = (share: number): string => percent(share, 1);
+
 /** With as many decimals as `like` needs to show three digits. */
 export function dollars(value: number, like = value): string {
   const decimals = like ? Math.min(8, Math.max(2, 2 - Math.floor(Math.log10(Math.abs(like))))) : 0;
@@ -56,6 +58,10 @@ export function weighting(weights: Record<string, number>): string {
     .filter(([, weight]) => weight > 0)
     .map(([part, weight]) => `${amount(weight * 100)}% ${part}`)
     .join(', ');
+}
+
+export function runSize(harnesses: number, cases: number, repeat: number): string {
+  return [counted(harnesses, 'harness', 'harnesses'), counted(cases, 'case'), counted(repeat, 'repeat')].join(' × ');
 }
 
 /** What to run to get a verdict, such as `--repeat 8 or 40 cases`. */

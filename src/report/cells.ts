@@ -1,6 +1,6 @@
 import type { Comparison, Difference, Estimate, Summary } from '../analysis/summary.ts';
 import { amount, dollars, duration, score, signed, whole } from '../analysis/wording.ts';
-import type { Cell, Field } from './document.ts';
+import type { Cell, Field, Tone } from './document.ts';
 
 export type Unit = (value: number) => string;
 export type Figure = 'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd';
@@ -14,6 +14,12 @@ export const TITLES: Record<Figure, string> = {
   tokens: 'Tokens',
   latency_ms: 'Latency',
   cost_usd: 'Cost',
+};
+
+export const VERDICTS: Record<Difference['verdict'], { mark: string; tone?: Tone }> = {
+  better: { mark: '✓', tone: 'good' },
+  worse: { mark: '✗', tone: 'bad' },
+  unclear: { mark: '~' },
 };
 
 export const nameField = <Row>(title: string, nameOf: (row: Row) => string): Field<Row> => ({
@@ -66,18 +72,24 @@ export function intervalCell(estimate: Estimate | null | undefined, unit: Unit):
 export function changeCell(change: Difference | null | undefined, unit: Unit, withInterval = false): Cell {
   if (!change) return NONE;
   const withSign: Unit = (value) => signed(unit(value));
-  const [mark, tone] = ({ better: ['✓', 'good'], worse: ['✗', 'bad'], unclear: ['~', undefined] } as const)[
-    change.verdict
-  ];
+  const { mark, tone } = VERDICTS[change.verdict];
   return { text: `${withSign(change.delta)} ${mark}`, tone, aside: withInterval ? range(change, withSign) : undefined };
 }
 
-/** The changes in quality, with its interval, in tokens and in the composite. */
-export function changeFields<Row>(units: Units, comparisonOf: (row: Row) => Comparison | null): Field<Row>[] {
-  return (['quality', 'tokens', 'composite'] as const).map((figure) => ({
+/** Only quality comes with its interval. */
+export function changeField<Row>(
+  figure: Figure,
+  units: Units,
+  comparisonOf: (row: Row) => Comparison | null,
+): Field<Row> {
+  return {
     title: `Δ ${TITLES[figure].toLowerCase()}`,
     cell: (row) => changeCell(comparisonOf(row)?.[figure], units[figure], figure === 'quality'),
-  }));
+  };
+}
+
+export function changeFields<Row>(units: Units, comparisonOf: (row: Row) => Comparison | null): Field<Row>[] {
+  return (['quality', 'tokens', 'composite'] as const).map((figure) => changeField(figure, units, comparisonOf));
 }
 
 /** Rows in which each has a map of figures: a column for every name, in order of first appearance. */

@@ -1,10 +1,7 @@
 // A harness's graph, drawn for a terminal and written for Mermaid.
 import type { GraphNode, HarnessInfo } from '../engine/trial.ts';
+import { captionOf } from './caption.ts';
 import { oneLine } from './plain-text.ts';
-
-function captionOf({ kind, detail, repetition, condition }: GraphNode): string {
-  return oneLine([kind, detail, repetition, condition && `if ${condition}`].filter(Boolean).join(' · '));
-}
 
 /** One row a step. A rail runs down from each step to those that wait for it, as in a commit graph. */
 export function graphLines(nodes: GraphNode[]): string[] {
@@ -40,7 +37,7 @@ export function graphLines(nodes: GraphNode[]): string[] {
   const width = rows.reduce((widest, { node, drawn }) => Math.max(widest, drawn.length + node.name.length), 0);
   return rows.flatMap(({ node, above, drawn, below }) => [
     ...above,
-    `${(drawn + node.name).padEnd(width)}  ${captionOf(node)}`,
+    `${(drawn + node.name).padEnd(width)}  ${oneLine(captionOf(node))}`,
     ...graphLines(node.children ?? []).map((line) => `${below}  ${line}`),
   ]);
 }

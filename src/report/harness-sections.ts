@@ -1,6 +1,6 @@
 // Tables with a row for each harness.
 import type { HarnessSummary, Rate, Summary } from '../analysis/summary.ts';
-import { amount, counted, largerRun, listed, percent, whole } from '../analysis/wording.ts';
+import { amount, counted, finePercent, largerRun, listed, percent, whole } from '../analysis/wording.ts';
 import {
   changeCell,
   harnessField,
@@ -17,7 +17,6 @@ import { type Cell, type Field, type Section, tableOf } from './document.ts';
 const MOST_COLUMNS = 24;
 
 const twoPlaces = (value: number): string => value.toFixed(2);
-const tenths = (share: number): string => percent(share, 1);
 
 /** The part of each harness that has it, with the harness's id. */
 function having<Part extends object>(
@@ -57,7 +56,7 @@ export function decisions(summary: Summary): Section[] {
   if (!rows.length) return [];
   const rateCell = (rate: Rate): Cell =>
     rate.of
-      ? { text: `${rate.count}/${rate.of}`, aside: `${tenths(rate.count / rate.of)} ${range(rate, tenths)}` }
+      ? { text: `${rate.count}/${rate.of}`, aside: `${finePercent(rate.count / rate.of)} ${range(rate, finePercent)}` }
       : NONE;
   const table = tableOf(rows, [
     harnessField,
@@ -109,9 +108,9 @@ export function reliability(summary: Summary): Section[] {
   const table = tableOf(rows, [
     harnessField,
     !same && { title: 'k', cell: (row) => whole(row.k) },
-    { title: 'pass@1', cell: (row) => tenths(row.rate) },
-    { title: `pass@${same ? k : 'k'}`, cell: (row) => tenths(row.at_k) },
-    { title: `pass^${same ? k : 'k'}`, cell: (row) => tenths(row.all_k) },
+    { title: 'pass@1', cell: (row) => finePercent(row.rate) },
+    { title: `pass@${same ? k : 'k'}`, cell: (row) => finePercent(row.at_k) },
+    { title: `pass^${same ? k : 'k'}`, cell: (row) => finePercent(row.all_k) },
     {
       title: 'Flaky cases',
       kind: 'words',

@@ -1,5 +1,5 @@
 import { Chalk } from 'chalk';
-import { counted, listed, whole } from '../analysis/wording.ts';
+import { listed, runSize, whole } from '../analysis/wording.ts';
 import { ASSUMED_ITEMS } from '../forecast/assume.ts';
 import type { Outlay } from '../forecast/forecast.ts';
 import { ASSUMED_REPLY_TOKENS } from '../forecast/stand-in.ts';
@@ -100,7 +100,7 @@ function sections(preview: Preview): Section[] {
 
 export function renderPreview(preview: Preview, options: RenderOptions): string[] {
   const { name, harnesses, cases, repeat } = preview;
-  const title = `${name}: ${counted(harnesses.length, 'harness', 'harnesses')} × ${counted(cases, 'case')} × ${counted(repeat, 'repeat')}`;
+  const title = `${name}: ${runSize(harnesses.length, cases, repeat)}`;
   return [
     `${terminalText([{ title }], options)}\n`,
     ...drawings(preview, options),

@@ -2,7 +2,7 @@
 import type { HarnessChange, RunComparison } from '../analysis/compare-runs.ts';
 import type { SpecChange } from '../analysis/spec-changes.ts';
 import { counted, listed, whole } from '../analysis/wording.ts';
-import { changeCell, type Figure, harnessField, NONE, nameField, TITLES, type Units, unitsFor } from './cells.ts';
+import { changeField, type Figure, harnessField, NONE, nameField, TITLES, type Units, unitsFor } from './cells.ts';
 import { type Field, type Item, type Section, tableOf } from './document.ts';
 import { compositeNote } from './leaderboard.ts';
 import { findingsSection } from './sections.ts';
@@ -43,10 +43,7 @@ function figures(report: ComparisonReport, units: Units): Section {
         : NONE;
     },
   });
-  const change = (figure: Figure): Field<HarnessChange> => ({
-    title: `Δ ${TITLES[figure].toLowerCase()}`,
-    cell: (row) => changeCell(row.change?.[figure], units[figure], figure === 'quality'),
-  });
+  const change = (figure: Figure): Field<HarnessChange> => changeField(figure, units, (row) => row.change);
   const table = tableOf(rows, [
     harnessField,
     { title: 'Spec', kind: 'words', cell: ({ status }) => status },

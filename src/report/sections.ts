@@ -1,6 +1,6 @@
 // What the terminal and Markdown say of a run.
 import type { Claim, Summary } from '../analysis/summary.ts';
-import { counted, dollars, listed, whole } from '../analysis/wording.ts';
+import { counted, dollars, listed, runSize, whole } from '../analysis/wording.ts';
 import type { Item, Section } from './document.ts';
 import * as byHarness from './harness-sections.ts';
 import { leaderboard } from './leaderboard.ts';
@@ -92,7 +92,6 @@ export function provenance(summary: Summary): string[] {
 
 export function outlineOf(summary: Summary): Outline {
   const { harnesses, cases, repeat } = summary;
-  const size = [counted(harnesses.length, 'harness', 'harnesses'), counted(cases, 'case'), counted(repeat, 'repeat')];
   const tables = [
     byHarness.decisions,
     byHarness.population,
@@ -111,7 +110,7 @@ export function outlineOf(summary: Summary): Outline {
   ];
   return {
     title: `${summary.name}${summary.simulated ? ' (SIMULATED)' : ''}`,
-    subtitle: size.join(' × '),
+    subtitle: runSize(harnesses.length, cases, repeat),
     verdict: { lead: summary.verdict },
     leaderboard: summary.trials.scored ? leaderboard(summary) : {},
     tables: tables.flatMap((sections) => sections(summary)),

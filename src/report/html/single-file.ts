@@ -37,8 +37,7 @@ function* byInterest(table: TrialTable): Generator<TrialAddress> {
 export function renderHtml({ summary, run: stored, options }: ReportSource): string[] {
   if (!stored) throw new Error('A page needs the stored run.');
   const run = { header: stored.header, footer: stored.status().footer, summary, options, live: false };
-  const table = new TrialTable(run.header);
-  for (const trial of stored.trials()) table.add(trial);
+  const table = TrialTable.of(run.header, stored.trials());
   const pool = new TextPool();
   const details: Record<number, string> = {};
   let size = 0;

@@ -4,7 +4,7 @@ import { counted, score } from '../../../../analysis/wording.ts';
 import type { HistoryPoint, RunData } from '../../data.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Badge, Section, Table } from '../parts/controls.tsx';
-import { Mean, SPENDING, SPENDINGS, when } from '../parts/figures.tsx';
+import { Mean, SPENDING, SPENDINGS, scoreTicks, when } from '../parts/figures.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { compareLink, harnessLink, trialsLink } from '../route.ts';
 import { ask } from '../source.ts';
@@ -28,7 +28,7 @@ function chartOf(history: HistoryPoint[], { header, summary }: RunData, harness:
       nice: true,
       ticks: 4,
       tickSize: 0,
-      tickFormat: (value: number) => String(Number(score(value, summary.scale))),
+      tickFormat: scoreTicks(summary.scale),
     },
     marks: [
       ruleX(points, { x: 'number', y1: 'low', y2: 'high', stroke: 'var(--good)', strokeOpacity: 0.3, strokeWidth: 4 }),

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Rate, Summary } from '../../../../analysis/summary.ts';
-import { amount, percent, whole } from '../../../../analysis/wording.ts';
+import { amount, finePercent, whole } from '../../../../analysis/wording.ts';
 import { Section, Table } from '../parts/controls.tsx';
 import { between, Range, UNKNOWN, written } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
@@ -11,16 +11,14 @@ export const RISKS = [
   ['late_accept', 'Late accepts'],
 ] as const;
 
-const tenths = (share: number): string => percent(share, 1);
-
 function RateBar({ rate, to }: { rate: Rate; to: string }): JSX.Element {
   if (!rate.of) return <>{UNKNOWN}</>;
   return (
     <a href={to}>
-      <b>{tenths(rate.count / rate.of)}</b>
+      <b>{finePercent(rate.count / rate.of)}</b>
       <Range {...rate} value={rate.count / rate.of} domain={[0, 1]} tone={rate.count ? 'worse' : 'better'} />
       <span class="note">
-        {whole(rate.count)} of {whole(rate.of)} · {between(rate, tenths)}
+        {whole(rate.count)} of {whole(rate.of)} · {between(rate, finePercent)}
       </span>
     </a>
   );

@@ -4,7 +4,7 @@ import type { Summary, Sweep } from '../../../../analysis/summary.ts';
 import { score, signed } from '../../../../analysis/wording.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Section } from '../parts/controls.tsx';
-import { written } from '../parts/figures.tsx';
+import { scoreTicks, written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
 import { type Route, trialsLink } from '../route.ts';
 import { HeatMap } from './heat-maps.tsx';
@@ -32,7 +32,7 @@ function stairsOf({ staircase, harnesses, scale }: Summary, width: number): Plot
       label: null,
       ticks: 5,
       tickSize: 0,
-      tickFormat: (value: number) => String(Number(score(value, scale))),
+      tickFormat: scoreTicks(scale),
     },
     y: { domain: stairs.map(({ id }) => id), label: null, tickSize: 0, padding: 0.3 },
     marks: [

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { counted } from '../../../../analysis/wording.ts';
+import { runSize } from '../../../../analysis/wording.ts';
 import { when } from '../parts/figures.tsx';
 import type { PageProps } from '../run.tsx';
 import { About, Errors } from './about.tsx';
@@ -23,14 +23,13 @@ function fitsHalf({ harnesses, criteria }: Summary): boolean {
 export function Overview({ run, route }: PageProps): JSX.Element {
   const { summary, error } = useWeighted(run, route);
   const { harnesses, cases, repeat } = summary;
-  const size = [counted(harnesses.length, 'harness', 'harnesses'), counted(cases, 'case'), counted(repeat, 'repeat')];
   return (
     <>
       <div class="heading">
         <div class="row spread">
           <h1>{summary.name}</h1>
           <p class="note">
-            {size.join(' × ')} · {when(summary.started_at)}
+            {runSize(harnesses.length, cases, repeat)} · {when(summary.started_at)}
             {summary.recordings && ' · with recorded replies'}
           </p>
         </div>

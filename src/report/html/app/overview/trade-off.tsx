@@ -4,7 +4,7 @@ import type { Summary } from '../../../../analysis/summary.ts';
 import { score } from '../../../../analysis/wording.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Section, Switch } from '../parts/controls.tsx';
-import { SPENDING, SPENDINGS, type Spending, spanOf } from '../parts/figures.tsx';
+import { SPENDING, SPENDINGS, type Spending, scoreTicks, spanOf } from '../parts/figures.tsx';
 import { amend, harnessLink } from '../route.ts';
 
 const AXIS_WIDTH = 44;
@@ -68,7 +68,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
       label: 'Quality',
       domain: [Math.max(0, low - 0.03), Math.min(1, high + 0.03)],
       ticks: 5,
-      tickFormat: (value: number) => String(Number(score(value, scale))),
+      tickFormat: scoreTicks(scale),
       tickSize: 0,
       grid: true,
     },

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Difference, Estimate } from '../../../../analysis/summary.ts';
-import { dollars, duration, signed, whole } from '../../../../analysis/wording.ts';
+import { dollars, duration, score, signed, whole } from '../../../../analysis/wording.ts';
+import { VERDICTS } from '../../../cells.ts';
 
 export type Write = (value: number) => string;
 export type Domain = [number, number];
@@ -22,6 +23,11 @@ export const written = (value: number | null | undefined, write: Write): string 
 
 export const between = ({ low, high }: Bounds, write: Write): string =>
   low === null || high === null ? 'no interval' : `${write(low)} to ${write(high)}`;
+
+/** A score on an axis, without trailing zeros. */
+export function scoreTicks(scale: number | null): Write {
+  return (value) => String(Number(score(value, scale)));
+}
 
 export const when = (time: string): string =>
   new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
@@ -68,8 +74,6 @@ export function Mean({ of, write, to }: MeanProps): JSX.Element {
   );
 }
 
-const MARKS = { better: '✓', worse: '✗', unclear: '~' };
-
 /** An inconclusive difference looks inconclusive: grey, and marked with a tilde. */
 export function Delta({ of, write }: { of: Difference | null | undefined; write: Write }): JSX.Element {
   if (!of) return <>{UNKNOWN}</>;
@@ -78,7 +82,7 @@ export function Delta({ of, write }: { of: Difference | null | undefined; write:
     <span class={of.verdict} title={`${of.verdict}: ${between(of, withSign)}`}>
       {withSign(of.delta)}{' '}
       <span class="sign" role="img" aria-label={of.verdict}>
-        {MARKS[of.verdict]}
+        {VERDICTS[of.verdict].mark}
       </span>
     </span>
   );
