@@ -118,6 +118,11 @@ function withinKnownGaps(moved: Moved, summary: Summary): Moved {
   return moved;
 }
 
+function describeFigure({ harness, name, value }: Figure, { scale }: Summary): string {
+  const scaled = name === 'quality' && scale ? ` (${score(value, scale)} of ${scale})` : '';
+  return `${harness} ${name} ${amount(value)}${scaled}`;
+}
+
 function judge(that: string, results: Results, summary: Summary): Pick<Claim, 'result' | 'within_noise' | 'detail'> {
   const expression = compileExpression(that);
   const holds = results.evaluate(expression);
@@ -136,12 +141,7 @@ function judge(that: string, results: Results, summary: Summary): Pick<Claim, 'r
   return {
     result: holds ? 'confirmed' : 'contradicted',
     within_noise: read.some(({ low }) => low === null) || [...extremes(uncertain)].some(changes),
-    detail: listed(
-      read.map(
-        ({ harness, name, value }) =>
-          `${harness} ${name} ${name === 'quality' && summary.scale ? `${amount(value)} (${score(value, summary.scale)} of ${summary.scale})` : amount(value)}`,
-      ),
-    ),
+    detail: listed(read.map((figure) => describeFigure(figure, summary))),
   };
 }
 

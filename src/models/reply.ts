@@ -78,9 +78,9 @@ export function checkContext(model: Model, request: ModelRequest, draft: Draft, 
   const { context } = model.settings;
   const total = usage.input + usage.output;
   if (draft.stop !== 'truncated' || usage.estimated || !localServerOf(model)) return;
-  const { max_tokens: cap = Number.POSITIVE_INFINITY, extra = {} } = request.sampling ?? {};
+  const { max_tokens: cap = Infinity, extra = {} } = request.sampling ?? {};
   const capped = usage.output >= cap || CAP_FIELD.test(JSON.stringify(extra));
-  if (!capped && total >= Math.min(SMALLEST_CONTEXT, (context ?? Number.POSITIVE_INFINITY) / 2)) {
+  if (!capped && total >= Math.min(SMALLEST_CONTEXT, (context ?? Infinity) / 2)) {
     throw localOverflow(
       model,
       `it was full at ${total} tokens, before the reply had ended or reached a \`max_tokens\``,

@@ -81,12 +81,8 @@ export class Channel {
       this.isAbsenceNoted = true;
       this.options.notify(`Waiting for a worker that serves ${this.options.label} from the same spec and code.`);
     }
-    this.capacity.resize(
-      Math.max(
-        1,
-        serving.reduce((sum, { slots }) => sum + (slots[this.name] ?? 0), 0),
-      ),
-    );
+    const offered = serving.reduce((sum, { slots }) => sum + (slots[this.name] ?? 0), 0);
+    this.capacity.resize(Math.max(1, offered));
   }
 
   /** Makes up for a lost event, and gives up where no worker has been seen for long, or Redis is gone. */

@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.ts';
 import { labelOf, type Target } from '../gateway/performer.ts';
+import { stepsOf } from '../spec/compile/variant.ts';
 import type { Graph, Plan, Rubric } from '../spec/plan.ts';
 import { suggest } from '../suggest.ts';
 import { isForWorkers, queueName } from './jobs.ts';
@@ -24,13 +25,10 @@ function inRubric({ criteria }: Rubric): Target[] {
   );
 }
 
-function inGraph(graph: Graph, seen: Set<Graph>): Target[] {
-  if (seen.has(graph)) return [];
-  seen.add(graph);
-  return graph.steps.flatMap((step): Target[] => {
+function inGraph(graph: Graph): Target[] {
+  return stepsOf(graph).flatMap((step): Target[] => {
     if (step.kind === 'run') return [{ kind: 'command', target: step.confinement }];
-    if (step.kind === 'verify') return inRubric(step.rubric);
-    return 'graph' in step ? inGraph(step.graph, seen) : [];
+    return step.kind === 'verify' ? inRubric(step.rubric) : [];
   });
 }
 
@@ -41,11 +39,10 @@ function factsOf({ kind, target }: Target): Pick<Service, 'name' | 'unconfined' 
 }
 
 function servicesOf(plan: Plan): Service[] {
-  const seen = new Set<Graph>();
   const targets: Target[] = [
     ...[...plan.models.values()].map((target) => ({ kind: 'model' as const, target })),
     ...[...plan.tools.values()].map((target) => ({ kind: 'tool' as const, target })),
-    ...plan.variants.flatMap(({ graph }) => inGraph(graph, seen)),
+    ...plan.variants.flatMap(({ graph }) => inGraph(graph)),
     ...[...plan.scoring.rubrics.values()].flatMap(inRubric),
   ];
   const byQueue = new Map(targets.filter(isForWorkers).map((target) => [queueName(plan.name, target), target]));

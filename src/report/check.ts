@@ -42,8 +42,9 @@ function describeMetric(check: MetricCheck, report: CheckReport): string {
   const figures = `Its ${metric} went from ${unit(base)} to ${unit(candidate)}: ${[text, aside].filter(Boolean).join(' ')}.`;
   if (verdict !== 'inconclusive') return figures;
   if (lacking) return figures + lacking;
-  const trials = to_decide?.repeat && ` That is ${counted(to_decide.repeat * check.cases, 'trial')} a side.`;
-  return `${figures} ${to_decide ? `About ${largerRun(to_decide)} would decide.${trials || ''}` : 'It is too near the tolerance for any run of a sensible size to decide.'}`;
+  if (!to_decide) return `${figures} It is too near the tolerance for any run of a sensible size to decide.`;
+  const trials = to_decide.repeat ? ` That is ${counted(to_decide.repeat * check.cases, 'trial')} a side.` : '';
+  return `${figures} About ${largerRun(to_decide)} would decide.${trials}`;
 }
 
 /** Why a harness regressed or is inconclusive, in a sentence or two. */

@@ -22,7 +22,7 @@ interface Strip {
 const widest = (texts: string[]): number => Math.max(0, ...texts.map((text) => stringWidth(text)));
 const spaces = (count: number): string => ' '.repeat(Math.max(0, count));
 const isText = ({ column }: Strip): boolean => column.kind === 'name' || column.kind === 'words';
-const totalWidth = (strips: Strip[], widthOf = ({ width }: Strip) => width): number =>
+const totalWidth = (strips: Strip[], widthOf = ({ width }: Strip): number => width): number =>
   sumOf(strips, widthOf) + GAP * (strips.length - 1);
 const leastWidth = (strip: Strip): number => (isText(strip) ? Math.min(strip.width, NARROWEST_TEXT) : strip.width);
 

@@ -34,7 +34,7 @@ export function cleanPath(path: string): string {
 /** Lays a map of files, or a list of them, one over another. The paths come out sorted. */
 export function overlay(value: unknown): Files {
   const files = new Map<string, string>();
-  for (const layer of [value].flat(Number.POSITIVE_INFINITY)) {
+  for (const layer of [value].flat(Infinity)) {
     if (layer === undefined || layer === null || layer === '') continue;
     if (!isRecord(layer)) {
       throw new ValueError(

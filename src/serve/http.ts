@@ -6,7 +6,7 @@ import { listen } from '../listen.ts';
 import type { Access } from './access.ts';
 import { asRejection, Rejection } from './rejection.ts';
 import { badRequest, bodyIn, MOST_BYTES, SIZE_LIMIT, textOf } from './request.ts';
-import { type Route, routesOf } from './routes.ts';
+import { type Answer, type Route, routesOf } from './routes.ts';
 import type { Service } from './service.ts';
 import { type SessionLimits, Sessions } from './sessions.ts';
 
@@ -32,7 +32,7 @@ function bodyOf(request: IncomingMessage): Promise<JsonObject> {
   }).then((bytes) => bodyIn(textOf(bytes)));
 }
 
-function dispatch(routes: Route[], request: IncomingMessage, signal: AbortSignal): ReturnType<Route[1][string]> {
+function dispatch(routes: Route[], request: IncomingMessage, signal: AbortSignal): Answer | Promise<Answer> {
   const [path = ''] = (request.url ?? '').split('?');
   const [pattern, methods] = routes.find(([pattern]) => pattern.test(path)) ?? [];
   if (!pattern || !methods)
@@ -48,7 +48,7 @@ function dispatch(routes: Route[], request: IncomingMessage, signal: AbortSignal
   });
 }
 
-function send(response: ServerResponse, answer: object | string): void {
+function send(response: ServerResponse, answer: Answer): void {
   const isEvents = typeof answer === 'string';
   response.statusCode = answer instanceof Rejection ? answer.status : 200;
   // The models' calls have had their retries, and OpenAI's clients would pay for the whole turn twice more.

@@ -1,5 +1,4 @@
-import type { Charge } from '../engine/clock.ts';
-import { spendOf } from '../engine/clock.ts';
+import { type Charge, spendOf } from '../engine/clock.ts';
 import type { HarnessRun } from '../engine/harness.ts';
 import type { Flag } from '../engine/trial.ts';
 import type { Files } from '../json.ts';
@@ -65,14 +64,12 @@ export function verdictOf({ status, cause = '', output, files, flags }: HarnessR
 /** `cutOff` has the estimated input of each call that was aborted. A provider may bill those, and does not say how much. */
 export function usageOf(charges: Charge[], cutOff: number[]): TurnUsage {
   const { calls, tokens, cost } = spendOf(charges, 0);
+  const cutOffInput = cutOff.reduce((total, input) => total + input, 0);
   const sum = (side: 'input' | 'output', start: number): number | null =>
     tokens === null ? null : charges.reduce((total, { record }) => total + (record.usage?.[side] ?? 0), start);
   return {
     calls: calls + cutOff.length,
-    input: sum(
-      'input',
-      cutOff.reduce((total, input) => total + input, 0),
-    ),
+    input: sum('input', cutOffInput),
     output: sum('output', 0),
     cost_usd: cutOff.length > 0 ? null : cost,
     estimated: cutOff.length > 0 || charges.some(({ record }) => record.usage?.estimated) || undefined,

@@ -18,7 +18,7 @@ export interface Asked {
 }
 
 /** JSON, or server-sent events as text. */
-type Answer = object | string;
+export type Answer = object | string;
 export type Route = [path: RegExp, methods: Record<string, (asked: Asked) => Answer | Promise<Answer>>];
 
 export function routesOf(service: Service, sessions: Sessions): Route[] {

@@ -21,7 +21,8 @@ const parameters = {
 export function searchTool(name: string, spec: ToolSpec, around: Surroundings): Tool {
   const path = isPath(spec.search, around.folder) ? spec.search : undefined;
   const data: Json = path ? around.read(path) : (spec.search ?? null);
-  if (Object.keys(typeof data === 'string' ? data.trim().slice(0, 1) : (data ?? '')).length === 0) {
+  const isEmpty = typeof data === 'string' ? data.trim() === '' : Object.keys(data ?? {}).length === 0;
+  if (isEmpty) {
     throw new ValueError(`The tool \`${name}\` has nothing to search.`, 'Give it a file, a list or a text.', 'search');
   }
   const isYaml = /\.ya?ml$/i.test(path ?? '');

@@ -109,8 +109,7 @@ class ResponseReader implements Reader<Event, Whole> {
       cacheWrite: usage?.input_tokens_details?.cache_write_tokens,
       reasoning: usage?.output_tokens_details?.reasoning_tokens,
     };
-    const cut =
-      reason === 'max_output_tokens' || (usage?.output_tokens ?? 0) >= (this.silentCap ?? Number.POSITIVE_INFINITY);
+    const cut = reason === 'max_output_tokens' || (usage?.output_tokens ?? 0) >= (this.silentCap ?? Infinity);
     draft.stop = reason === 'content_filter' || draft.detail ? 'refused' : cut ? 'truncated' : 'done';
   }
 

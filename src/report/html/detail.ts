@@ -12,7 +12,7 @@ const filesOf = (files: Files): Passage[] =>
 const toolCallsOf = (calls: ToolCall[] = []): Passage[] =>
   calls.map((call) => ({ label: `calls ${call.name}`, text: call.arguments }));
 
-function messageOf(message: Message): Passage[] {
+function passagesIn(message: Message): Passage[] {
   if (message.role === 'tool') return [{ label: `result of ${message.name}`, text: message.content }];
   if (message.role !== 'assistant') return [{ label: message.role, text: message.content }];
   return [...ifAny('assistant', message.content), ...toolCallsOf(message.toolCalls)];
@@ -25,7 +25,7 @@ function passagesOf({ kind, request, result }: Exchange): Pick<CallView, 'sent' 
         sent: [
           ...ifAny('schema', request.schema && JSON.stringify(request.schema, null, 2)),
           ...ifAny('tools', request.tools && JSON.stringify(request.tools, null, 2)),
-          ...request.messages.flatMap(messageOf),
+          ...request.messages.flatMap(passagesIn),
         ],
         received: [
           ...ifAny('reasoning', result.reasoning),

@@ -25,7 +25,7 @@ const isLinked = (key: string): boolean =>
 
 export function Filters({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
   const { harnesses, criteria, tags } = summary;
-  const set = (key: string) => (value: string) => amend({ [key]: value, page: undefined });
+  const set = (key: string, value: string): void => amend({ [key]: value, page: undefined });
   const menus: [key: string, label: string, none: string, options: Option[]][] = [
     ['harness', 'Harness', 'All', asOptions(harnesses.map(({ id }) => id))],
     ['show', 'Result', 'Any', [...RESULTS, ...(harnesses.some(({ decisions }) => decisions) ? DECISIONS : [])]],
@@ -36,17 +36,23 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
   ];
   return (
     <div class="row">
-      <Search label="Search case ids and outputs" value={route.text} onSearch={set('text')} />
+      <Search label="Search case ids and outputs" value={route.text} onSearch={(text) => set('text', text)} />
       {menus.map(
         ([key, label, none, options]) =>
           options.length > 0 && (
-            <Select key={key} label={label} value={route[key]} options={[['', none], ...options]} onChange={set(key)} />
+            <Select
+              key={key}
+              label={label}
+              value={route[key]}
+              options={[['', none], ...options]}
+              onChange={(value) => set(key, value)}
+            />
           ),
       )}
       {Object.keys(route)
         .filter(isLinked)
         .map((key) => (
-          <button key={key} type="button" class="button" title="Take this filter off" onClick={() => set(key)('')}>
+          <button key={key} type="button" class="button" title="Take this filter off" onClick={() => set(key, '')}>
             {key.replace('axis.', '')}: {route[key]} ×
           </button>
         ))}

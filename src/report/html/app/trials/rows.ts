@@ -17,7 +17,9 @@ export interface Row extends TrialAddress {
   gain: number;
 }
 
-const isRisk = (risk: string) => (result: Result) => riskOf(result) === risk && erred(result);
+function isRisk(risk: string): (result: Result) => boolean {
+  return (result) => riskOf(result) === risk && erred(result);
+}
 
 const SHOWN = new Map<string | undefined, (result: Result) => boolean>([
   ['passed', passes],
