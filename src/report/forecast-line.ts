@@ -10,7 +10,8 @@ export const costRange = (cost: Range): string => between(cost, (usd) => dollars
 /** What a run would send, in one line. */
 export function forecastLine({ trials, sampled, cached, calls, tokens, cost_usd, unpriced }: Forecast): string {
   const size = `${counted(trials, 'trial')}${sampled < trials ? `, estimated from ${whole(sampled)}` : ''}`;
-  if (calls.most === 0) return `${size}: no model call to send, ${whole(cached)} cached.`;
+  if (calls.most === 0)
+    return `${size}: no model call to send, ${sampled < trials ? 'about ' : ''}${whole(cached)} cached.`;
   const known = cost_usd.most > 0 ? `${costRange(cost_usd)} and an ` : '';
   const cost = unpriced.length > 0 ? `${known}unknown cost for ${listed(unpriced)}` : costRange(cost_usd);
   return `${size}: ${between(calls)} call${calls.most === 1 ? '' : 's'} to send (${whole(cached)} cached), ${between(tokens)} tokens, ${cost}.`;
