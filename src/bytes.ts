@@ -9,9 +9,10 @@ export interface Bytes {
   subarray(start: number, end: number): Uint8Array;
 }
 
-export const PART_BYTES = 2 ** 18;
+const PART_BYTES = 2 ** 18;
 
-const unused = new FinalizationRegistry(closeSync);
+/** Closes a copy once nothing can read it. */
+const openCopies = new FinalizationRegistry(closeSync);
 
 /** Reads from a nameless copy, so that a large file takes no memory and the user can edit it during a run. */
 export function onDisk(path: string): Bytes {
@@ -30,7 +31,7 @@ export function onDisk(path: string): Bytes {
       return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
     },
   };
-  unused.register(bytes, descriptor);
+  openCopies.register(bytes, descriptor);
   return bytes;
 }
 

@@ -3,7 +3,7 @@ import { groupBy, meanBy } from '../analysis/groups.ts';
 import { amount, listed } from '../analysis/wording.ts';
 import { isJudged } from '../spec/compile/rubric.ts';
 import type { Plan } from '../spec/plan.ts';
-import { type Grader, rubricOf, type Specimen, type Verdict } from './grader.ts';
+import { type Grader, type JudgedScore, rubricOf, type Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 
 const REPEATS = [1, 2, 3];
@@ -25,7 +25,7 @@ export async function consistencyTest(plan: Plan, specimens: Specimen[], grader:
   const marks = [...groupBy(asked, ({ at, name }) => `${at} ${name}`).values()]
     .filter((verdicts) => verdicts.length > 1)
     .map((verdicts) => ({
-      ...(verdicts[0] as Verdict & { at: number }),
+      ...(verdicts[0] as JudgedScore & { at: number }),
       agreement: agreementOf(verdicts.map(({ score }) => score)),
     }));
 

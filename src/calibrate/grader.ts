@@ -15,13 +15,13 @@ export interface Specimen {
   repeat: number;
 }
 
-export interface Verdict {
+export interface JudgedScore {
   name: string;
   score: number;
 }
 
 /** `verdicts` has the judged criteria, and is empty where the judge was spared. */
-export type Graded<T extends Specimen> = T & { grade: Scored; verdicts: Verdict[] };
+export type Graded<T extends Specimen> = T & { grade: Scored; verdicts: JudgedScore[] };
 
 export const rubricOf = ({ scoring }: Plan, item: Case): Rubric => scoring.rubrics.get(item.rubric ?? '') as Rubric;
 

@@ -5,8 +5,9 @@ import type { Trial } from '../engine/trial.ts';
 import { messageOf, type Position, type Problem, UsageError, ValueError } from '../errors.ts';
 import { asText } from '../json.ts';
 import type { Case } from '../spec/case.ts';
-import { folded, LIMITS } from '../spec/cases/row.ts';
+import { folded } from '../spec/cases/row.ts';
 import { tablePages } from '../spec/cases/table.ts';
+import { DATASET_LIMITS } from '../spec/limits.ts';
 import type { Criterion, JudgedCriterion, Plan } from '../spec/plan.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { StoredRun } from '../store/runs.ts';
@@ -155,7 +156,7 @@ export function readLabels(file: string, plan: Plan, folder: RunsFolder): Labell
       return scores.size > 0 ? [{ ...origin, item, scores }] : [];
     }),
   );
-  if (problems.length > 0) throw new UsageError(problems.slice(0, LIMITS.problems));
+  if (problems.length > 0) throw new UsageError(problems.slice(0, DATASET_LIMITS.problems));
   if (labelled.length > 0) return labelled;
   throw new UsageError({
     at: { file },

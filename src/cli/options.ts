@@ -2,8 +2,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Plan } from '../spec/plan.ts';
 
-export { usingRuns } from '../store/folder.ts';
-
 export function wholeNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1) return Number(text);
   throw new InvalidArgumentError('Give a whole number, 1 or more.');

@@ -7,31 +7,18 @@ import { EXIT, type Io, type Streams, tell } from './io.ts';
 /** Each file defines one command. Only the one that is asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<{ define(command: Command, io: Io): void }>> = {
   run: () => import('./commands/run.ts'),
-
   plan: () => import('./commands/plan.ts'),
-
   report: () => import('./commands/report.ts'),
-
   compare: () => import('./commands/compare.ts'),
-
   view: () => import('./commands/view.ts'),
-
   calibrate: () => import('./commands/calibrate.ts'),
-
   check: () => import('./commands/check.ts'),
-
   show: () => import('./commands/show.ts'),
-
   list: () => import('./commands/list.ts'),
-
   promote: () => import('./commands/promote.ts'),
-
   serve: () => import('./commands/serve.ts'),
-
   worker: () => import('./commands/worker.ts'),
-
   init: () => import('./commands/init.ts'),
-
   cache: () => import('./commands/cache.ts'),
 };
 

@@ -4,7 +4,7 @@ import type { Reference } from '../spec/reference.ts';
 import type { Scope } from '../spec/values.ts';
 
 const MODEL_ROOTS: unknown[] = ['steps', 'previous', 'item', 'output'];
-const isModels = ({ path }: Reference): boolean => MODEL_ROOTS.includes(path[0]);
+const comesFromModel = ({ path }: Reference): boolean => MODEL_ROOTS.includes(path[0]);
 
 /**
  * Works a value out, and tells whose fault a failure is. What a model gave is the harness's doing: a missing field goes
@@ -15,12 +15,12 @@ export function readValue<T>(value: Value<T>, scope: Scope, onMissing?: (name: s
   try {
     return value.read(scope, (name) => {
       const reference = value.references.find(({ text }) => text === name);
-      if (!reference || isModels(reference)) onMissing?.(name);
+      if (!reference || comesFromModel(reference)) onMissing?.(name);
       else if (!value.lenient)
         throw new CallError('spec', `A case has no \`${name}\`. Fill it in, or put its use inside {{#if ${name}}}.`);
     });
   } catch (error) {
-    if (!(error instanceof ValueError) || value.references.some(isModels)) throw error;
+    if (!(error instanceof ValueError) || value.references.some(comesFromModel)) throw error;
     const names = [...new Set(value.references.map(({ text }) => `\`${text}\``))].join(', ');
     throw new CallError(
       'spec',

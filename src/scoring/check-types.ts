@@ -17,6 +17,5 @@ const NEGATABLE = [
 ] as const;
 
 export type NegatableType = (typeof NEGATABLE)[number];
-export type CheckType = NegatableType | 'run' | 'decision' | 'judge';
 
 export const CHECK_TYPES = [...NEGATABLE, 'run', 'decision', 'judge', ...NEGATABLE.map((type) => `not-${type}`)];

@@ -8,12 +8,12 @@ import { isTrue, quoted, readPath } from '../spec/values.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
 export type Check = Criterion<Exclude<CriterionBody, { type: 'judge' | 'decision' }>>;
-type Scored = Mark & { score: number };
+type SettledMark = Mark & { score: number };
 
 const LONGEST_REASON = 2000;
 
 /** What a user's scorer gave: true or false, a score from 0 to 1, or `{ score or pass, reason }`. */
-function readScore(given: Json | undefined): Scored | undefined {
+function readScore(given: Json | undefined): SettledMark | undefined {
   const score = isRecord(given) ? (given.score ?? given.pass) : given;
   if (typeof score !== 'boolean' && !(typeof score === 'number' && score >= 0 && score <= 1)) return undefined;
   return { score: Number(score), reason: (isRecord(given) && asText(given.reason)) || `scored ${score}` };
@@ -37,7 +37,7 @@ async function runScorer(
   input: Json,
   subject: Subject,
   caller: Caller,
-): Promise<Scored> {
+): Promise<SettledMark> {
   const request = {
     argv: subject.read(check.argv),
     files: overlay([subject.files, subject.read(check.files)]),
@@ -61,11 +61,15 @@ async function runScorer(
   };
 }
 
-async function callModule(check: Extract<Check, { type: 'javascript' }>, input: Json, caller: Caller): Promise<Scored> {
+async function callModule(
+  check: Extract<Check, { type: 'javascript' }>,
+  input: Json,
+  caller: Caller,
+): Promise<SettledMark> {
   const usable = ({ text, failed }: { text: string; failed?: true }): boolean =>
     !failed && readScore(parseJson(text)) !== undefined;
   const { result } = await caller.call('tool', check.module, { name: check.module.name, arguments: input }, { usable });
-  if (usable(result)) return readScore(parseJson(result.text)) as Scored;
+  if (usable(result)) return readScore(parseJson(result.text)) as SettledMark;
   const fault = result.failed
     ? `failed: ${result.text}`
     : `gave ${quoted(result.text)}, and not true, false, a score from 0 to 1 or { score, reason }`;

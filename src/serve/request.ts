@@ -1,6 +1,6 @@
 import type { Chat } from '../engine/ledger.ts';
 import { isRecord, type Json, type JsonObject, parseJson } from '../json.ts';
-import { LIMITS } from '../spec/cases/row.ts';
+import { DATASET_LIMITS } from '../spec/limits.ts';
 import { suggest } from '../suggest.ts';
 import { Rejection } from './rejection.ts';
 
@@ -27,7 +27,8 @@ function isDeeperThan(levels: number, value: Json): boolean {
 export function objectIn(text: string): JsonObject | undefined {
   const value = parseJson(text);
   if (!isRecord(value)) return undefined;
-  if (isDeeperThan(LIMITS.nesting, value)) throw badRequest(`The JSON is nested more than ${LIMITS.nesting} deep.`);
+  if (isDeeperThan(DATASET_LIMITS.nesting, value))
+    throw badRequest(`The JSON is nested more than ${DATASET_LIMITS.nesting} deep.`);
   return value;
 }
 

@@ -31,8 +31,8 @@ const oneOf = <const T extends string>(values: readonly T[]): TUnsafe<T> =>
   Type.Unsafe({ type: 'string', enum: values });
 const reference = <T>(name: string): TUnsafe<T> => Type.Unsafe({ $ref: `#/definitions/${name}` });
 
-export const IDENTIFIER = '^[A-Za-z_][A-Za-z0-9_]*$';
-export const NAME = '^[A-Za-z0-9_][A-Za-z0-9_.-]*$';
+const IDENTIFIER = '^[A-Za-z_][A-Za-z0-9_]*$';
+const NAME = '^[A-Za-z0-9_][A-Za-z0-9_.-]*$';
 
 const text = Type.String();
 const flag = Type.Boolean();
@@ -340,8 +340,6 @@ export type ModelSpec = Static<typeof Model>;
 export type ToolSpec = Static<typeof Tool>;
 export type CriterionSpec = Static<typeof Criterion>;
 export type HarnessSpec = Static<typeof Harness>;
-export type GatesSpec = Static<typeof Gates>;
 export type DatasetSpec = Static<typeof Dataset>;
-export type CompositeSpec = Static<typeof Composite>;
 export type ConfinementSpec = Pick<ToolSpec, keyof typeof confinement>;
 export type Sampling = Pick<ModelSpec, keyof typeof sampling>;

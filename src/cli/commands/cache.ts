@@ -5,11 +5,11 @@ import { nameField } from '../../report/cells.ts';
 import { type Section, tableOf } from '../../report/document.ts';
 import { terminalText } from '../../report/terminal.ts';
 import { exportLines, importFile } from '../../store/export-file.ts';
-import type { RunsFolder } from '../../store/folder.ts';
+import { type RunsFolder, usingRuns } from '../../store/folder.ts';
 import type { Store } from '../../store/store.ts';
 import { prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
 import { EXIT, type Io, print, save, styleOf, tell } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 
 interface ExportFlags extends StoreFlags {
   run?: string;

@@ -6,6 +6,7 @@ import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
 import { markdownText } from '../../report/markdown.ts';
 import { terminalText } from '../../report/terminal.ts';
 import { loadSpec } from '../../spec/load.ts';
+import { usingRuns } from '../../store/folder.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
@@ -14,7 +15,6 @@ import {
   type SessionFlags,
   type SpecFlags,
   type StoreFlags,
-  usingRuns,
   withRunsDir,
   withSessionFlags,
   withSpecFlags,

@@ -6,9 +6,10 @@ import { markdownText } from '../../report/markdown.ts';
 import { type ComparisonReport, comparisonSections } from '../../report/run-comparison.ts';
 import { terminalText } from '../../report/terminal.ts';
 import { storedTable } from '../../run/stored-table.ts';
+import { usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { type Io, print, styleOf } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { examples, type StoreFlags, withRunsDir } from '../options.ts';
 
 const SPELLINGS = {
   table: (report, io) => terminalText(comparisonSections(report), styleOf(io)),

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { Summary } from '../../analysis/summary.ts';
 import { printable } from '../../report/plain-text.ts';
+import { usingRuns } from '../../store/folder.ts';
 import { isRunning } from '../../store/running.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { type Io, print, tell } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 
 interface Flags extends StoreFlags {
   limit?: number;

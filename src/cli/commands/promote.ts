@@ -4,9 +4,10 @@ import { score } from '../../analysis/wording.ts';
 import { UsageError } from '../../errors.ts';
 import { printable } from '../../report/plain-text.ts';
 import { bestText } from '../../run/promote.ts';
+import { usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { EXIT, type Io, print, save, tell } from '../io.ts';
-import { amount, examples, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { amount, examples, type StoreFlags, withRunsDir } from '../options.ts';
 import { Person } from '../person.ts';
 
 interface Flags extends StoreFlags {

@@ -6,9 +6,10 @@ import { UsageError } from '../../errors.ts';
 import { FORMATS, type Format, formatOfPath, type ReportSource, render } from '../../report/formats.ts';
 import { printable } from '../../report/plain-text.ts';
 import { storedTable } from '../../run/stored-table.ts';
+import { usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
-import { examples, repeated, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+import { examples, repeated, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 import { compositeWeights, criterionWeights } from '../weight-flags.ts';
 
 interface Flags extends StoreFlags {

@@ -6,6 +6,7 @@ import type { Question } from '../../gateway/types.ts';
 import { run } from '../../library/run.ts';
 import { forecastLine } from '../../report/forecast-line.ts';
 import { formatOfPath, render } from '../../report/formats.ts';
+import { usingRuns } from '../../store/folder.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
@@ -15,7 +16,6 @@ import {
   type SessionFlags,
   type SpecFlags,
   type StoreFlags,
-  usingRuns,
   withRunsDir,
   withSessionFlags,
   withSpecFlags,

@@ -6,11 +6,11 @@ import { messageOf, UsageError } from '../../errors.ts';
 import type { Files } from '../../json.ts';
 import { renderTrace } from '../../report/trace.ts';
 import { overlay } from '../../sandbox/files.ts';
-import type { RunsFolder } from '../../store/folder.ts';
+import { type RunsFolder, usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { suggest } from '../../suggest.ts';
 import { type Io, print, styleOf, tell } from '../io.ts';
-import { examples, type StoreFlags, usingRuns, wholeNumber, withRunsDir } from '../options.ts';
+import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 
 interface Flags extends StoreFlags {
   harness?: string;

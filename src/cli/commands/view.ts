@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { usingRuns } from '../../store/folder.ts';
 import { startViewer } from '../../view/server.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { type Io, print, tell } from '../io.ts';
-import { examples, portNumber, type StoreFlags, usingRuns, withRunsDir } from '../options.ts';
+import { examples, portNumber, type StoreFlags, withRunsDir } from '../options.ts';
 
 interface Flags extends StoreFlags {
   port?: number;

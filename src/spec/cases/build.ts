@@ -2,8 +2,9 @@ import { type Position, UsageError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { asText, type Json, type JsonObject, parseJson } from '../../json.ts';
 import type { Case } from '../case.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import type { Roles } from './columns.ts';
-import { LIMITS, type Row, tooLarge } from './row.ts';
+import { type Row, tooLarge } from './row.ts';
 
 export interface CaseHooks {
   /** The content of a `file://` value of a dataset file. Called only under `resolve: true`. */
@@ -14,7 +15,7 @@ export interface CaseHooks {
 }
 
 const isReference = (value: Json): value is string => typeof value === 'string' && value.startsWith('file://');
-const isEmpty = (value: Json | undefined): boolean => value == null || (typeof value === 'string' && !value.trim());
+const isUnfilled = (value: Json | undefined): boolean => value == null || (typeof value === 'string' && !value.trim());
 
 /** What a row's case has from the hooks and from the rows before it, and so cannot be worked out again. */
 export type Identity = Pick<Case, 'id' | 'rubric'>;
@@ -37,7 +38,7 @@ export function caseOf(row: Row, roles: Roles, { id, rubric }: Identity): Case {
   }
   // An empty cell is an answer that nobody filled in. As a text, every output would contain it.
   const gold = roles.gold < 0 ? null : (values[roles.gold] ?? null);
-  if (row.cells ? !isEmpty(gold) : gold !== null) item.gold = gold;
+  if (row.cells ? !isUnfilled(gold) : gold !== null) item.gold = gold;
   if (roles.hidden.length > 0) item.hidden = pick(roles.hidden);
   if (rubric !== undefined) item.rubric = rubric;
   return item;
@@ -68,12 +69,12 @@ export class Register {
   identify(row: Row, roles: Roles): Identity {
     const id = this.#idOf(row.values, roles, row);
     const rubric = roles.rubric < 0 ? null : (row.values[roles.rubric] ?? null);
-    return isEmpty(rubric) ? { id } : { id, rubric: this.hooks.rubric(rubricOf(rubric, row), row.at()) };
+    return isUnfilled(rubric) ? { id } : { id, rubric: this.hooks.rubric(rubricOf(rubric, row), row.at()) };
   }
 
   #idOf(values: Json[], roles: Roles, row: Row): string {
     const given = roles.id < 0 ? null : values[roles.id];
-    if (isEmpty(given)) {
+    if (isUnfilled(given)) {
       const content = contentId(values, roles);
       let count = this.#count(content);
       if (count === 1) return content;
@@ -119,10 +120,11 @@ export function checkSize(row: Row): void {
   let size = 0;
   const walk = (value: Json, depth: number): void => {
     size += typeof value === 'string' ? value.length + 2 : 2;
-    if (size > LIMITS.rowCharacters) throw tooLarge(`This case is over ${LIMITS.rowCharacters >> 20} MB`, row.at());
+    if (size > DATASET_LIMITS.rowCharacters)
+      throw tooLarge(`This case is over ${DATASET_LIMITS.rowCharacters >> 20} MB`, row.at());
     if (typeof value !== 'object' || value === null) return;
-    if (depth > LIMITS.nesting) {
-      throw tooLarge(`This case is nested over ${LIMITS.nesting} deep`, row.at(), 'Flatten it.');
+    if (depth > DATASET_LIMITS.nesting) {
+      throw tooLarge(`This case is nested over ${DATASET_LIMITS.nesting} deep`, row.at(), 'Flatten it.');
     }
     for (const item of Object.values(value)) walk(item, depth + 1);
   };

@@ -1,7 +1,8 @@
 import { type Problem, UsageError } from '../../errors.ts';
 import { suggest } from '../../suggest.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import type { DatasetSpec } from '../shape.ts';
-import { folded, LIMITS, type Row, tooLarge } from './row.ts';
+import { folded, type Row, tooLarge } from './row.ts';
 
 export type DatasetOptions = Omit<DatasetSpec, 'from'>;
 
@@ -20,7 +21,7 @@ export interface Roles {
 }
 
 /** Matches a dataset's column names to the special ones and to the options, in any letter case. */
-export class Columns {
+export class ColumnMatcher {
   /** The first spelling of each name, which later rows are brought to. */
   readonly #spellings = new Map<string, string>();
   #last?: { names: string[]; roles: Roles };
@@ -51,7 +52,8 @@ export class Columns {
   }
 
   #assign(row: Row): Roles {
-    if (row.names.length > LIMITS.columns) throw tooLarge(`This case has over ${LIMITS.columns} fields`, row.at());
+    if (row.names.length > DATASET_LIMITS.columns)
+      throw tooLarge(`This case has over ${DATASET_LIMITS.columns} fields`, row.at());
     const typed = row.names.map((name) => name.trim());
     const keys = typed.map(folded);
     const refuse = (message: string): never => {

@@ -2,8 +2,9 @@ import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, parseJson } from '../../json.ts';
 import { decodeText, piecesOf } from '../../text.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import { listAt, needlessPath } from './path.ts';
-import { countLines, headOf, LIMITS, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
+import { countLines, headOf, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
@@ -48,8 +49,12 @@ function sendLine(sink: RowSink, text: string, file: string, line: number): void
 }
 
 function documentPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
-  if (bytes.length > LIMITS.jsonBytes) {
-    throw tooLarge(`This JSON file is over ${LIMITS.jsonBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
+  if (bytes.length > DATASET_LIMITS.jsonBytes) {
+    throw tooLarge(
+      `This JSON file is over ${DATASET_LIMITS.jsonBytes >> 20} MB`,
+      { file },
+      'Save it as JSON Lines or CSV.',
+    );
   }
   const text = decodeText(bytes, file);
   let root: unknown;
@@ -78,15 +83,15 @@ function parseExact(text: string): unknown {
 function itemLines(text: string, keys: string[]): number[] {
   const lines: number[] = [];
   const trail: (string | number)[] = [];
-  let [line, counted, previous] = [1, 0, ''];
+  let [line, countedTo, previous] = [1, 0, ''];
   let nextBreak = text.indexOf('\n');
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     const place = trail.at(-1);
     const startsItem = typeof place === 'number' && (previous === '[' || previous === ',');
     if (startsItem && trail.length === keys.length + 1 && keys.every((key, depth) => key === String(trail[depth]))) {
       if (nextBreak >= 0 && nextBreak < index) {
-        line += countLines(text, counted, index);
-        counted = index;
+        line += countLines(text, countedTo, index);
+        countedTo = index;
         nextBreak = text.indexOf('\n', index);
       }
       lines[place] = line;

@@ -1,6 +1,6 @@
 import type { Case } from '../case.ts';
 import { caseOf, type Identity } from './build.ts';
-import type { Columns } from './columns.ts';
+import type { ColumnMatcher } from './columns.ts';
 import { CaseList } from './list.ts';
 import type { Page, Row } from './row.ts';
 
@@ -25,7 +25,7 @@ export class PagedCases {
   readonly #decoded: Entry[] = [];
 
   constructor(
-    private readonly columns: Columns,
+    private readonly columns: ColumnMatcher,
     private readonly resolved: (row: Row) => Row,
   ) {}
 

@@ -1,16 +1,14 @@
 import { extname } from 'node:path';
 import type { Bytes } from '../../bytes.ts';
 import { type Position, type Problem, UsageError } from '../../errors.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import { type CaseHooks, caseOf, checkSize, type Identity, Register, resolver } from './build.ts';
-import { Columns, type DatasetOptions } from './columns.ts';
+import { ColumnMatcher, type DatasetOptions } from './columns.ts';
 import { jsonPages } from './json.ts';
 import type { CaseList } from './list.ts';
 import { PagedCases } from './paged.ts';
 import { needlessPath } from './path.ts';
-import { LIMITS, listPages, type Page, type Row, tooLarge } from './row.ts';
-
-export type { CaseHooks } from './build.ts';
-export type { CaseFilter, CaseList } from './list.ts';
+import { listPages, type Page, type Row, tooLarge } from './row.ts';
 
 /** A dataset file under the name that the user knows, or a list in the spec, whose `file://` values are already read. */
 export type CaseSource = { file: string; bytes: Bytes } | { rows: unknown[]; at(index: number): Position };
@@ -18,7 +16,7 @@ export type CaseSource = { file: string; bytes: Bytes } | { rows: unknown[]; at(
 /** Checks a dataset a row at a time. The list keeps `bytes`, and no copy of them. Throws one UsageError with its first problems. */
 export async function readCases(source: CaseSource, options: DatasetOptions, hooks: CaseHooks): Promise<CaseList> {
   const start: Position = 'file' in source ? { file: source.file } : source.at(0);
-  const columns = new Columns(options);
+  const columns = new ColumnMatcher(options);
   const register = new Register(hooks);
   const resolved = 'file' in source && options.resolve ? resolver(hooks.resolve.bind(hooks)) : asItIs;
   const cases = new PagedCases(columns, resolved);
@@ -26,7 +24,7 @@ export async function readCases(source: CaseSource, options: DatasetOptions, hoo
   const problems: Problem[] = [];
 
   const problem = (found: Problem): void => {
-    if (problems.length < LIMITS.problems) problems.push(found);
+    if (problems.length < DATASET_LIMITS.problems) problems.push(found);
     else
       throw new UsageError({ message: 'More problems follow from here on.', at: { ...start, line: found.at?.line } });
   };
@@ -41,8 +39,8 @@ export async function readCases(source: CaseSource, options: DatasetOptions, hoo
     } catch (error) {
       problemsOf(error).forEach(problem);
     }
-    if (cases.length + identities.length > LIMITS.cases)
-      throw tooLarge(`There are over ${LIMITS.cases} cases`, found.at());
+    if (cases.length + identities.length > DATASET_LIMITS.cases)
+      throw tooLarge(`There are over ${DATASET_LIMITS.cases} cases`, found.at());
   };
 
   try {
@@ -76,7 +74,8 @@ async function pagesOf(source: CaseSource, path: string | undefined): Promise<It
     return listPages(source.rows, (index) => source.at(index));
   }
   const { file, bytes } = source;
-  if (bytes.length > LIMITS.fileBytes) throw tooLarge(`This file is over ${LIMITS.fileBytes >> 20} MB`, { file });
+  if (bytes.length > DATASET_LIMITS.fileBytes)
+    throw tooLarge(`This file is over ${DATASET_LIMITS.fileBytes >> 20} MB`, { file });
   const extension = extname(file).toLowerCase();
   switch (extension) {
     case '.csv':

@@ -1,18 +1,6 @@
 import { type Position, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, type Json } from '../../json.ts';
 
-export const LIMITS = {
-  cases: 2_000_000,
-  columns: 2_000,
-  nesting: 64,
-  rowCharacters: 32 << 20,
-  /** For formats that are read a row at a time. */
-  fileBytes: 500 << 20,
-  jsonBytes: 200 << 20,
-  yamlBytes: 10 << 20,
-  problems: 10,
-};
-
 /** One record of a dataset, whatever its format. */
 export interface Row {
   names: string[];

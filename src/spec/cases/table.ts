@@ -2,7 +2,8 @@ import Papa from 'papaparse';
 import type { Bytes } from '../../bytes.ts';
 import { type Position, UsageError } from '../../errors.ts';
 import { piecesOf } from '../../text.ts';
-import { countLines, headOf, LIMITS, type Page, type RowSink, tooLarge } from './row.ts';
+import { DATASET_LIMITS } from '../limits.ts';
+import { countLines, headOf, type Page, type RowSink, tooLarge } from './row.ts';
 import { isBlank, layoutOf } from './table-layout.ts';
 
 type RowReader = (cells: string[], at: () => Position, sink: RowSink) => void;
@@ -51,8 +52,12 @@ export function* tablePages(file: string, bytes: Bytes, usualDelimiter: string):
         header = { line: first, read: underHeader(cells, at(), delimiter) };
       }
     }
-    if (text.length - cursor > LIMITS.rowCharacters) {
-      throw tooLarge(`This row is over ${LIMITS.rowCharacters >> 20} MB`, { file, line }, 'Is a quote left open?');
+    if (text.length - cursor > DATASET_LIMITS.rowCharacters) {
+      throw tooLarge(
+        `This row is over ${DATASET_LIMITS.rowCharacters >> 20} MB`,
+        { file, line },
+        'Is a quote left open?',
+      );
     }
     const next = { piece: from.piece, offset: from.offset + cursor, line };
     for (const { length } of texts) {
@@ -85,7 +90,8 @@ function unclosedQuote(at: Position): UsageError {
 
 /** Checks a header, and gives the reader of the rows under it. */
 function underHeader(cells: string[], headerAt: Position, delimiter: string): RowReader {
-  if (cells.length > LIMITS.columns) throw tooLarge(`The header has over ${LIMITS.columns} columns`, headerAt);
+  if (cells.length > DATASET_LIMITS.columns)
+    throw tooLarge(`The header has over ${DATASET_LIMITS.columns} columns`, headerAt);
   const header = cells.map((cell) => cell.trim());
   const names = header.filter((name) => name !== '');
   const twice = names.find((name, index) => names.indexOf(name) < index);

@@ -2,12 +2,17 @@ import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument,
 import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Position, UsageError } from '../../errors.ts';
 import { decodeText } from '../../text.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import { listAt } from './path.ts';
-import { folded, LIMITS, listPages, type Page, tooLarge } from './row.ts';
+import { folded, listPages, type Page, tooLarge } from './row.ts';
 
 export function yamlPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
-  if (bytes.length > LIMITS.yamlBytes) {
-    throw tooLarge(`This YAML file is over ${LIMITS.yamlBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
+  if (bytes.length > DATASET_LIMITS.yamlBytes) {
+    throw tooLarge(
+      `This YAML file is over ${DATASET_LIMITS.yamlBytes >> 20} MB`,
+      { file },
+      'Save it as JSON Lines or CSV.',
+    );
   }
   const text = decodeText(bytes, file);
   const lineCounter = new LineCounter();
@@ -48,7 +53,7 @@ export function yamlHint(line: string): string | undefined {
 }
 
 /** Turns back into text the numbers under a node that would not print as they were typed: `007`, `+4420`, 20 digits. */
-export function keepTyped(cases: Node): void {
+function keepTyped(cases: Node): void {
   visit(cases, {
     Scalar(_, node, ancestors) {
       const { value, source } = node;

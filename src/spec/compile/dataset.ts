@@ -3,8 +3,10 @@ import { validateRubric } from '#spec-validator';
 import { type Position, UsageError, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { isRecord, type Json } from '../../json.ts';
-import { type CaseHooks, type CaseList, type CaseSource, readCases } from '../cases/read.ts';
-import { LIMITS } from '../cases/row.ts';
+import type { CaseHooks } from '../cases/build.ts';
+import type { CaseList } from '../cases/list.ts';
+import { type CaseSource, readCases } from '../cases/read.ts';
+import { DATASET_LIMITS } from '../limits.ts';
 import type { DatasetSpec, RubricSpec } from '../shape.ts';
 import { showPath } from '../source/files.ts';
 import { FILE_PREFIX, type Reader } from '../source/reader.ts';
@@ -54,7 +56,7 @@ export async function loadDataset(
       throw new ValueError('`cases` is a list, or a `file://`', `Write ${FILE_PREFIX}${reference}`);
     const path = resolve(folder, reference.slice(FILE_PREFIX.length));
     folder = dirname(path);
-    return { file: showPath(path), bytes: files.bytes(path, LIMITS.fileBytes) };
+    return { file: showPath(path), bytes: files.bytes(path, DATASET_LIMITS.fileBytes) };
   };
 
   const ownRubric = (value: Json, at: Position): string => {
