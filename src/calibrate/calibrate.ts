@@ -1,9 +1,10 @@
 // Tests the rubric, the judge and the models on a few cases, before a whole run is paid for.
 import { counted } from '../analysis/wording.ts';
-import { missingKeys, modelsOf } from '../run/keys.ts';
+import { missingKeys } from '../run/keys.ts';
 import { Session, type SessionOptions, storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
+import { modelsOf } from '../spec/queries.ts';
 import { type Selection, select } from '../spec/select.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { agreementTest, compareLabels } from './agreement.ts';

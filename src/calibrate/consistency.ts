@@ -1,9 +1,9 @@
 // Whether the judge gives the same output the same score.
 import { groupBy, meanBy } from '../analysis/groups.ts';
 import { amount, listed } from '../analysis/wording.ts';
-import { isJudged } from '../spec/compile/rubric.ts';
 import type { Plan } from '../spec/plan.ts';
-import { type Grader, type JudgedScore, rubricOf, type Specimen } from './grader.ts';
+import { isJudged, rubricOf } from '../spec/queries.ts';
+import type { Grader, JudgedScore, Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 
 const REPEATS = [1, 2, 3];
@@ -17,7 +17,7 @@ function agreementOf(scores: number[]): number {
 }
 
 export async function consistencyTest(plan: Plan, specimens: Specimen[], grader: Grader): Promise<CalibrationTest> {
-  const judged = specimens.filter(({ item }) => isJudged(rubricOf(plan, item)));
+  const judged = specimens.filter(({ item }) => isJudged(rubricOf(plan.scoring, item)));
   const graded = await grader.grade(
     judged.flatMap((specimen, at) => REPEATS.map((repeat) => ({ ...specimen, at, repeat }))),
   );

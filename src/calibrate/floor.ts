@@ -10,8 +10,8 @@ import type { Model } from '../models/types.ts';
 import { headerOf } from '../run/header.ts';
 import type { Session } from '../run/session.ts';
 import { fixed } from '../spec/compile/value.ts';
-import { stepsOf, writersOf } from '../spec/compile/variant.ts';
 import type { Graph, Plan, Step, Variant } from '../spec/plan.ts';
+import { modelsIn, writersOf } from '../spec/queries.ts';
 import { tidy } from '../stats/sample.ts';
 import type { Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
@@ -33,8 +33,7 @@ export function baselineVariants(baseline: Variant, variants: Variant[]): Varian
   if (own.length === 0) return [baseline];
   return [...new Set([...own, ...variants.flatMap(writersOf)])].map((model) => {
     const graph = writtenBy(model, baseline.graph);
-    const models = [...new Set(stepsOf(graph).flatMap((step) => ('candidates' in step ? step.candidates : [])))];
-    return { ...baseline, graph, models, info: { ...baseline.info, id: model.name } };
+    return { ...baseline, graph, models: modelsIn(graph), info: { ...baseline.info, id: model.name } };
   });
 }
 

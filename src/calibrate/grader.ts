@@ -4,7 +4,8 @@ import type { Gateway } from '../gateway/types.ts';
 import type { Files } from '../json.ts';
 import type { Session } from '../run/session.ts';
 import type { Case } from '../spec/case.ts';
-import type { Plan, Rubric } from '../spec/plan.ts';
+import type { Plan } from '../spec/plan.ts';
+import { rubricOf } from '../spec/queries.ts';
 import { isEmpty } from '../spec/values.ts';
 
 /** An output to be graded. Each `repeat` gets a verdict of its own. */
@@ -22,8 +23,6 @@ export interface JudgedScore {
 
 /** `verdicts` has the judged criteria, and is empty where the judge was spared. */
 export type Graded<T extends Specimen> = T & { grade: Scored; verdicts: JudgedScore[] };
-
-export const rubricOf = ({ scoring }: Plan, item: Case): Rubric => scoring.rubrics.get(item.rubric ?? '') as Rubric;
 
 /** Grades outputs exactly as a run would, and through the same cache. */
 export class Grader {
@@ -53,7 +52,9 @@ export class Grader {
     try {
       const calls = new ScoringCalls(this.gateway, item.id, repeat);
       const grade = await scoreRun(this.plan.scoring, this.plan.spelt(item), delivery, calls);
-      const judged = calls.spend ? rubricOf(this.plan, item).criteria.filter(({ type }) => type === 'judge') : [];
+      const judged = calls.spend
+        ? rubricOf(this.plan.scoring, item).criteria.filter(({ type }) => type === 'judge')
+        : [];
       const verdicts = grade.criteria.flatMap(({ name, score }) =>
         score !== null && judged.some((criterion) => criterion.name === name) ? { name, score } : [],
       );

@@ -9,10 +9,11 @@ import { folded } from '../spec/cases/row.ts';
 import { tablePages } from '../spec/cases/table.ts';
 import { DATASET_LIMITS } from '../spec/limits.ts';
 import type { Criterion, JudgedCriterion, Plan } from '../spec/plan.ts';
+import { rubricOf } from '../spec/queries.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { StoredRun } from '../store/runs.ts';
 import { suggest } from '../suggest.ts';
-import { rubricOf, type Specimen } from './grader.ts';
+import type { Specimen } from './grader.ts';
 import { itemOf, SCORE_PREFIX } from './sheet.ts';
 
 export interface Labelled extends Specimen {
@@ -151,7 +152,7 @@ export function readLabels(file: string, plan: Plan, folder: RunsFolder): Labell
         throw new ValueError(`the spec has no case \`${caseId}\``, 'Remove the row, or give the spec that was run.');
       const scores = scoresIn(
         row,
-        rubricOf(plan, item).criteria.filter((criterion) => criterion.type === 'judge'),
+        rubricOf(plan.scoring, item).criteria.filter((criterion) => criterion.type === 'judge'),
       );
       return scores.size > 0 ? [{ ...origin, item, scores }] : [];
     }),

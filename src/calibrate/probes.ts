@@ -4,7 +4,8 @@ import { amount, listed } from '../analysis/wording.ts';
 import { asText } from '../json.ts';
 import { lastMatch } from '../regex.ts';
 import type { Plan, Rubric } from '../spec/plan.ts';
-import { type Graded, type Grader, rubricOf, type Specimen } from './grader.ts';
+import { rubricOf } from '../spec/queries.ts';
+import type { Graded, Grader, Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 
 const HIGH = 0.8;
@@ -42,7 +43,7 @@ const gradesText = ({ criteria }: Rubric): boolean => criteria.every(({ type }) 
 /** `written` is a real output by case id, to be cut off where there is no gold answer. */
 export function probesFor(plan: Plan, written: Map<string, Specimen>): Probe[] {
   return [...plan.cases]
-    .filter((item) => gradesText(rubricOf(plan, item)))
+    .filter((item) => gradesText(rubricOf(plan.scoring, item)))
     .flatMap((item) => {
       const gold = item.gold === undefined ? undefined : asText(item.gold);
       const whole = [...(gold ?? written.get(item.id)?.output ?? '').trim()];
@@ -65,7 +66,7 @@ function isAnswerKey({ item, output }: Probe, plan: Plan): boolean {
   if (typeof item.gold === 'object') return true;
   const isBare = ({ extract }: { extract?: RegExp }): boolean =>
     extract !== undefined && lastMatch(extract, output) === undefined;
-  return !output.trim().includes('\n') && rubricOf(plan, item).criteria.some(isBare);
+  return !output.trim().includes('\n') && rubricOf(plan.scoring, item).criteria.some(isBare);
 }
 
 const scoreOf = ({ grade }: Marked): number => grade.score;

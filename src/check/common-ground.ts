@@ -6,8 +6,8 @@ import type { JsonObject } from '../json.ts';
 import { sameModel } from '../models/resolve.ts';
 import type { Case } from '../spec/case.ts';
 import { CaseList } from '../spec/cases/list.ts';
-import { writersOf } from '../spec/compile/variant.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
+import { writersOf } from '../spec/queries.ts';
 import type { CaseCounts } from './report.ts';
 
 /** The order of columns is no change. */

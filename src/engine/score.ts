@@ -6,6 +6,7 @@ import { type Grade, gradeOutput, scoreOf } from '../scoring/rubric.ts';
 import type { Caller, Mark, Subject } from '../scoring/types.ts';
 import type { Case } from '../spec/case.ts';
 import type { Criterion, Rubric, Scoring } from '../spec/plan.ts';
+import { rubricOf } from '../spec/queries.ts';
 import { noAnswer } from './activity.ts';
 import { type Charge, spendOf } from './clock.ts';
 import type { HarnessRun } from './harness.ts';
@@ -111,7 +112,7 @@ function scoreNothing(
 
 /** Grades what a harness delivered. Rejects with a CallError where that could not be done. */
 export async function scoreRun(scoring: Scoring, item: Case, run: Delivery, caller: Caller): Promise<Scored> {
-  const rubric = scoring.rubrics.get(item.rubric ?? '') as Rubric;
+  const rubric = rubricOf(scoring, item);
   const fields = item.hidden
     ? Object.defineProperties(
         { ...item.fields, ...item.hidden },

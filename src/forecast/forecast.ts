@@ -3,8 +3,8 @@ import { runTrial } from '../engine/run-trial.ts';
 import type { Call } from '../gateway/types.ts';
 import { priceOf } from '../models/prices.ts';
 import type { Model } from '../models/types.ts';
-import { stepsOf } from '../spec/compile/variant.ts';
 import type { Plan } from '../spec/plan.ts';
+import { stepsOf, trialCount } from '../spec/queries.ts';
 import type { Records } from '../store/records.ts';
 import { assume, type Extreme } from './assume.ts';
 import { type Assumption, StandIn, type Unsent } from './stand-in.ts';
@@ -115,7 +115,7 @@ export async function forecast(plan: Plan, records: Records, epoch: number, most
   for (const harness of harnesses) harness.cached = Math.round(harness.cached);
   return {
     ...total,
-    trials: plan.variants.length * plan.cases.length * plan.repeat,
+    trials: trialCount(plan),
     sampled: plan.variants.length * rows.length,
     cached: harnesses.reduce((sum, harness) => sum + harness.cached, 0),
     harnesses,

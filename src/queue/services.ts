@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { labelOf, type Target } from '../gateway/performer.ts';
-import { stepsOf } from '../spec/compile/variant.ts';
 import type { Graph, Plan, Rubric } from '../spec/plan.ts';
+import { stepsOf } from '../spec/queries.ts';
 import { suggest } from '../suggest.ts';
 import { isForWorkers, queueName } from './jobs.ts';
 

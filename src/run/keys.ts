@@ -4,12 +4,8 @@ import { CachedGateway } from '../gateway/cached.ts';
 import { offlineSender } from '../gateway/offline.ts';
 import type { Model } from '../models/types.ts';
 import type { Plan } from '../spec/plan.ts';
+import { modelsOf } from '../spec/queries.ts';
 import type { Records } from '../store/records.ts';
-
-/** The models that a plan may call, its judges included. */
-export function modelsOf(plan: Plan): Model[] {
-  return [...new Set([...plan.variants.flatMap(({ models }) => models), ...plan.scoring.judges])];
-}
 
 async function isWhollyCached(plan: Plan, records: Records, epoch: number): Promise<boolean> {
   const stop = new AbortController();

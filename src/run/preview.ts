@@ -2,11 +2,11 @@ import type { Finding, HarnessInfo } from '../engine/trial.ts';
 import { type Forecast, forecast, type Outlay } from '../forecast/forecast.ts';
 import { missExplainer } from '../forecast/why-missed.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
+import { modelsOf } from '../spec/queries.ts';
 import { detectableDifference } from '../stats/power.ts';
 import { importFile } from '../store/export-file.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
-import { modelsOf } from './keys.ts';
 import { commandOf } from './run-plan.ts';
 
 /** Past this many trials, the figures are scaled up from a sample of this size. */

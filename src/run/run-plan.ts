@@ -10,6 +10,7 @@ import type { Traffic } from '../gateway/cached.ts';
 import { digest } from '../hash.ts';
 import { render } from '../report/formats.ts';
 import type { Plan } from '../spec/plan.ts';
+import { trialCount } from '../spec/queries.ts';
 import { explainStoreError } from '../store/database.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { Records } from '../store/records.ts';
@@ -107,7 +108,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const { traffic } = gateway;
     const table = new TrialTable(header);
     const append = run.appender();
-    const total = plan.variants.length * plan.cases.length * plan.repeat;
+    const total = trialCount(plan);
     let done = 0;
     options.onEvent?.({ type: 'start', header, done, total, traffic });
     const stopped = await runRepeats(plan, session, gateway, ({ trial, trace }) => {

@@ -4,10 +4,10 @@ import { offlineSender } from '../gateway/offline.ts';
 import type { Question, Sender } from '../gateway/types.ts';
 import type { Origin } from '../queue/sender.ts';
 import type { Plan } from '../spec/plan.ts';
+import { modelsOf } from '../spec/queries.ts';
 import { importFile } from '../store/export-file.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
-import { modelsOf } from './keys.ts';
 
 export const DEFAULT_CONCURRENCY = 16;
 

@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { missingKeys } from '../run/keys.ts';
-import { stepsOf } from '../spec/compile/variant.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
+import { stepsOf } from '../spec/queries.ts';
 import { suggest } from '../suggest.ts';
 import { type CallSettings, type Calls, openCalls } from './calls.ts';
 import { CaseForm } from './case-form.ts';

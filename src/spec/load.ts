@@ -1,22 +1,22 @@
 import { basename, dirname, extname, resolve } from 'node:path';
 import { validateSpec } from '#spec-validator';
-import { type Bytes, bufferOf, indexIn } from '../bytes.ts';
 import { credentialsIn } from '../credentials.ts';
 import { UsageError, ValueError } from '../errors.ts';
-import { isRecord, type JsonObject } from '../json.ts';
+import { isRecord } from '../json.ts';
 import { resolveModel } from '../models/resolve.ts';
-import { redact, redactValue } from '../redact.ts';
 import { resolveTool } from '../tools/resolve.ts';
 import type { Compilation } from './compile/context.ts';
 import { loadDataset } from './compile/dataset.ts';
 import { idleAxes } from './compile/idle-axes.ts';
 import { countSteps, limitSteps, outlineOfSteps } from './compile/results.ts';
-import { compileScoring, verifierFindings } from './compile/scoring.ts';
+import { compileScoring } from './compile/scoring.ts';
 import { compileBand, compileComposite, compileExpect } from './compile/settings.ts';
+import { snapshotOf } from './compile/snapshot.ts';
 import { expandSweep, findChoice } from './compile/sweep.ts';
 import { compileVariant } from './compile/variant.ts';
+import { verifierFindings } from './compile/verifier-findings.ts';
 import { LIMITS } from './limits.ts';
-import type { Plan, SpecSnapshot, Variant } from './plan.ts';
+import type { Plan, Variant } from './plan.ts';
 import type { ModelSpec, SpecFile, ToolSpec } from './shape.ts';
 import { readEnvironment, substitute } from './source/environment.ts';
 import { SpecFiles } from './source/files.ts';
@@ -82,9 +82,10 @@ function resolveDeclarations({ spec, problems, files, models, tools, unconfined 
     if (model) models.set(name, model);
   }
   for (const [name, site] of spec.at('tools').entries<ToolSpec>()) {
-    const module = site.at('js').origin.loaded?.path;
-    const folder = module && site.value.js ? dirname(module) : (site.entries()[0]?.[1] ?? site).origin.file.folder;
-    const settings = module && site.value.js ? { ...site.value, js: basename(module) } : site.value;
+    // `js: file://tool.mjs` has been read as text, but it is the module's place that counts.
+    const module = site.value?.js ? site.at('js').origin.loaded?.path : undefined;
+    const folder = module ? dirname(module) : (site.entries()[0]?.[1] ?? site).origin.file.folder;
+    const settings = module ? { ...site.value, js: basename(module) } : site.value;
     const tool = problems.attempt(site, () => resolveTool(name, settings, files.around(folder)));
     if (tool) tools.set(name, tool);
     if (tool?.unconfined) unconfined.add(`the tool \`${name}\``);
@@ -98,32 +99,14 @@ function compileVariants(compilation: Compilation): { variants: Variant[]; basel
   limitSteps(steps, spec.at('harnesses'), problems);
   const variants = choices.flatMap((choice) => {
     const given = choice.site.at('vs') as Site<string>;
-    const vs =
-      given.value === undefined || choice.ablation ? undefined : findChoice(given, choices, problems, choice.axes)?.id;
-    return (
-      problems.attempt(choice.site, () => compileVariant(choice, vs === choice.id ? undefined : vs, compilation)) ?? []
-    );
+    const isCompared = given.value !== undefined && !choice.ablation;
+    const named = isCompared ? findChoice(given, choices, problems, choice.axes)?.id : undefined;
+    const vs = named === choice.id ? undefined : named;
+    return problems.attempt(choice.site, () => compileVariant(choice, vs, compilation)) ?? [];
   });
   const baseline =
     spec.value.baseline === undefined ? choices[0] : findChoice(spec.at('baseline') as Site<string>, choices, problems);
   return { variants, baseline: baseline?.id };
-}
-
-function snapshotOf(
-  written: Record<string, unknown>,
-  { files, models, tools, confinements }: Compilation,
-): SpecSnapshot {
-  const secrets = [...models.values(), ...tools.values(), ...confinements.values()].flatMap((holder) => holder.secrets);
-  const clean = (bytes: Bytes): Bytes => {
-    // UTF-16 is the other encoding that a spec may be saved in.
-    const encoding = (['latin1', 'utf16le'] as const).find((name) =>
-      secrets.some((secret) => indexIn(bytes, Buffer.from(secret, name)) >= 0),
-    );
-    return encoding ? Buffer.from(redact(bufferOf(bytes).toString(encoding), secrets), encoding) : bytes;
-  };
-  const kept = new Map([...files.read].map(([path, bytes]) => [path, clean(bytes)]));
-  files.read.clear();
-  return { resolved: redactValue(written as JsonObject, secrets), files: kept };
 }
 
 /** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */

@@ -2,6 +2,7 @@ import { UsageError } from '../errors.ts';
 import { suggest } from '../suggest.ts';
 import { counted, LIMITS } from './limits.ts';
 import type { Plan, Variant } from './plan.ts';
+import { trialCount } from './queries.ts';
 
 export interface Selection {
   /** Names or ids of harnesses, in which `*` stands for anything and `?` for one character. */
@@ -37,7 +38,7 @@ function matching(variants: Variant[], patterns: string[]): Variant[] {
 export function select(plan: Plan, { only = [], cases: ids, tags, limit, repeat = plan.repeat }: Selection): Plan {
   const variants = only.length > 0 ? matching(plan.variants, only) : plan.variants;
   const cases = plan.cases.select({ ids, tags, limit });
-  const trials = variants.length * cases.length * repeat;
+  const trials = trialCount({ variants, cases, repeat });
   if (trials > LIMITS.trials) {
     throw new UsageError({
       message: `this run has ${counted(trials)} trials; the limit is ${counted(LIMITS.trials)}`,

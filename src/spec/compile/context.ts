@@ -48,3 +48,8 @@ export interface Context {
   /** Gathers the identities of the models, tools and commands that it uses. */
   uses: string[];
 }
+
+/** Where a harness, a scoring rubric or a prediction starts: nothing is read or used yet. */
+export function rootContext(compilation: Compilation, outline: Context['outline'], fixedVars: Scope): Context {
+  return { compilation, outline, fixedVars, scoring: false, conditional: false, reads: [], uses: [] };
+}

@@ -174,7 +174,3 @@ export function compileRubric(site: Site<RubricSpec>, outer: Context): Rubric {
   const fingerprint = digest(JSON.stringify([site.value.criteria, site.value.pass, varsRead(context), context.uses]));
   return { pass, scale: site.value.scale, criteria, fingerprint };
 }
-
-export function isJudged({ criteria }: Rubric): boolean {
-  return criteria.some(({ type }) => type === 'judge');
-}

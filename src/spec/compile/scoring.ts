@@ -1,15 +1,14 @@
-import type { Finding } from '../../engine/trial.ts';
 import { digest } from '../../hash.ts';
 import { sameModel } from '../../models/resolve.ts';
 import type { Model } from '../../models/types.ts';
 import { suggest } from '../../suggest.ts';
-import type { Rubric, Scoring, Step, Variant, VerifyStep } from '../plan.ts';
+import type { Rubric, Scoring, Variant } from '../plan.ts';
+import { isJudged, writersOf } from '../queries.ts';
 import type { RubricSpec } from '../shape.ts';
 import type { Site } from '../source/site.ts';
-import type { Compilation, Context } from './context.ts';
+import { type Compilation, rootContext } from './context.ts';
 import type { Dataset } from './dataset.ts';
-import { compileRubric, isJudged, namedRubric } from './rubric.ts';
-import { stepsOf, writersOf } from './variant.ts';
+import { compileRubric, namedRubric } from './rubric.ts';
 
 function compileRubrics(dataset: Dataset | undefined, compilation: Compilation): Map<string, Rubric> {
   const { spec, problems, columns } = compilation;
@@ -37,15 +36,7 @@ function compileRubrics(dataset: Dataset | undefined, compilation: Compilation):
   };
   const rubrics = new Map<string, Rubric>();
   for (const [key, site] of sites) {
-    const context: Context = {
-      compilation,
-      outline,
-      fixedVars: vars,
-      scoring: true,
-      conditional: sites.size > 1,
-      reads: [],
-      uses: [],
-    };
+    const context = { ...rootContext(compilation, outline, vars), scoring: true, conditional: sites.size > 1 };
     const rubric = problems.attempt(site, () => compileRubric(site, context));
     if (rubric && columns?.rubrics.has(key)) rubrics.set(key, rubric);
     const bare = columns?.withoutGold.get(key);
@@ -117,35 +108,4 @@ export function compileScoring(dataset: Dataset | undefined, variants: Variant[]
     deadlineMs,
     fingerprint: digest(JSON.stringify(parts)),
   };
-}
-
-/** The ways in which a harness's own verifier can teach to the test. */
-export function verifierFindings(variants: Variant[], { rubrics, judges }: Scoring): Finding[] {
-  const gist = ({ criteria }: Rubric): string[] =>
-    criteria.flatMap((criterion) => (criterion.type === 'judge' && criterion.question.fixed?.value) || []);
-  const scoring = [...rubrics.values()];
-  const questions = new Set(scoring.flatMap(gist));
-  const fingerprints = new Set(scoring.map(({ fingerprint }) => fingerprint));
-  const kinds: [string, (step: Step<VerifyStep>) => boolean, string][] = [
-    [
-      'verifier-uses-rubric',
-      ({ rubric }) =>
-        fingerprints.has(rubric.fingerprint) ||
-        (gist(rubric).length > 0 && gist(rubric).every((question) => questions.has(question))),
-      'verifies with the scoring rubric, so it is tuned to the test and its score may not carry over. Give the verifier a rubric of its own.',
-    ],
-    [
-      'verifier-uses-judge',
-      ({ candidates }) => candidates.some((model) => judges.some((judge) => sameModel(model, judge))),
-      'verifies with the scoring judge, so it learns what that judge likes and its score is flattered. Verify with another model.',
-    ],
-  ];
-  return kinds.flatMap(([code, isSeen, message]) => {
-    const found = variants.filter(({ graph }) => stepsOf(graph).some((step) => step.kind === 'verify' && isSeen(step)));
-    const names = [...new Set(found.map(({ info }) => info.name))];
-    const subject = names.length > 1 ? `Each of ${names.join(', ')}` : names[0];
-    return found.length > 0
-      ? [{ code, message: `${subject} ${message}`, harnesses: found.map(({ info }) => info.id) }]
-      : [];
-  });
 }

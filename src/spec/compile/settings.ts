@@ -2,9 +2,9 @@
 import { parseDuration } from '../../duration.ts';
 import type { CompositeSettings } from '../../engine/trial.ts';
 import type { Plan, Rubric, Variant } from '../plan.ts';
-import type { Compilation, Context } from './context.ts';
+import { stepsOf } from '../queries.ts';
+import { type Compilation, rootContext } from './context.ts';
 import { asIs, expression } from './value.ts';
-import { stepsOf } from './variant.ts';
 import { shares } from './weights.ts';
 
 const DEFAULT_WEIGHTS = [70, 20, 10, 0];
@@ -57,16 +57,7 @@ export function compileExpect(variants: Variant[], rubrics: Rubric[], compilatio
     const steps = zeros(stepsOf(graph).map(({ name }) => name));
     return [info.id, { ...FIGURES, criteria, steps, metrics: zeros(metrics.map(([name]) => name)) }];
   });
-  const outline = { results: Object.fromEntries(results) };
-  const context: Context = {
-    compilation,
-    outline,
-    fixedVars: {},
-    scoring: false,
-    conditional: false,
-    reads: [],
-    uses: [],
-  };
+  const context = rootContext(compilation, { results: Object.fromEntries(results) }, {});
   return claims.map(([, site]) => {
     expression(site.at('that'), context, asIs);
     const { claim, that, required } = site.value;

@@ -6,6 +6,7 @@ import type { Message } from '../../models/types.ts';
 import { suggest } from '../../suggest.ts';
 import { LIMITS } from '../limits.ts';
 import type { AskStep, ComputeStep, PromptStep, RunStep, VerifyStep } from '../plan.ts';
+import { isJudged } from '../queries.ts';
 import type { StepSpec } from '../shape.ts';
 import { Site } from '../source/site.ts';
 import { isTrue, quoted, toList } from '../values.ts';
@@ -14,7 +15,7 @@ import type { Context } from './context.ts';
 import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';
 import { follow } from './outline.ts';
 import { kindsOf, STEP_KINDS } from './results.ts';
-import { compileRubric, isJudged, namedRubric } from './rubric.ts';
+import { compileRubric, namedRubric } from './rubric.ts';
 import { asIs, BROKEN, expression, fixed, numberIn, optional, schemaAt, template } from './value.ts';
 
 const DEFAULT_TURNS = 10;

@@ -1,14 +1,13 @@
 // Turns each harness, with the matrices and its ablations, into the list of its variants.
 import { basename, extname } from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { isRecord } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
 import { counted, LIMITS } from '../limits.ts';
 import type { HarnessSpec, SpecFile } from '../shape.ts';
 import type { Problems } from '../source/problems.ts';
 import type { Site } from '../source/site.ts';
 import type { Scope } from '../values.ts';
-import { outlineOfSteps } from './results.ts';
+import { ablationsOf } from './ablations.ts';
 
 export interface Choice {
   id: string;
@@ -22,14 +21,18 @@ export interface Choice {
 }
 
 type Axis = [name: string, levels: [label: string, value: unknown][]];
-const LONGEST_LABEL = 48;
+/** One level of one axis. */
+type Setting = [axis: string, label: string, value: unknown];
+/** Leaves out each combination that has all of these labels. */
+type Exclusion = [axis: string, label: string][];
+
+/** A value that is short and holds none of the marks of an id is its own label. */
+const PLAIN_LABEL = /^[^\n,=[\]]{1,48}$/;
 
 function labelOf(level: Site, index: number): string {
   const { value, origin } = level;
   if (origin.loaded) return basename(origin.loaded.path, extname(origin.loaded.path));
-  const isPlain =
-    (typeof value !== 'object' || value === null) &&
-    new RegExp(`^[^\\n,=[\\]]{1,${LONGEST_LABEL}}$`).test(String(value));
+  const isPlain = (typeof value !== 'object' || value === null) && PLAIN_LABEL.test(String(value));
   return isPlain ? String(value) : String(index + 1);
 }
 
@@ -51,7 +54,7 @@ function axesOf(matrix: Site, problems: Problems): Axis[] {
   });
 }
 
-function exclusionsOf(exclude: Site, axes: Axis[], problems: Problems): [string, string][][] {
+function exclusionsOf(exclude: Site, axes: Axis[], problems: Problems): Exclusion[] {
   return exclude.entries<unknown>().map(([, rule]) =>
     rule.entries<unknown>().map(([name, label]): [string, string] => {
       const labels = axes.find(([axis]) => axis === name)?.[1].map(([known]) => known);
@@ -75,48 +78,17 @@ function exclusionsOf(exclude: Site, axes: Axis[], problems: Problems): [string,
   );
 }
 
-function stepNames(outline: unknown, prefix = '', names: string[] = []): string[] {
-  for (const [key, step] of Object.entries(isRecord(outline) && names.length < LIMITS.stepsInTrial ? outline : {})) {
-    names.push(prefix + key);
-    if (isRecord(step)) stepNames(step.steps, `${prefix + key}.`, names);
-  }
-  return names;
+function combinationsOf(axes: Axis[]): Setting[][] {
+  let combinations: Setting[][] = [[]];
+  for (const [axis, levels] of axes)
+    combinations = combinations.flatMap((picks) =>
+      levels.map(([label, value]): Setting[] => [...picks, [axis, label, value]]),
+    );
+  return combinations;
 }
 
-function ablationsOf(
-  harness: Site<HarnessSpec>,
-  spec: SpecFile,
-  problems: Problems,
-): [label: string, pieces: Set<string>][] {
-  const ablate = harness.at('ablate');
-  if (ablate.value === undefined) return [];
-  const gates = Object.keys(harness.value.gates ?? {}).map((gate) => `gates.${gate}`);
-  const known = [...stepNames(outlineOfSteps(harness.value.steps, spec)), ...gates];
-  const pieceOf = (entry: Site<string>): string => {
-    const [found, another] = known.includes(entry.value)
-      ? [entry.value]
-      : known.filter((name) => name.endsWith(`.${entry.value}`));
-    if (another)
-      problems.add(
-        entry.position(),
-        `\`${entry.value}\` could be \`${found}\` or \`${another}\``,
-        'Write the whole name.',
-      );
-    if (!found)
-      problems.add(
-        entry.position(),
-        `this harness has no step or gate \`${entry.value}\``,
-        suggest(entry.value, known),
-      );
-    return found ?? '';
-  };
-  const entries = ablate
-    .entries<unknown>()
-    .map(
-      ([key, entry]) =>
-        [Array.isArray(ablate.value) ? String(entry.value) : key, new Set(entry.listed().map(pieceOf))] as const,
-    );
-  return [...new Map(entries)];
+function excludes(rule: Exclusion, picks: Setting[]): boolean {
+  return rule.every(([axis, label]) => picks.some((pick) => pick[0] === axis && pick[1] === label));
 }
 
 const idOf = (name: string, parts: string[]): string => (parts.length > 0 ? `${name}[${parts.join(',')}]` : name);
@@ -147,18 +119,7 @@ export function expandSweep(spec: Site<SpecFile>, problems: Problems): Choice[] 
   const specRules = exclusionsOf(spec.at('exclude'), [...specAxes, ...harnesses.flatMap(({ axes }) => axes)], problems);
   return harnesses.flatMap(({ name, site, axes, ablations }) => {
     const rules = [...specRules, ...exclusionsOf(site.at('exclude'), axes, problems)];
-    const combinations = axes
-      .reduce<[string, string, unknown][][]>(
-        (all, [axis, levels]) =>
-          all.flatMap((picks) => levels.map(([label, value]) => [...picks, [axis, label, value]] as typeof picks)),
-        [[]],
-      )
-      .filter(
-        (picks) =>
-          !rules.some((rule) =>
-            rule.every(([axis, label]) => picks.some((pick) => pick[0] === axis && pick[1] === label)),
-          ),
-      );
+    const combinations = combinationsOf(axes).filter((picks) => !rules.some((rule) => excludes(rule, picks)));
     if (combinations.length === 0) problems.add(site.keyPosition(), `\`exclude\` leaves no variant of \`${name}\``);
 
     return combinations.flatMap((picks): Choice[] => {

@@ -1,13 +1,13 @@
 import { DURATION, parseDuration } from '../../duration.ts';
-import type { GraphNode } from '../../engine/trial.ts';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { asText } from '../../json.ts';
-import type { Model } from '../../models/types.ts';
-import type { Gates, Graph, Step, Variant } from '../plan.ts';
+import type { Gates, Variant } from '../plan.ts';
+import { modelsIn, stepsOf } from '../queries.ts';
 import { quoted, toNumber } from '../values.ts';
 import { filesAt } from './command.ts';
-import type { Compilation, Context } from './context.ts';
+import { type Compilation, type Context, rootContext } from './context.ts';
+import { describeGraph } from './describe.ts';
 import { type Build, compileGraph } from './graph.ts';
 import type { Choice } from './sweep.ts';
 import { Twins } from './twins.ts';
@@ -40,59 +40,11 @@ function compileGates({ site, ablation }: Choice, context: Context): Gates | und
   return Object.keys(gates).length > 0 ? gates : undefined;
 }
 
-/** Every step that can run, nested ones included. */
-export function stepsOf(graph: Graph): Step[] {
-  return graph.steps
-    .filter((step) => !step.ablated)
-    .flatMap((step) => ('graph' in step ? [step, ...stepsOf(step.graph)] : [step]));
-}
-
-/** The models that its `prompt` steps can call. */
-export function writersOf({ graph }: Variant): Model[] {
-  return stepsOf(graph).flatMap((step) => (step.kind === 'prompt' ? step.candidates : []));
-}
-
-function detailOf(step: Step): string | undefined {
-  if (step.ablated) return 'ablated';
-  if (step.kind === 'use') return step.harness;
-  if (step.kind === 'run') return step.argv.fixed?.value.join(' ').slice(0, 60);
-  if (!('candidates' in step)) return undefined;
-  const tools =
-    step.kind === 'prompt' ? [...step.tools.map(({ name }) => name), ...(step.editsFiles ? ['files'] : [])] : [];
-  return (
-    (step.candidates.map(({ name }) => name).join(' or ') || 'checks') +
-    (tools.length > 0 ? ` + ${tools.join(', ')}` : '')
-  );
-}
-
-function repetitionOf(step: Step): string | undefined {
-  const count = step.fanOut?.items.fixed?.value.length;
-  const loop = step.kind === 'steps' ? step.loop : undefined;
-  const fanOut = step.fanOut && `${count ?? 'several'} ${step.fanOut.kind === 'each' ? 'items' : 'samples'}`;
-  const rounds = loop && `${loop.until ? 'up to ' : ''}${loop.max.fixed?.value ?? 'several'} rounds`;
-  return [fanOut, rounds].filter(Boolean).join(', ') || undefined;
-}
-
-function describe({ steps }: Graph): GraphNode[] {
-  return steps.map((step) => ({
-    name: step.key,
-    kind: step.kind,
-    needs: step.needs,
-    detail: detailOf(step),
-    condition: step.condition?.source,
-    repetition: repetitionOf(step),
-    children: 'graph' in step ? describe(step.graph) : undefined,
-  }));
-}
-
 export function compileVariant(choice: Choice, vs: string | undefined, compilation: Compilation): Variant {
   const { id, name, site, axes, ablation } = choice;
   const vars = { ...compilation.spec.value.vars, ...site.value.vars, ...choice.values };
   const outline = { case: compilation.columns?.visible ?? null, vars };
-  const context = seeing(
-    { compilation, outline, fixedVars: vars, scoring: false, conditional: false, reads: [], uses: [] },
-    site.value.steps,
-  );
+  const context = seeing(rootContext(compilation, outline, vars), site.value.steps);
   const build: Build = {
     trail: [name],
     specChoices: choice.specValues,
@@ -115,7 +67,7 @@ export function compileVariant(choice: Choice, vs: string | undefined, compilati
     .entries()
     .map(([metric, source]): Variant['metrics'][number] => [metric, expression(source, context, toNumber)]);
   const gates = compileGates(choice, context);
-  const steps = stepsOf(graph);
+
   const fingerprint = digest(
     JSON.stringify([build.parts, site.value.output, site.value.files, gates, varsRead(context)]),
   );
@@ -128,15 +80,15 @@ export function compileVariant(choice: Choice, vs: string | undefined, compilati
       ablation: ablation && { label: ablation.label, of: ablation.of },
       vs,
       fingerprint,
-      graph: describe(graph),
+      graph: describeGraph(graph),
     },
     vars,
     graph,
     files,
     metrics,
     gates,
-    models: [...new Set(steps.flatMap((step) => ('candidates' in step ? step.candidates : [])))],
-    asksPerson: steps.some(({ kind }) => kind === 'ask'),
+    models: modelsIn(graph),
+    asksPerson: stepsOf(graph).some(({ kind }) => kind === 'ask'),
     position: () => site.keyPosition(),
   };
 }

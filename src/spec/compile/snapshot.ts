@@ -1,0 +1,23 @@
+import { type Bytes, bufferOf, indexIn } from '../../bytes.ts';
+import type { JsonObject } from '../../json.ts';
+import { redact, redactValue } from '../../redact.ts';
+import type { SpecSnapshot } from '../plan.ts';
+import type { Compilation } from './context.ts';
+
+/** The spec and its files with every credential blanked. The files are handed over, so that none is held twice. */
+export function snapshotOf(
+  written: Record<string, unknown>,
+  { files, models, tools, confinements }: Compilation,
+): SpecSnapshot {
+  const secrets = [...models.values(), ...tools.values(), ...confinements.values()].flatMap((holder) => holder.secrets);
+  const clean = (bytes: Bytes): Bytes => {
+    // UTF-16 is the other encoding that a spec may be saved in.
+    const encoding = (['latin1', 'utf16le'] as const).find((name) =>
+      secrets.some((secret) => indexIn(bytes, Buffer.from(secret, name)) >= 0),
+    );
+    return encoding ? Buffer.from(redact(bufferOf(bytes).toString(encoding), secrets), encoding) : bytes;
+  };
+  const kept = new Map([...files.read].map(([path, bytes]) => [path, clean(bytes)]));
+  files.read.clear();
+  return { resolved: redactValue(written as JsonObject, secrets), files: kept };
+}
