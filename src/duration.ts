@@ -2,6 +2,8 @@ const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/;
 
+export const DURATION_FIX = 'Write it with a unit: 500ms, 90s or 10m.';
+
 /** Milliseconds of a text that matches `DURATION`, such as `500ms`, `90s` or `10m`. */
 export function parseDuration(text: string): number {
   const [, amount, unit] = DURATION.exec(text) ?? [];

@@ -74,6 +74,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The code of a system's or SQLite's error, such as `ENOENT`. Empty where it has none. */
+export function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | undefined)?.code ?? '');
+}
+
+export function cannotRead(file: string, error: unknown): UsageError {
+  return new UsageError({ at: { file }, message: `cannot read it: ${messageOf(error)}`, fix: 'Check the path.' });
+}
+
 const SHOWN_WIDTH = 120;
 
 export function describeProblem({ message, fix, at }: Problem): string {

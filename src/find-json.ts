@@ -43,3 +43,8 @@ export function findJson(text: string): Json {
     Array.isArray(value) && value.length === 1 && typeof value[0] === 'number';
   return values.find((value) => !isFootnote(value)) ?? values[0] ?? null;
 }
+
+/** The whole of a command's output, or else its last line, since a script often logs first and prints its result last. */
+export function printedJson(stdout: string): Json | undefined {
+  return parseJson(stdout) ?? parseJson(stdout.trimEnd().split('\n').at(-1) ?? '');
+}

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, UsageError } from './errors.ts';
+import { codeOf, messageOf, UsageError } from './errors.ts';
 import { hostnameOf, LOOPBACK } from './hostnames.ts';
 
 /** Gives the server's origin. */
@@ -9,7 +9,7 @@ export async function listen(server: Server, port: number, host = LOOPBACK): Pro
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    const isPort = /^E(ADDRINUSE|ACCES)$/.test(`${(error as NodeJS.ErrnoException).code}`);
+    const isPort = /^E(ADDRINUSE|ACCES)$/.test(codeOf(error));
     throw new UsageError({
       message: `cannot listen on port ${port}: ${messageOf(error)}`,
       fix: isPort ? 'Choose another with --port.' : 'Give --host an address of this machine.',

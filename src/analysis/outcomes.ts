@@ -1,5 +1,6 @@
 // What a harness's trials say besides its five figures: criteria, steps, flags, decisions and passes.
 import type { GraphNode } from '../engine/trial.ts';
+import { byKey } from '../json.ts';
 import { chanceOfAll, wilson } from '../stats/proportion.ts';
 import { type Sample, sampleOf, tidy } from '../stats/sample.ts';
 import { type Contestant, columnOf, countTrials, delivers, passes, type Tally, trialsInCase } from './contestant.ts';
@@ -33,7 +34,7 @@ export function countsByName(tallies: Tally[], namesOf: (tally: Tally) => string
   for (const tally of tallies) {
     for (const name of new Set(namesOf(tally))) counts.set(name, (counts.get(name) ?? 0) + tally.count);
   }
-  return Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries([...counts].sort(byKey));
 }
 
 function stepNames(graph: GraphNode[], prefix = ''): string[] {

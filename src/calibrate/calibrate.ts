@@ -1,6 +1,6 @@
 // Tests the rubric, the judge and the models on a few cases, before a whole run is paid for.
 import { counted } from '../analysis/wording.ts';
-import { missingKeys } from '../run/keys.ts';
+import { lackingKeys, missingKeys } from '../run/keys.ts';
 import { Session, type SessionOptions, storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
@@ -104,7 +104,7 @@ export async function calibrate(
   const cases = options.limit || options.cases?.length ? chosen.cases : spread(chosen.cases);
   const plan = { ...chosen, cases, variants: baselineVariants(baseline, chosen.variants) };
 
-  const lacking = modelsOf(plan).filter(({ missingKey }) => missingKey !== undefined);
+  const lacking = lackingKeys(modelsOf(plan));
   if (lacking.length === 0 || options.simulate || options.offline || options.queue)
     return measure(plan, labelled, folder, options);
   const replayed = await measure(plan, labelled, folder, { ...options, offline: true });

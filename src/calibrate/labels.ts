@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { groupBy } from '../analysis/groups.ts';
 import type { Trial } from '../engine/trial.ts';
-import { messageOf, type Position, type Problem, UsageError, ValueError } from '../errors.ts';
+import { cannotRead, type Position, type Problem, UsageError, ValueError } from '../errors.ts';
 import { asText } from '../json.ts';
 import type { Case } from '../spec/case.ts';
 import { folded } from '../spec/cases/row.ts';
@@ -35,7 +35,7 @@ function readRows(file: string): Row[] {
   try {
     bytes = readFileSync(file);
   } catch (error) {
-    throw new UsageError({ at: { file }, message: `cannot read it: ${messageOf(error)}`, fix: 'Check the path.' });
+    throw cannotRead(file, error);
   }
   if (/\.(xlsx?|ods|numbers)$/i.test(file))
     throw new UsageError({ at: { file }, message: 'this is a workbook', fix: 'Save it as "CSV UTF-8".' });

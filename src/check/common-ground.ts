@@ -2,7 +2,7 @@
 import { counted, listed } from '../analysis/wording.ts';
 import type { Finding } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
-import type { JsonObject } from '../json.ts';
+import { byKey, type JsonObject } from '../json.ts';
 import { sameModel } from '../models/resolve.ts';
 import type { Case } from '../spec/case.ts';
 import { CaseList } from '../spec/cases/list.ts';
@@ -11,7 +11,7 @@ import { writersOf } from '../spec/queries.ts';
 import type { CaseCounts } from './report.ts';
 
 /** The order of columns is no change. */
-const inOrder = (columns: JsonObject = {}): unknown => Object.entries(columns).sort(([a], [b]) => (a < b ? -1 : 1));
+const inOrder = (columns: JsonObject = {}): unknown => Object.entries(columns).sort(byKey);
 const visiblePart = ({ fields }: Case): string => digest(JSON.stringify(inOrder(fields)));
 const gradedPart = ({ gold, hidden, rubric }: Case): string => digest(JSON.stringify([gold, inOrder(hidden), rubric]));
 

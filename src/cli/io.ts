@@ -34,6 +34,9 @@ export function tell({ stderr }: Streams, message: string): void {
   stderr.write(`${printable(message)}\n`);
 }
 
+/** For a report that goes to a file. */
+export const FILE_STYLE: RenderOptions = { color: false, width: 80 };
+
 export function styleOf({ stdout }: Streams): RenderOptions {
   return { color: !process.env.NO_COLOR && Boolean(supportsColor), width: stdout.columns || 80 };
 }

@@ -1,5 +1,5 @@
 // Options that several commands share.
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Plan } from '../spec/plan.ts';
 
 export function wholeNumber(text: string): number {
@@ -42,6 +42,10 @@ export interface SpecFlags {
   repeat?: number;
 }
 
+export function setOption(): Option {
+  return new Option('--set <path=value>', 'override a value of the spec (repeatable)').argParser(repeated);
+}
+
 export function withSpecFlags(command: Command): Command {
   return command
     .argument('<spec>', 'a YAML spec')
@@ -50,7 +54,7 @@ export function withSpecFlags(command: Command): Command {
     .option('--case <id>', 'only this case (repeatable)', repeated)
     .option('--tag <tag>', 'only cases with this tag (repeatable)', repeated)
     .option('--limit <n>', 'only the first n cases', wholeNumber)
-    .option('--set <path=value>', 'override a value of the spec (repeatable)', repeated);
+    .addOption(setOption());
 }
 
 /** The part of a spec that the flags ask for. */

@@ -1,5 +1,5 @@
 import { CallError, ValueError } from '../errors.ts';
-import type { Files } from '../json.ts';
+import { byKey, type Files } from '../json.ts';
 import type { Value, Variant } from '../spec/plan.ts';
 import { isEmpty, type Scope } from '../spec/values.ts';
 import { byPath, type Charge, START, spendOf, tokensOf } from './clock.ts';
@@ -50,7 +50,7 @@ function metricsOf(variant: Variant, scope: Scope): TrialOutcome['metrics'] {
 
 /** Keys arrive in the order in which steps finish; sorted, equal outcomes are equal as JSON. */
 function sorted<T>(map: Record<string, T> | undefined): Record<string, T> | undefined {
-  return map && Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return map && Object.fromEntries(Object.entries(map).sort(byKey));
 }
 
 function account(ledger: Ledger, own: Charge[], run: HarnessRun): void {

@@ -13,6 +13,9 @@ import type { HarnessRun } from './harness.ts';
 import { readValue } from './read.ts';
 import type { Spend, TrialOutcome } from './trial.ts';
 
+/** The `place` of scoring's draws. It is part of the cache key. */
+export const SCORING_PLACE = 'score';
+
 /** Scoring's calls. They carry no harness's name, so equal outputs get one verdict. */
 export class ScoringCalls implements Caller {
   private readonly charges: Pick<Charge, 'kind' | 'record'>[] = [];
@@ -30,7 +33,7 @@ export class ScoringCalls implements Caller {
     options?: CallOptions<K>,
   ): Promise<CallRecord<K>> {
     const record = await this.gateway.call(
-      { kind, target, request, draw: { case: this.caseId, repeat: this.repeat, place: 'score' } } as Call<K>,
+      { kind, target, request, draw: { case: this.caseId, repeat: this.repeat, place: SCORING_PLACE } } as Call<K>,
       options,
     );
     this.charges.push({ kind, record });

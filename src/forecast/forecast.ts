@@ -1,5 +1,6 @@
 // What a run would send: the engine itself runs each trial on the cache, and on stand-ins past a miss.
 import { runTrial } from '../engine/run-trial.ts';
+import { SCORING_PLACE } from '../engine/score.ts';
 import type { Call } from '../gateway/types.ts';
 import { priceOf } from '../models/prices.ts';
 import type { Model } from '../models/types.ts';
@@ -100,7 +101,7 @@ export async function forecast(plan: Plan, records: Records, epoch: number, most
         if (extreme === 'least') continue;
         harness.cached += (standIn.cached - cachedBefore) * scale;
         harness.first ??= standIn.calls.find(
-          (call): call is Call<'model'> => call.kind === 'model' && call.draw.place !== 'score',
+          (call): call is Call<'model'> => call.kind === 'model' && call.draw.place !== SCORING_PLACE,
         );
         harness.miss ??= standIn.misses[0];
       }

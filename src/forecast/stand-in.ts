@@ -1,3 +1,4 @@
+import { SCORING_PLACE } from '../engine/score.ts';
 import { CallError } from '../errors.ts';
 import { CachedGateway } from '../gateway/cached.ts';
 import { offlineSender } from '../gateway/offline.ts';
@@ -96,7 +97,7 @@ export class StandIn implements Gateway, Guessing {
         if (!this.seen.has(key) && !this.isAvoidable(request)) {
           const results = request.messages.filter(({ role }) => role === 'tool').length;
           const input = estimateInput(request) + (this.extreme === 'most' ? results * ASSUMED_TOOL_TOKENS : 0);
-          this.unsent.push({ model: target, usage: { input, output }, scoring: draw.place === 'score' });
+          this.unsent.push({ model: target, usage: { input, output }, scoring: draw.place === SCORING_PLACE });
         }
         this.seen.add(key);
         if (this.extreme === 'least' || !request.tools || request.mustAnswer)

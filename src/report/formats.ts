@@ -2,6 +2,7 @@ import type { SummaryOptions } from '../analysis/summarise.ts';
 import type { Summary } from '../analysis/summary.ts';
 import type { Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
+import { prettyJson } from '../json.ts';
 import type { StoredRun } from '../store/runs.ts';
 
 export interface ReportSource {
@@ -24,7 +25,7 @@ export interface RenderOptions {
 /** Gives the report in pieces, so that a format with a row for each trial is never held whole. */
 export type Renderer = (source: ReportSource, options: RenderOptions) => Iterable<string>;
 
-const renderJson: Renderer = ({ summary }) => [`${JSON.stringify(summary, null, 2)}\n`];
+const renderJson: Renderer = ({ summary }) => [prettyJson(summary)];
 
 export const FORMATS = {
   table: { extension: '.txt', load: async () => (await import('./terminal.ts')).renderTerminal },

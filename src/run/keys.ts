@@ -16,17 +16,27 @@ async function isWhollyCached(plan: Plan, records: Records, epoch: number): Prom
 
 /** A missing key stops the run before anything is sent, unless the cache has every answer. */
 export async function requireKeys(plan: Plan, records: Records, epoch: number): Promise<void> {
-  const lacking = modelsOf(plan).filter(({ missingKey }) => missingKey !== undefined);
+  const lacking = lackingKeys(modelsOf(plan));
   if (lacking.length === 0 || (await isWhollyCached(plan, records, epoch))) return;
   throw missingKeys(lacking);
 }
 
+export function lackingKeys(models: Model[]): Model[] {
+  return models.filter(({ missingKey }) => missingKey !== undefined);
+}
+
+export function unsetVariables(models: Model[]): string[] {
+  return [...new Set(models.flatMap(({ missingKey }) => missingKey ?? []))];
+}
+
 export function missingKeys(models: Model[]): UsageError {
-  const variables = new Set(models.flatMap(({ missingKey }) => missingKey ?? []));
   return new UsageError(
-    [...variables].map((variable) => ({
-      message: `${variable} is not set, and is needed for ${[...new Set(models.filter(({ missingKey }) => missingKey === variable).map(({ id }) => id))].join(', ')}`,
-      fix: `Set ${variable} in the environment or in .env, or rehearse for free with --simulate.`,
-    })),
+    unsetVariables(models).map((variable) => {
+      const ids = new Set(models.filter(({ missingKey }) => missingKey === variable).map(({ id }) => id));
+      return {
+        message: `${variable} is not set, and is needed for ${[...ids].join(', ')}`,
+        fix: `Set ${variable} in the environment or in .env, or rehearse for free with --simulate.`,
+      };
+    }),
   );
 }

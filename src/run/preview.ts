@@ -7,7 +7,8 @@ import { detectableDifference } from '../stats/power.ts';
 import { importFile } from '../store/export-file.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
-import { commandOf } from './run-plan.ts';
+import { commandDigest } from './command.ts';
+import { unsetVariables } from './keys.ts';
 
 /** Past this many trials, the figures are scaled up from a sample of this size. */
 const MOST_TRIALS = 5000;
@@ -36,7 +37,7 @@ export async function previewPlan(plan: Plan, folder: RunsFolder, { fresh = fals
   const stored = folder.existing('real');
   const store = stored ?? new Store(':memory:');
   if (plan.recordings) await importFile(store, plan.recordings);
-  const seen = await forecast(plan, store.records, fresh ? store.freshEpoch(commandOf(plan)) : 0, MOST_TRIALS);
+  const seen = await forecast(plan, store.records, fresh ? store.freshEpoch(commandDigest(plan)) : 0, MOST_TRIALS);
   const explain = stored || plan.recordings ? missExplainer(store.records) : undefined;
   const { graded, passFail } = detectableDifference({
     cases: plan.cases.length,
@@ -57,7 +58,7 @@ export async function previewPlan(plan: Plan, folder: RunsFolder, { fresh = fals
     ...seen,
     harnesses,
     detectable: { graded, pass_fail: passFail },
-    missing_keys: [...new Set(modelsOf(plan).flatMap(({ missingKey }) => missingKey ?? []))],
+    missing_keys: unsetVariables(modelsOf(plan)),
     findings: plan.findings,
   };
 }

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
@@ -7,7 +7,6 @@ import type { RunFooter, RunHeader, Trial } from '../engine/trial.ts';
 import { StoreError } from '../errors.ts';
 import { type Forecast, forecast } from '../forecast/forecast.ts';
 import type { Traffic } from '../gateway/cached.ts';
-import { digest } from '../hash.ts';
 import { render } from '../report/formats.ts';
 import type { Plan } from '../spec/plan.ts';
 import { trialCount } from '../spec/queries.ts';
@@ -15,6 +14,7 @@ import { explainStoreError } from '../store/database.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { Records } from '../store/records.ts';
 import type { StoredRun } from '../store/runs.ts';
+import { commandDigest } from './command.ts';
 import { headerOf } from './header.ts';
 import { requireKeys } from './keys.ts';
 import { runRepeats } from './repeats.ts';
@@ -48,20 +48,6 @@ export interface RunResult {
   stopped: RunFooter['stopped'];
 }
 
-/** What makes two commands the same, for going on with a --fresh run that was killed. */
-export function commandOf(plan: Plan): string {
-  const cases =
-    plan.cases.length > 0 ? [plan.cases.at(0).id, plan.cases.at(plan.cases.length - 1).id, plan.cases.length] : [];
-  return digest(
-    JSON.stringify([
-      resolve(plan.path),
-      plan.variants.map(({ info }) => [info.id, info.fingerprint]),
-      plan.repeat,
-      cases,
-    ]),
-  );
-}
-
 function recordingsOf({ imported }: Traffic, records: Records): RunFooter['recordings'] {
   return (
     imported && {
@@ -91,7 +77,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
   let hasStarted = false;
   try {
     const store = await storeFor(plan, folder, options);
-    const command = commandOf(plan);
+    const command = commandDigest(plan);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
     if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
     if (!options.simulate && !options.offline) {

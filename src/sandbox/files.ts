@@ -1,5 +1,5 @@
 import { ValueError } from '../errors.ts';
-import { asText, type Files, isRecord } from '../json.ts';
+import { asText, byKey, type Files, isRecord } from '../json.ts';
 
 export const MOST_FILES = 2000;
 export const MOST_FILE_BYTES = 16 * 2 ** 20;
@@ -45,7 +45,7 @@ export function overlay(value: unknown): Files {
     for (const [path, content] of Object.entries(layer)) files.set(cleanPath(path), asText(content));
   }
   checkFit(files);
-  return Object.fromEntries([...files].sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries([...files].sort(byKey));
 }
 
 function checkFit(files: Map<string, string>): void {

@@ -1,6 +1,7 @@
 import { isCredentialVariable, isTooShortForKey, looksLikeKey } from '../credentials.ts';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
+import { byKey } from '../json.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Environment } from '../spec/surroundings.ts';
 
@@ -21,7 +22,7 @@ export function resolveVariables(
     ? wanted.map((name) => [name, environment[name]])
     : Object.entries(wanted ?? {}).map(([name, value]) => [name, String(value)]);
   const variables: Variables = { env: {}, secrets: [], missing: [], identity: [] };
-  for (const [name, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [name, value] of entries.sort(byKey)) {
     const isCredential = namesCredential(name) && !isTooShortForKey(value);
     variables.identity.push(isCredential || value === undefined ? name : `${name}=${digest(value)}`);
     if (value === undefined || (isCredential && value === '')) {

@@ -1,5 +1,6 @@
 // Every criterion that needs no judge.
 import { CallError, ValueError } from '../errors.ts';
+import { printedJson } from '../find-json.ts';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { Criterion, CriterionBody } from '../spec/plan.ts';
@@ -44,7 +45,7 @@ async function runScorer(
     stdin: JSON.stringify(input),
   };
   const { exit, stdout, stderr, killed } = (await caller.call('command', check.confinement, request)).result;
-  const printed = parseJson(stdout) ?? parseJson(stdout.trimEnd().split('\n').at(-1) ?? '');
+  const printed = printedJson(stdout);
   if (isRecord(printed) && 'score' in printed && !killed) {
     const mark = readScore(printed as Json);
     if (!mark)

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { missingKeys } from '../run/keys.ts';
+import { lackingKeys, missingKeys } from '../run/keys.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import { stepsOf } from '../spec/queries.ts';
 import { suggest } from '../suggest.ts';
@@ -47,7 +47,7 @@ export class Service {
         fix: 'Serve a harness without it; `ablate` makes one.',
       });
     }
-    const lacking = variant.models.filter(({ missingKey }) => missingKey !== undefined);
+    const lacking = lackingKeys(variant.models);
     if (lacking.length > 0 && !options.simulate) throw missingKeys(lacking);
     return new Service(variant, new CaseForm(plan, variant, options.field), await openCalls(options), options);
   }

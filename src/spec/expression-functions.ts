@@ -1,5 +1,5 @@
 import { findJson } from '../find-json.ts';
-import { asText, isRecord } from '../json.ts';
+import { asText, byKey, isRecord } from '../json.ts';
 import { compileRegex, lastMatch } from '../regex.ts';
 import { areEqual, isEmpty, isNumeric, isTrue, toList, toNumber } from './values.ts';
 
@@ -9,7 +9,7 @@ function sum(list: unknown): number {
 
 /** One answer is one vote whatever the order of its keys, the space around it, and whether a number is in quotes. */
 function ballotOf(value: unknown): unknown {
-  if (isRecord(value)) return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).sort(byKey));
   return typeof value === 'object' ? value : String(value).trim();
 }
 

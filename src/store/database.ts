@@ -1,5 +1,5 @@
 import type Sqlite from 'better-sqlite3';
-import { messageOf, StoreError, UsageError } from '../errors.ts';
+import { codeOf, messageOf, StoreError, UsageError } from '../errors.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { type Connection, connect } from './open.ts';
 
@@ -25,8 +25,7 @@ const ADVICE: [RegExp, string][] = [
 
 /** A failure of the disk or of SQLite as a message with its fix. Any other error comes back as it is. */
 export function explainStoreError(error: unknown, path: string): unknown {
-  const code = String((error as NodeJS.ErrnoException | undefined)?.code);
-  const fix = ADVICE.find(([codes]) => codes.test(code))?.[1];
+  const fix = ADVICE.find(([codes]) => codes.test(codeOf(error)))?.[1];
   return fix
     ? new StoreError({ at: { file: path }, message: `cannot use the store: ${messageOf(error)}`, fix })
     : error;
@@ -37,7 +36,7 @@ function damaged(message: string): Error {
 }
 
 export function isDamage(error: unknown): boolean {
-  return String((error as NodeJS.ErrnoException).code).startsWith('SQLITE_CORRUPT');
+  return codeOf(error).startsWith('SQLITE_CORRUPT');
 }
 
 /** SQLite keeps no checksums, so damage inside a value shows only here. The parser's message would quote the value. */
@@ -110,7 +109,7 @@ export class Database {
         this.sqlite.pragma('journal_mode = WAL');
         return;
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+        if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
       }
     }
   }

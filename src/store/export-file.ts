@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { createInterface } from 'node:readline';
-import { messageOf, UsageError } from '../errors.ts';
+import { cannotRead, UsageError } from '../errors.ts';
 import { isRecord, parseJson } from '../json.ts';
 import { isDamage } from './database.ts';
 import { type Exchange, keyOf } from './records.ts';
@@ -86,7 +86,7 @@ async function fileDigest(file: string): Promise<string> {
   try {
     for await (const chunk of createReadStream(file)) hash.update(chunk);
   } catch (error) {
-    throw new UsageError({ at: { file }, message: `cannot read it: ${messageOf(error)}`, fix: 'Check the path.' });
+    throw cannotRead(file, error);
   }
   return hash.digest('base64url');
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../errors.ts';
+import { codeOf, UsageError } from '../errors.ts';
 import { suggest } from '../suggest.ts';
 import { explainStoreError } from './database.ts';
 import type { StoredRun } from './runs.ts';
@@ -81,9 +81,7 @@ export async function usingRuns<T>(
   try {
     return await work(folder);
   } catch (error) {
-    throw String((error as NodeJS.ErrnoException).code).startsWith('SQLITE')
-      ? explainStoreError(error, folder.pathOf('real'))
-      : error;
+    throw codeOf(error).startsWith('SQLITE') ? explainStoreError(error, folder.pathOf('real')) : error;
   } finally {
     folder.close();
   }

@@ -1,3 +1,4 @@
+import { codeOf } from '../errors.ts';
 import type { RunStatus } from './runs.ts';
 
 /** Whether a run is under way, as against finished or killed. */
@@ -6,6 +7,6 @@ export function isRunning({ footer, pid }: RunStatus): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    return codeOf(error) === 'EPERM';
   }
 }

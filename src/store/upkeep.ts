@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
+import { codeOf, UsageError } from '../errors.ts';
 import { chunkIds } from './chunks.ts';
 import { RUN_RANGE, type StoredRun } from './runs.ts';
 import type { Store } from './store.ts';
@@ -38,7 +38,7 @@ function lockOthersOut({ db }: Store): void {
   try {
     db.sqlite.exec('PRAGMA busy_timeout = 1000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'SQLITE_BUSY') throw error;
+    if (codeOf(error) !== 'SQLITE_BUSY') throw error;
     throw new UsageError({
       at: { file: db.path },
       message: 'a run or a viewer has the store open',

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { counted, dollars, whole } from '../../analysis/wording.ts';
 import { UsageError } from '../../errors.ts';
+import { prettyJson } from '../../json.ts';
 import { nameField } from '../../report/cells.ts';
 import { type Section, tableOf } from '../../report/document.ts';
 import { terminalText } from '../../report/terminal.ts';
@@ -97,9 +98,7 @@ export function define(command: Command, io: Io): void {
     .action((flags: StoreFlags & { json?: boolean }) =>
       usingRuns(flags, (folder) => {
         const stats = statsOf(realStore(folder));
-        return print(io, [
-          flags.json ? `${JSON.stringify(stats, null, 2)}\n` : terminalText(statsSections(stats), styleOf(io)),
-        ]);
+        return print(io, [flags.json ? prettyJson(stats) : terminalText(statsSections(stats), styleOf(io))]);
       }),
     );
 

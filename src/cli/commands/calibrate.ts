@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { calibrate } from '../../calibrate/calibrate.ts';
 import type { CalibrationReport } from '../../calibrate/report.ts';
+import { prettyJson } from '../../json.ts';
 import { calibrationSections } from '../../report/calibration.ts';
 import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
 import { markdownText } from '../../report/markdown.ts';
@@ -8,7 +9,7 @@ import { terminalText } from '../../report/terminal.ts';
 import { loadSpec } from '../../spec/load.ts';
 import { usingRuns } from '../../store/folder.ts';
 import { withInterrupts } from '../interrupts.ts';
-import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import { EXIT, ensureWritable, FILE_STYLE, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
   examples,
   repeated,
@@ -29,7 +30,7 @@ interface Flags extends SpecFlags, SessionFlags, StoreFlags {
 const SPELLINGS = {
   table: (report, style) => terminalText(calibrationSections(report), style),
   md: (report) => markdownText(calibrationSections(report)),
-  json: (report) => `${JSON.stringify(report, null, 2)}\n`,
+  json: (report) => prettyJson(report),
 } satisfies Record<string, (report: CalibrationReport, style: RenderOptions) => string>;
 
 function exitCodeOf({ stopped, complete, passed, simulated }: CalibrationReport): number {
@@ -51,7 +52,7 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
     withInterrupts(notify, (interrupts) => calibrate(plan, folder, { ...options, ...interrupts })),
   );
   await print(io, [SPELLINGS[flags.json ? 'json' : 'table'](report, styleOf(io))]);
-  for (const { file, format } of outputs) await save(file, [SPELLINGS[format](report, { color: false, width: 80 })]);
+  for (const { file, format } of outputs) await save(file, [SPELLINGS[format](report, FILE_STYLE)]);
   io.exitCode = exitCodeOf(report);
 }
 

@@ -3,13 +3,14 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { GATE_METRICS } from '../../analysis/gate.ts';
 import type { CheckReport, GateMetric } from '../../check/report.ts';
 import { messageOf } from '../../errors.ts';
+import { prettyJson } from '../../json.ts';
 import { check } from '../../library/check.ts';
 import { checkJUnit, checkMarkdown, checkSections } from '../../report/check.ts';
 import { formatOfPath, type RenderOptions } from '../../report/formats.ts';
 import { annotationsOf, inert } from '../../report/github.ts';
 import { terminalText } from '../../report/terminal.ts';
 import { withInterrupts } from '../interrupts.ts';
-import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import { EXIT, ensureWritable, FILE_STYLE, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
   amount,
   examples,
@@ -38,7 +39,7 @@ interface Flags extends SpecFlags, SessionFlags, StoreFlags {
 const SPELLINGS = {
   table: (report, style) => [terminalText(checkSections(report), style)],
   md: (report) => [checkMarkdown(report)],
-  json: (report) => [`${JSON.stringify(report, null, 2)}\n`],
+  json: (report) => [prettyJson(report)],
   junit: (report, _, { strict = false }) => checkJUnit(report, strict),
 } satisfies Record<string, (report: CheckReport, style: RenderOptions, flags: Flags) => Iterable<string>>;
 
@@ -85,8 +86,7 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
   );
 
   await show(report, flags, io);
-  for (const { file, format } of outputs)
-    await save(file, SPELLINGS[format](report, { color: false, width: 80 }, flags));
+  for (const { file, format } of outputs) await save(file, SPELLINGS[format](report, FILE_STYLE, flags));
   io.exitCode = exitCodeOf(report, flags);
 }
 

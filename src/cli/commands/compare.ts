@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { compareRuns } from '../../analysis/compare-runs.ts';
 import { fileChanges, specChanges } from '../../analysis/spec-changes.ts';
-import { isRecord } from '../../json.ts';
+import { isRecord, prettyJson } from '../../json.ts';
 import { markdownText } from '../../report/markdown.ts';
 import { type ComparisonReport, comparisonSections } from '../../report/run-comparison.ts';
 import { terminalText } from '../../report/terminal.ts';
@@ -14,7 +14,7 @@ import { examples, type StoreFlags, withRunsDir } from '../options.ts';
 const SPELLINGS = {
   table: (report, io) => terminalText(comparisonSections(report), styleOf(io)),
   md: (report) => markdownText(comparisonSections(report)),
-  json: (report) => `${JSON.stringify(report, null, 2)}\n`,
+  json: (report) => prettyJson(report),
 } satisfies Record<string, (report: ComparisonReport, io: Io) => string>;
 
 interface Flags extends StoreFlags {

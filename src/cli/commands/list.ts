@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Summary } from '../../analysis/summary.ts';
+import { prettyJson } from '../../json.ts';
 import { printable } from '../../report/plain-text.ts';
 import { usingRuns } from '../../store/folder.ts';
 import { isRunning } from '../../store/running.ts';
@@ -66,7 +67,7 @@ export function define(command: Command, io: Io): void {
       usingRuns(flags, async (folder) => {
         const runs = folder.runs().filter((run) => name === undefined || run.name === name);
         const entries = runs.slice(0, flags.limit).map(({ open }) => entryOf(open()));
-        if (flags.json) await print(io, [`${JSON.stringify(entries, null, 2)}\n`]);
+        if (flags.json) await print(io, [prettyJson(entries)]);
         else if (entries.length > 0) await print(io, table(entries));
         else tell(io, `There are no runs${name === undefined ? '' : ` of \`${name}\``} in ${flags.runsDir}.`);
       }),

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { prettyJson } from '../../json.ts';
 import { plan } from '../../library/plan.ts';
 import { mermaidOf } from '../../report/graph.ts';
 import { renderPreview } from '../../report/preview.ts';
@@ -22,7 +23,7 @@ async function showPlan(path: string, flags: Flags, io: Io): Promise<void> {
   const preview = await plan(spec, flags);
   if (!flags.json) return print(io, renderPreview(preview, { ...styleOf(io), full: flags.full }));
   const harnesses = preview.harnesses.map((harness) => ({ ...harness, mermaid: mermaidOf(harness) }));
-  return print(io, [`${JSON.stringify({ ...preview, harnesses }, null, 2)}\n`]);
+  return print(io, [prettyJson({ ...preview, harnesses })]);
 }
 
 export function define(command: Command, io: Io): void {

@@ -8,7 +8,7 @@ import { printable } from '../../report/plain-text.ts';
 import { storedTable } from '../../run/stored-table.ts';
 import { usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
-import { ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import { ensureWritable, FILE_STYLE, type Io, print, save, styleOf, tell } from '../io.ts';
 import { examples, repeated, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 import { compositeWeights, criterionWeights } from '../weight-flags.ts';
 
@@ -41,7 +41,7 @@ async function write(
     await print(io, io.stdout.isTTY && shown !== 'table' ? defused(pieces) : pieces);
   }
   for (const { file, format } of outputs) {
-    await save(file, await render(format, source, { color: false, width: 80, full: true }));
+    await save(file, await render(format, source, { ...FILE_STYLE, full: true }));
     tell(io, `Wrote ${file}`);
   }
   const formats = outputs.length ? outputs.map(({ format }) => format) : [shown];

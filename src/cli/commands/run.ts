@@ -8,7 +8,7 @@ import { forecastLine } from '../../report/forecast-line.ts';
 import { formatOfPath, render } from '../../report/formats.ts';
 import { usingRuns } from '../../store/folder.ts';
 import { withInterrupts } from '../interrupts.ts';
-import { EXIT, ensureWritable, type Io, print, save, styleOf, tell } from '../io.ts';
+import { EXIT, ensureWritable, FILE_STYLE, type Io, print, save, styleOf, tell } from '../io.ts';
 import {
   examples,
   planFrom,
@@ -81,10 +81,7 @@ async function runSpec(path: string, flags: Flags, io: Io): Promise<void> {
   for (const { file, format } of outputs) {
     await usingRuns(flags, async (folder) => {
       const stored = folder.find(summary.run);
-      await save(
-        file,
-        await render(format, { summary, run: stored, trials: () => stored.outputs() }, { color: false, width: 80 }),
-      );
+      await save(file, await render(format, { summary, run: stored, trials: () => stored.outputs() }, FILE_STYLE));
     });
   }
   io.exitCode = exitCodeOf(summary);

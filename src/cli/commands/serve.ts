@@ -5,7 +5,7 @@ import { Rejection } from '../../serve/rejection.ts';
 import type { Service } from '../../serve/service.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, type Io, tell } from '../io.ts';
-import { examples, planFrom, portNumber, repeated, wholeNumber } from '../options.ts';
+import { examples, planFrom, portNumber, repeated, setOption, wholeNumber } from '../options.ts';
 
 interface Flags {
   harness?: string;
@@ -103,7 +103,7 @@ export function define(command: Command, io: Io): void {
     )
     .option('--concurrency <n>', 'most model calls in flight', wholeNumber, 256)
     .option('--simulate', 'make replies up, for a free rehearsal')
-    .option('--set <path=value>', 'override a value of the spec (repeatable)', repeated)
+    .addOption(setOption())
     .addHelpText(
       'after',
       examples(

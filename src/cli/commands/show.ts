@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { Trace, Trial } from '../../engine/trial.ts';
 import { messageOf, UsageError } from '../../errors.ts';
-import type { Files } from '../../json.ts';
+import { type Files, prettyJson } from '../../json.ts';
 import { renderTrace } from '../../report/trace.ts';
 import { overlay } from '../../sandbox/files.ts';
 import { type RunsFolder, usingRuns } from '../../store/folder.ts';
@@ -89,7 +89,7 @@ async function show(run: StoredRun, harness: string | undefined, flags: Flags, i
   if (!flags.json) return print(io, renderTrace(source, { color: styleOf(io).color, full: flags.full === true }));
   const steps = trace.steps.map((step) => ({ ...step, calls: step.calls.map(source.exchange) }));
   const whole = { run: id, simulated, trial, ...trace, steps, scoringCalls: trace.scoringCalls.map(source.exchange) };
-  return print(io, [`${JSON.stringify(whole, null, 2)}\n`]);
+  return print(io, [prettyJson(whole)]);
 }
 
 export function define(command: Command, io: Io): void {

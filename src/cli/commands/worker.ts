@@ -3,7 +3,7 @@ import type { Choice } from '../../queue/services.ts';
 import { DEFAULT_CONCURRENCY } from '../../run/session.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, type Io, tell } from '../io.ts';
-import { examples, planFrom, repeated, wholeNumber } from '../options.ts';
+import { examples, planFrom, repeated, setOption, wholeNumber } from '../options.ts';
 
 interface Flags extends Choice {
   queue: string;
@@ -41,7 +41,7 @@ export function define(command: Command, io: Io): void {
     .option('--concurrency <n>', 'most jobs at a time', wholeNumber, DEFAULT_CONCURRENCY)
     .option('--serve <name>', 'only this name under `models`, or `commands` (repeatable)', repeated)
     .option('--allow-unconfined', 'also run agents, and commands with `sandbox: false`')
-    .option('--set <path=value>', 'override a value of the spec (repeatable)', repeated)
+    .addOption(setOption())
     .addHelpText(
       'after',
       examples(

@@ -1,4 +1,5 @@
 import { digest } from '../../hash.ts';
+import { byKey } from '../../json.ts';
 import type { StepSpec } from '../shape.ts';
 import type { Context } from './context.ts';
 import { COMMON_KEYS } from './step-kinds.ts';
@@ -17,7 +18,7 @@ export class Twins {
     const asked = Object.entries(spec).filter(
       ([key]) => !COMMON_KEYS.includes(key) && !['model', 'enforce'].includes(key),
     );
-    const source = JSON.stringify(asked.sort(([a], [b]) => (a < b ? -1 : 1)));
+    const source = JSON.stringify(asked.sort(byKey));
     const signature = (text: string): string => digest(text + JSON.stringify([varsRead(context), context.uses]));
 
     // The same but for which step they read.

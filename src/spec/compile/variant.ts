@@ -1,4 +1,4 @@
-import { DURATION, parseDuration } from '../../duration.ts';
+import { DURATION, DURATION_FIX, parseDuration } from '../../duration.ts';
 import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { asText } from '../../json.ts';
@@ -16,7 +16,7 @@ import { seeing } from './visibility.ts';
 
 function toDuration(value: unknown): number {
   if (DURATION.test(asText(value))) return parseDuration(asText(value));
-  throw new ValueError(`${quoted(value)} is not a duration`, 'Write it with a unit: 500ms, 90s or 10m.');
+  throw new ValueError(`${quoted(value)} is not a duration`, DURATION_FIX);
 }
 
 const GATES: Record<string, [keyof Gates, (value: unknown) => number]> = {

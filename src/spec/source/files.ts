@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { type Bytes, bufferOf, onDisk } from '../../bytes.ts';
-import { messageOf, ValueError } from '../../errors.ts';
+import { codeOf, messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { statOf } from '../../paths.ts';
 import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
@@ -16,8 +16,7 @@ const MOST_IN_MEMORY = 2 ** 24;
 
 function whyUnreadable(path: string, error: unknown): ValueError {
   const shown = showPath(path);
-  if ((error as NodeJS.ErrnoException).code !== 'ENOENT')
-    return new ValueError(`cannot read ${shown}: ${messageOf(error)}`);
+  if (codeOf(error) !== 'ENOENT') return new ValueError(`cannot read ${shown}: ${messageOf(error)}`);
   const fix = existsSync(dirname(path))
     ? suggest(basename(path), readdirSync(dirname(path)))
     : 'A path is relative to the file that names it.';

@@ -1,5 +1,5 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { DURATION } from '../../duration.ts';
+import { DURATION, DURATION_FIX } from '../../duration.ts';
 import { isRecord } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
 import { quoted } from '../values.ts';
@@ -36,7 +36,7 @@ function wrongType(name: string, value: unknown, schema: Record<string, unknown>
 
 function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: string, value: unknown): [string, string?] {
   if (String(parentSchema.pattern).startsWith(DURATION.source))
-    return [`${name} must be a duration, not ${quoted(value)}`, 'Write it with a unit: 500ms, 90s or 10m.'];
+    return [`${name} must be a duration, not ${quoted(value)}`, DURATION_FIX];
   switch (keyword) {
     case 'enum':
       return [`${name} cannot be ${quoted(value)}`, suggest(String(value), params.allowedValues)];

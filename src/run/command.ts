@@ -1,0 +1,10 @@
+import { resolve } from 'node:path';
+import { digest } from '../hash.ts';
+import type { Plan } from '../spec/plan.ts';
+
+/** What makes two commands the same, for going on with a --fresh run that was killed. */
+export function commandDigest({ path, variants, repeat, cases }: Plan): string {
+  const harnesses = variants.map(({ info }) => [info.id, info.fingerprint]);
+  const span = cases.length > 0 ? [cases.at(0).id, cases.at(cases.length - 1).id, cases.length] : [];
+  return digest(JSON.stringify([resolve(path), harnesses, repeat, span]));
+}
