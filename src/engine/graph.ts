@@ -123,7 +123,9 @@ async function attempt(activity: Activity, isItem: boolean): Promise<StepResult 
     }
     const isRemoved = step.ablated && step.kind !== 'verify';
     const isWhole = step.fanOut !== undefined && !isItem;
-    if (isRemoved || (step.condition?.perItem === isItem && !isTaken(activity))) result = step.empty;
+    // An `if` that reads `item` is asked of each item, and any other once of the whole step.
+    const isAskedHere = step.condition?.perItem === isItem;
+    if (isRemoved || (isAskedHere && !isTaken(activity))) result = step.empty;
     else result = await (isWhole ? fanOut(activity) : perform(activity));
     if (isBlocking(step, result, isItem)) activity.end(result.verdict === 'unclear' ? 'unclear' : 'refused', step.name);
   } catch (error) {

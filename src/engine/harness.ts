@@ -59,8 +59,9 @@ function account(ledger: Ledger, own: Charge[], run: HarnessRun): void {
   for (const { kind, name, record } of own) {
     if (kind !== 'model') continue;
     const tokens = tokensOf(record);
-    if (tokens !== null)
-      run.stepTokens[name] = (Object.hasOwn(run.stepTokens, name) ? (run.stepTokens[name] as number) : 0) + tokens;
+    // A step may be called `constructor`.
+    const soFar = Object.hasOwn(run.stepTokens, name) ? (run.stepTokens[name] as number) : 0;
+    if (tokens !== null) run.stepTokens[name] = soFar + tokens;
     run.recorded = [Math.min(run.recorded?.[0] ?? Infinity, record.at), Math.max(run.recorded?.[1] ?? 0, record.at)];
   }
   const verdicts = ledger.steps.flatMap(({ grade, text }) => (grade && text === run.output ? [grade.verdict] : []));

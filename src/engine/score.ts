@@ -50,12 +50,8 @@ export class ScoringCalls implements Caller {
     const judged = this.charges
       .filter(({ kind }) => kind === 'model')
       .sort((a, b) => (a.record.cost ?? 0) - (b.record.cost ?? 0));
-    return judged.length === 0
-      ? undefined
-      : spendOf(
-          judged,
-          judged.reduce((total, { record }) => total + record.durationMs, 0),
-        );
+    const latencyMs = judged.reduce((total, { record }) => total + record.durationMs, 0);
+    return judged.length === 0 ? undefined : spendOf(judged, latencyMs);
   }
 }
 

@@ -52,6 +52,16 @@ async function check(criterion: Check, subject: Subject, caller: Caller): Promis
   return criterion.hint && mark.score !== 1 ? { ...mark, reason: subject.read(criterion.hint) } : mark;
 }
 
+const NO_VERDICT: Mark = { score: null, reason: 'the verifier gave no usable verdict' };
+
+/** `given` has a mark of each judge, in their order. */
+function panelMark(given: Mark[], judges: Judge[]): Mark {
+  if (given.length === 1) return given[0] as Mark;
+  const votes = given.map(({ score }) => score as number);
+  const reason = given.map((mark, seat) => `${judges[seat]?.model.name}: ${mark.reason}`).join('\n');
+  return { score: votes.reduce((sum, vote) => sum + vote) / votes.length, reason, votes };
+}
+
 async function judge(
   criteria: Criterion<JudgedCriterion>[],
   judges: Judge[],
@@ -59,45 +69,28 @@ async function judge(
   caller: Caller,
   marks: Map<Criterion, Mark>,
 ): Promise<void> {
-  const asked: [Criterion, Question][] = [];
+  const asked: Criterion[] = [];
+  const questions: Question[] = [];
   for (const criterion of criteria) {
-    const excerpt = criterion.extract && lastMatch(criterion.extract, subject.output);
-    if (criterion.extract && excerpt === undefined) marks.set(criterion, noMatch(criterion));
-    else
-      asked.push([
-        criterion,
-        { name: criterion.name, text: subject.read(criterion.question), levels: criterion.levels, excerpt },
-      ]);
+    const { name, question, levels, extract } = criterion;
+    const excerpt = extract && lastMatch(extract, subject.output);
+    if (extract && excerpt === undefined) {
+      marks.set(criterion, noMatch(criterion));
+      continue;
+    }
+    asked.push(criterion);
+    questions.push({ name, text: subject.read(question), levels, excerpt });
   }
   if (asked.length === 0) return;
-
   // Every judge is waited for, so that what the others cost is counted where one fails.
-  const settled = await Promise.allSettled(
-    judges.map((one) =>
-      askJudge(
-        one,
-        asked.map(([, question]) => question),
-        subject,
-        caller,
-      ),
-    ),
-  );
+  const settled = await Promise.allSettled(judges.map((one) => askJudge(one, questions, subject, caller)));
   const panel = settled.map((result) => {
     if (result.status === 'rejected') throw result.reason;
     return result.value;
   });
-  for (const [index, [criterion]] of asked.entries()) {
-    const given = panel.map(
-      (verdict) => verdict?.[index] ?? { score: null, reason: 'the verifier gave no usable verdict' },
-    );
-    const votes = given.map(({ score }) => score as number);
-    const reason = given.map((mark, seat) => `${judges[seat]?.model.name}: ${mark.reason}`).join('\n');
-    marks.set(
-      criterion,
-      given.length === 1
-        ? (given[0] as Mark)
-        : { score: votes.reduce((sum, vote) => sum + vote) / votes.length, reason, votes },
-    );
+  for (const [index, criterion] of asked.entries()) {
+    const given = panel.map((verdict) => verdict?.[index] ?? NO_VERDICT);
+    marks.set(criterion, panelMark(given, judges));
   }
 }
 

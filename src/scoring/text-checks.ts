@@ -25,21 +25,24 @@ function needle(value: unknown): string {
   return text;
 }
 
+/** A spreadsheet's cell holds a list as JSON or with commas. */
+function needlesIn(value: unknown): string[] {
+  const parsed = typeof value === 'string' ? parseJson(value) : value;
+  const listed = Array.isArray(parsed)
+    ? parsed
+    : asText(value)
+        .split(',')
+        .map((part) => part.trim())
+        .filter(Boolean);
+  // An empty list is refused as an empty text is.
+  return (listed.length > 0 ? listed : ['']).map(needle);
+}
+
 function contains(needs: 'one' | 'all' | 'any', fold: (text: string) => string): Prepare {
   return (value) => {
     if (needs === 'one' && Array.isArray(value))
       throw new ValueError('this check looks for one text, not a list', 'Use its -all or -any form.');
-    // A spreadsheet's cell holds a list as JSON or with commas.
-    const cell = needs !== 'one' && typeof value === 'string' ? parseJson(value) : value;
-    const listed = Array.isArray(cell)
-      ? cell
-      : needs === 'one'
-        ? [value]
-        : needle(value)
-            .split(',')
-            .map((part) => part.trim())
-            .filter(Boolean);
-    const needles = (listed.length > 0 ? listed : ['']).map(needle);
+    const needles = needs === 'one' ? [needle(value)] : needlesIn(value);
     return (output) => {
       const haystack = fold(output);
       const found = needles.filter((text) => haystack.includes(fold(text)));
@@ -116,9 +119,9 @@ export const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     return (output) => {
       const seen = lastNumber(output);
       if (seen === undefined) return { pass: false, reason: 'has no number' };
-      const pass =
-        Math.abs(seen - wanted) <=
-        tolerance + (tolerance && 4 * Number.EPSILON * Math.max(Math.abs(wanted), Math.abs(seen)));
+      // As doubles, 1.1 and 1.0 are a little more than 0.1 apart.
+      const slack = tolerance === 0 ? 0 : 4 * Number.EPSILON * Math.max(Math.abs(wanted), Math.abs(seen));
+      const pass = Math.abs(seen - wanted) <= tolerance + slack;
       return { pass, reason: pass ? `its last number is ${seen}` : `its last number is ${seen}, not ${wanted}` };
     };
   },

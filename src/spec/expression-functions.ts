@@ -22,8 +22,9 @@ function majority(list: unknown): unknown {
     vote.count++;
     votes.set(key, vote);
   }
-  return [...votes.values()].reduce((best, vote) => (vote.count > best.count ? vote : best), { value: '', count: 0 })
-    .value;
+  let winner: { value: unknown; count: number } = { value: '', count: 0 };
+  for (const vote of votes.values()) if (vote.count > winner.count) winner = vote;
+  return winner.value;
 }
 
 function size(value: unknown): number {

@@ -13,17 +13,17 @@ export interface Selection {
   repeat?: number;
 }
 
-/** Brackets are plain text, since ids hold them. A comma outside them separates patterns. */
+/** Brackets are plain text, since ids hold them. */
+function globOf(pattern: string): RegExp {
+  const escaped = pattern.trim().replace(/[.+^${}()|[\]\\]/g, '\\$&');
+  return new RegExp(`^${escaped.replace(/\*+/g, '.*').replaceAll('?', '.')}$`);
+}
+
+/** A comma outside brackets separates patterns. */
 function matching(variants: Variant[], patterns: string[]): Variant[] {
   const chosen = new Set<Variant>();
   for (const pattern of patterns.flatMap((list) => list.split(/,(?![^[]*\])/))) {
-    const glob = new RegExp(
-      `^${pattern
-        .trim()
-        .replace(/[.+^${}()|[\]\\]/g, '\\$&')
-        .replace(/\*+/g, '.*')
-        .replaceAll('?', '.')}$`,
-    );
+    const glob = globOf(pattern);
     const found = variants.filter(({ info }) => glob.test(info.id) || glob.test(info.name));
     if (found.length === 0) {
       const known = new Set(variants.map(({ info }) => (pattern.includes('[') ? info.id : info.name)));

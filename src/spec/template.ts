@@ -156,10 +156,8 @@ function parse(source: string): hbs.AST.Program {
     return Handlebars.parseWithoutProcessing(source);
   } catch (error) {
     const message = messageOf(error);
-    const line =
-      source.split('\n')[
-        Number(/line (\d+)/.exec(message)?.[1] ?? (error as { lineNumber?: number }).lineNumber ?? 1) - 1
-      ] ?? '';
+    const lineNumber = /line (\d+)/.exec(message)?.[1] ?? (error as { lineNumber?: number }).lineNumber ?? 1;
+    const line = source.split('\n')[Number(lineNumber) - 1] ?? '';
     const cause = /doesn't match/.test(message)
       ? message.replace(/ - \d+:\d+$/, '')
       : 'a {{ }} or a block is not closed, or holds more than a name';
@@ -180,12 +178,11 @@ export function compileTemplate(source: string, roots: readonly string[]): Templ
   const { references } = rewriter;
 
   const [only] = references;
-  if (
-    only &&
+  const isOnePlaceholder =
     references.length === 1 &&
-    source.replace(/[{}\s~]/g, '') === only.text.replace(/\s/g, '') &&
-    program.body.length === 1
-  ) {
+    program.body.length === 1 &&
+    source.replace(/[{}\s~]/g, '') === only?.text.replace(/\s/g, '');
+  if (only && isOnePlaceholder) {
     const evaluate: Template['evaluate'] = (scope, onMissing) => {
       const value = readPath(scope, only.path);
       if (value === undefined) onMissing?.(only.text);

@@ -30,11 +30,12 @@ export function compileFanOut(site: Site<StepSpec>, key: string, context: Contex
     return [undefined, context];
   }
   const count = numberIn(1, LIMITS.fanOut, true);
+  const indexes = (value: unknown): unknown[] => Array.from({ length: count(value) }, (_, index) => index);
+  const compileEach = typeof each === 'string' && !each.includes('{{') ? expression : template;
   const items =
     each === undefined
-      ? template(site.at('samples'), context, (value) => Array.from({ length: count(value) }, (_, index) => index))
-      : (typeof each === 'string' && !each.includes('{{') ? expression : template)(site.at('each'), context, toItems);
-
+      ? template(site.at('samples'), context, indexes)
+      : compileEach(site.at('each'), context, toItems);
   const [source, another] = items.references;
   const isPlainName = source && !another && source.text === String(each).trim();
   const known = items.fixed?.value ?? (isPlainName ? follow(context.outline, source.path).flat() : []);

@@ -56,9 +56,11 @@ export function compileModelChoice(site: Site<StepSpec>, context: Context, isCal
   if (name.fixed) {
     // `provider:model` may stand for a name, so that a matrix can sweep models that need no settings.
     const id = name.fixed.value;
-    const direct = (): Model =>
-      models.get(id) ??
-      (models.set(id, resolveModel(id, { id }, files.around(given.origin.file.folder))).get(id) as Model);
+    const direct = (): Model => {
+      const resolved = models.get(id) ?? resolveModel(id, { id }, files.around(given.origin.file.folder));
+      models.set(id, resolved);
+      return resolved;
+    };
     const model = problems.attempt(given, () => (id.includes(':') ? direct() : pick(id, declared)));
     choice = model ? { model: fixed(model), candidates: [model] } : { model: BROKEN, candidates: [] };
   } else {

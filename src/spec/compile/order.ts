@@ -24,5 +24,6 @@ export function inOrder(steps: Step[]): { ordered: Step[]; circle?: string[] } {
     trail.add(key);
     key = stuck.get(key)?.needs.find((need) => stuck.has(need)) as string;
   }
-  return { ordered: steps, circle: [...[...trail].slice([...trail].indexOf(key)), key] };
+  const walked = [...trail];
+  return { ordered: steps, circle: [...walked.slice(walked.indexOf(key)), key] };
 }

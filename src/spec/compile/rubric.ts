@@ -124,7 +124,7 @@ function compileCriterion(name: string, weight: number, site: Site<CriterionSpec
     if (!allowed.includes(key) && !key.startsWith('x-'))
       problems.add(stray.keyPosition(), `\`${key}\` means nothing for a \`${written}\` criterion`, 'Remove it.');
   }
-  if ((value ?? undefined) === undefined && !type.endsWith('-json')) {
+  if ((value === undefined || value === null) && !type.endsWith('-json')) {
     if (problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
     throw new ValueError(
       `a \`${written}\` criterion needs a \`value\``,

@@ -88,31 +88,29 @@ function compileContinue(site: Site<string | undefined>, key: string, context: C
   return { ...result, ownEarlierRound: path[0] === 'previous' && path[1] === key };
 }
 
+/** `offered` are the names that a step may give. */
+function toolNames(site: Site, offered: string[], context: Context): string[] {
+  const { problems } = context.compilation;
+  return site.listed().flatMap((entry) => {
+    const given = template(entry, context, (value) => [value ?? []].flat().map(asText));
+    if (!given.fixed && given !== BROKEN) {
+      const fix = 'Use one step per set of tools, each with an `if`.';
+      problems.add(entry.position(), 'a tool’s name can depend on `vars` only', fix);
+    }
+    const names = given.fixed?.value ?? [];
+    for (const name of names) {
+      if (!offered.includes(name))
+        problems.add(entry.position(), `there is no tool \`${name}\` under \`tools\``, suggest(name, offered));
+    }
+    return names;
+  });
+}
+
 export function compilePrompt(site: Site<StepSpec>, key: string, context: Context): PromptStep {
-  const { spec, problems, tools } = context.compilation;
+  const { spec, tools } = context.compilation;
   const declared = Object.keys(spec.value.tools ?? {});
-  const names = site
-    .at('tools')
-    .listed()
-    .map((entry) => {
-      const name = template(entry, context, (value) => [value ?? []].flat().map(asText));
-      if (!name.fixed && name !== BROKEN)
-        problems.add(
-          entry.position(),
-          'a tool’s name can depend on `vars` only',
-          'Use one step per set of tools, each with an `if`.',
-        );
-      for (const one of name.fixed?.value ?? []) {
-        if (one !== 'files' && !declared.includes(one))
-          problems.add(
-            entry.position(),
-            `there is no tool \`${one}\` under \`tools\``,
-            suggest(one, [...declared, 'files']),
-          );
-      }
-      return name.fixed?.value ?? [];
-    });
-  const used = [...new Set(names.flat())].flatMap((name) => tools.get(name) ?? []);
+  const names = toolNames(site.at('tools'), [...declared, 'files'], context);
+  const used = [...new Set(names)].flatMap((name) => tools.get(name) ?? []);
   context.uses.push(...used.map((tool) => tool.identity + JSON.stringify(tool.declarations)));
   const toSchema = schemaAt(site.at('schema'), context);
   return {
@@ -124,7 +122,7 @@ export function compilePrompt(site: Site<StepSpec>, key: string, context: Contex
     continues: compileContinue(site.at('continue'), key, context),
     schema: optional(template, site.at('schema'), context, (value) => (value === null ? undefined : toSchema(value))),
     tools: used,
-    editsFiles: names.flat().includes('files') && !declared.includes('files'),
+    editsFiles: names.includes('files') && !declared.includes('files'),
     maxTurns:
       optional(template, site.at('max_turns'), context, numberIn(1, LIMITS.rounds, true)) ?? fixed(DEFAULT_TURNS),
     files: filesAt(site.at('files'), context),

@@ -36,6 +36,8 @@ function overlay(base: Layer, changes: Layer, holdsNames: boolean, removed: Set<
 export function inherit(harnesses: Site, problems: Problems): unknown {
   if (!isRecord(harnesses.value)) return harnesses.value;
   const all = harnesses.value;
+  /** Those with an ancestor that cannot be had. */
+  const orphans = new Set<string>();
 
   /** Ancestors before heirs, each once, so that of two siblings each adds only its own changes. */
   const addLineage = (name: string, lineage: Set<string>, trail: string[]): void => {
@@ -60,7 +62,6 @@ export function inherit(harnesses: Site, problems: Problems): unknown {
     lineage.add(name);
   };
 
-  const orphans = new Set<string>();
   const result = copyOf(all);
   for (const [name, own] of Object.entries(all)) {
     if (!isRecord(own) || own.extends === undefined) continue;

@@ -55,9 +55,12 @@ function scalarValue({ value, source = '' }: Scalar): unknown {
 
 /** Parsing takes far more memory than the text, so a text with too many is refused before it. */
 function leastValuesIn(text: string): number {
+  if (text.length <= 2 * LIMITS.values) return 0;
   let values = 0;
-  if (text.length > 2 * LIMITS.values)
-    for (const token of new Lexer().lex(text)) if ((token === ',' || token === '-') && ++values > LIMITS.values) break;
+  for (const token of new Lexer().lex(text)) {
+    if (token === ',' || token === '-') values++;
+    if (values > LIMITS.values) break;
+  }
   return values;
 }
 

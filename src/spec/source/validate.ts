@@ -15,7 +15,11 @@ const TYPE_WORDS: Record<string, string> = {
   object: 'a map',
 };
 
-function wrongType(name: string, value: unknown, schema: Record<string, unknown>): [string, string?] {
+const BOUND_WORDS = { minimum: 'at least', maximum: 'at most', exclusiveMinimum: 'above' };
+
+type Explanation = [message: string, fix?: string];
+
+function wrongType(name: string, value: unknown, schema: Record<string, unknown>): Explanation {
   // Where text is allowed only as a template, it is not what the writer should be steered to.
   const types = [schema.type as string | string[]]
     .flat()
@@ -25,16 +29,12 @@ function wrongType(name: string, value: unknown, schema: Record<string, unknown>
     return [`${message}, but is empty`, 'Give it a value, or remove it. `null` removes only what a harness inherits.'];
   if (typeof value === 'string' && value.includes('${'))
     return [message, '${NAME} works under `models` and `tools` only; elsewhere use --set.'];
-  const fix =
-    types.includes('string') && typeof value !== 'object'
-      ? 'Put it in quotes.'
-      : types.includes('array')
-        ? 'Write a list, such as [a, b].'
-        : undefined;
-  return [`${message}, not ${Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : quoted(value)}`, fix];
+  const given = Array.isArray(value) ? 'a list' : isRecord(value) ? 'a map' : quoted(value);
+  if (types.includes('string') && typeof value !== 'object') return [`${message}, not ${given}`, 'Put it in quotes.'];
+  return [`${message}, not ${given}`, types.includes('array') ? 'Write a list, such as [a, b].' : undefined];
 }
 
-function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: string, value: unknown): [string, string?] {
+function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: string, value: unknown): Explanation {
   if (String(parentSchema.pattern).startsWith(DURATION.source))
     return [`${name} must be a duration, not ${quoted(value)}`, DURATION_FIX];
   switch (keyword) {
@@ -43,9 +43,7 @@ function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: stri
     case 'minimum':
     case 'maximum':
     case 'exclusiveMinimum':
-      return [
-        `${name} must be ${{ minimum: 'at least', maximum: 'at most', exclusiveMinimum: 'above' }[keyword]} ${params.limit}`,
-      ];
+      return [`${name} must be ${BOUND_WORDS[keyword]} ${params.limit}`];
     case 'minItems':
     case 'minProperties':
       return [params.limit === 1 ? `${name} is empty` : `${name} needs ${params.limit} entries`];
@@ -58,26 +56,31 @@ function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: stri
   }
 }
 
+/** The value that a JSON Pointer leads to, with what a message calls it. The root has no key. */
+function locate(root: Site, pointer: string): { site: Site; parent: Site; key?: string; name: string } {
+  const path = pointer
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const key = path.pop();
+  if (key === undefined) return { site: root, parent: root, name: 'this file' };
+  const parent = path.reduce((site, part) => site.at(part), root);
+  const name = Array.isArray(parent.value) ? `this entry of \`${path.at(-1)}\`` : `\`${key}\``;
+  return { site: parent.at(key), parent, key, name };
+}
+
 /** Notes each way in which the value misses its schema, and removes the bad parts so that the rest can be checked. */
 export function validate(root: Site, validator: ValidateFunction, problems: Problems): void {
   if (validator(root.value)) return;
   const removals: [unknown, string][] = [];
   const misspelt = new Set<string>();
+  // Missing keys come last, since a misspelt one may explain them.
   const errors = (validator.errors ?? []).toSorted(
     (a, b) => Number(a.keyword === 'required') - Number(b.keyword === 'required'),
   );
 
   for (const error of errors) {
-    const path = error.instancePath
-      .split('/')
-      .slice(1)
-      .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-    const parent = path.slice(0, -1).reduce((site, key) => site.at(key), root);
-    const key = path.at(-1);
-    const site = key === undefined ? root : parent.at(key);
-    const name =
-      key === undefined ? 'this file' : Array.isArray(parent.value) ? `this entry of \`${path.at(-2)}\`` : `\`${key}\``;
-
+    const { site, parent, key, name } = locate(root, error.instancePath);
     if (error.keyword === 'additionalProperties') {
       const unknown = error.params.additionalProperty as string;
       const fix = suggest(unknown, Object.keys(error.parentSchema?.properties ?? {}));
