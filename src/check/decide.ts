@@ -59,7 +59,7 @@ export async function decide(
   const checks = new Map<string, HarnessCheck>();
 
   /** Gives the repeats that a second look needs, or 0. */
-  const judge = ({ id }: Pair, look: Look, looks: 1 | 2): number => {
+  const giveVerdict = ({ id }: Pair, look: Look, looks: 1 | 2): number => {
     const { base, candidate } = look;
     const question = { base, candidate, harness: id, baseHarness: baseId(id), look: looks, tolerance, maxRepeat };
     let topUp = 0;
@@ -77,7 +77,7 @@ export async function decide(
     return verdict === 'regressed' ? 0 : topUp;
   };
 
-  const topUps = changed.map((pair) => judge(pair, first, 1));
+  const topUps = changed.map((pair) => giveVerdict(pair, first, 1));
   const suspects = changed.filter((_, at) => topUps[at]);
   if (suspects.length === 0 || first.summary.stopped) return { checks, looks: [first] };
 
@@ -88,10 +88,8 @@ export async function decide(
     ...options,
     budget: left,
   });
-  for (const pair of suspects) {
-    // A budget can end before the first look's trials are replayed, and less data must not replace more.
-    if (second.summary.trials.scored >= suspects.length * 2 * ground.cases.length * ground.repeat)
-      judge(pair, second, 2);
-  }
+  // A budget can end before the first look's trials are replayed, and less data must not replace more.
+  const trialsBefore = suspects.length * 2 * ground.cases.length * ground.repeat;
+  if (second.summary.trials.scored >= trialsBefore) for (const pair of suspects) giveVerdict(pair, second, 2);
   return { checks, looks: [first, second] };
 }

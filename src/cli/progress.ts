@@ -42,9 +42,9 @@ export class Progress {
     const { status, message = '' } = event.trial.outcome;
     if (status !== 'error') return;
     this.failed++;
-    if (!this.told.has(message) && this.told.size < MOST_ERRORS_TOLD)
-      this.notify(`${event.trial.harness} on case ${event.trial.case}: ${message}`);
-    if (this.told.size < MOST_ERRORS_TOLD) this.told.add(message);
+    if (this.told.has(message) || this.told.size >= MOST_ERRORS_TOLD) return;
+    this.told.add(message);
+    this.notify(`${event.trial.harness} on case ${event.trial.case}: ${message}`);
   };
 
   readonly notify = (message: string): void => {

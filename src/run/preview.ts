@@ -33,7 +33,11 @@ export interface Preview extends Omit<Forecast, 'harnesses'> {
 }
 
 /** What a run of the plan would do. Sends nothing, and creates no store. */
-export async function previewPlan(plan: Plan, folder: RunsFolder, { fresh = false } = {}): Promise<Preview> {
+export async function previewPlan(
+  plan: Plan,
+  folder: RunsFolder,
+  { fresh }: { fresh?: boolean } = {},
+): Promise<Preview> {
   const stored = folder.existing('real');
   const store = stored ?? new Store(':memory:');
   if (plan.recordings) await importFile(store, plan.recordings);

@@ -1,4 +1,4 @@
-import type { Trial } from '../engine/trial.ts';
+import type { GraphNode, HarnessInfo, RunHeader, Trace, Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
 import { isEmpty } from '../spec/values.ts';
 import type { StoredRun } from '../store/runs.ts';
@@ -11,74 +11,82 @@ export interface Wanted {
   case?: string;
 }
 
-function stepNames(nodes: StoredRun['header']['harnesses'][number]['graph'], prefix = ''): string[] {
+type ScoredTrial = Trial & { quality: number };
+
+/** A step's whole name, and its path where one round or item is asked for. */
+interface StepAddress {
+  name: string;
+  path?: string;
+}
+
+/** The variant with this id, or else all that have this name and lack no piece. */
+function variantsCalled(wanted: string, { id, harnesses }: RunHeader): HarnessInfo[] {
+  const exact = harnesses.filter((info) => info.id === wanted);
+  const found = exact.length > 0 ? exact : harnesses.filter(({ name, ablation }) => name === wanted && !ablation);
+  if (found.length > 0) return found;
+  const known = harnesses.map((info) => info.id);
+  throw new UsageError({ message: `${id} has no harness \`${wanted}\``, fix: suggest(wanted, known) });
+}
+
+function stepNames(nodes: GraphNode[], prefix = ''): string[] {
   return nodes.flatMap(({ name, children = [] }) => [prefix + name, ...stepNames(children, `${prefix + name}.`)]);
+}
+
+function findStep({ harness, step }: Wanted, variants: HarnessInfo[]): StepAddress | undefined {
+  const asked = step?.replace(/#\d+|\[\d+\]/g, '');
+  if (!asked) return undefined;
+  const known = variants.flatMap(({ graph }) => stepNames(graph));
+  const name = known.includes(asked) ? asked : known.find((other) => other.endsWith(`.${asked}`));
+  if (name) return { name, path: asked === step ? undefined : step };
+  throw new UsageError({ message: `${harness} has no step \`${asked}\``, fix: suggest(asked, known) });
+}
+
+function deliveredTrials(run: StoredRun, variants: HarnessInfo[], caseId: string | undefined): ScoredTrial[] {
+  const ids = new Set(variants.map((info) => info.id));
+  const cases = new Set<string>();
+  const trials: ScoredTrial[] = [];
+  for (const trial of run.trials()) {
+    cases.add(trial.case);
+    const { harness, quality, outcome } = trial;
+    const isWanted = ids.has(harness) && (caseId === undefined || caseId === trial.case);
+    if (isWanted && quality !== null && outcome.status === 'delivered') trials.push({ ...trial, quality });
+  }
+  if (caseId === undefined || cases.has(caseId)) return trials;
+  throw new UsageError({ message: `${run.header.id} has no case \`${caseId}\``, fix: suggest(caseId, cases) });
+}
+
+function bestFirst(a: ScoredTrial, b: ScoredTrial): number {
+  return (
+    b.quality - a.quality ||
+    (a.tokens ?? 0) - (b.tokens ?? 0) ||
+    a.repeat - b.repeat ||
+    a.caseIndex - b.caseIndex ||
+    a.harness.localeCompare(b.harness)
+  );
+}
+
+/** Of a step that ran in several rounds or samples, the run nearest to what was delivered earned the score. */
+function textOfStep(step: StepAddress, { output, steps }: Trace): string | undefined {
+  const ran = steps.filter(({ name, path, skipped }) => !skipped && name === step.name && (step.path ?? path) === path);
+  const source = steps
+    .filter(({ text }) => text === output)
+    .reduce((deepest, { path }) => (path.length > deepest.length ? path : deepest), '');
+  const sharedStart = ({ path }: { path: string }): number =>
+    [...`${path} `].findIndex((character, at) => character !== source[at]);
+  return ran.toSorted((a, b) => sharedStart(a) - sharedStart(b)).at(-1)?.text;
 }
 
 /**
  * The text of a harness's best trial: the highest quality, then the fewest tokens, then the earliest.
  * Undefined where no trial delivered one.
  */
-export function bestText(
-  run: StoredRun,
-  wanted: Wanted,
-): { text: string; trial: Trial & { quality: number } } | undefined {
-  const { id, harnesses } = run.header;
-  const variants = harnesses.filter((info) => info.id === wanted.harness);
-  if (variants.length === 0)
-    variants.push(...harnesses.filter(({ name, ablation }) => name === wanted.harness && !ablation));
-  if (variants.length === 0)
-    throw new UsageError({
-      message: `${id} has no harness \`${wanted.harness}\``,
-      fix: suggest(
-        wanted.harness,
-        harnesses.map((info) => info.id),
-      ),
-    });
-  const known = variants.flatMap(({ graph }) => stepNames(graph));
-  const asked = wanted.step?.replace(/#\d+|\[\d+\]/g, '');
-  const step = asked && (known.includes(asked) ? asked : known.find((name) => name.endsWith(`.${asked}`)));
-  if (asked && !step)
-    throw new UsageError({ message: `${wanted.harness} has no step \`${asked}\``, fix: suggest(asked, known) });
-
-  const ids = new Set(variants.map((info) => info.id));
-  const cases = new Set<string>();
-  const trials: (Trial & { quality: number })[] = [];
-  for (const trial of run.trials()) {
-    cases.add(trial.case);
-    const { harness, quality, outcome } = trial;
-    if (
-      ids.has(harness) &&
-      quality !== null &&
-      outcome.status === 'delivered' &&
-      (wanted.case ?? trial.case) === trial.case
-    )
-      trials.push({ ...trial, quality });
-  }
-  if (wanted.case !== undefined && !cases.has(wanted.case))
-    throw new UsageError({ message: `${id} has no case \`${wanted.case}\``, fix: suggest(wanted.case, cases) });
-  trials.sort(
-    (a, b) =>
-      b.quality - a.quality ||
-      (a.tokens ?? 0) - (b.tokens ?? 0) ||
-      a.repeat - b.repeat ||
-      a.caseIndex - b.caseIndex ||
-      a.harness.localeCompare(b.harness),
-  );
-
-  for (const trial of trials) {
-    const { output, steps } = run.trace(trial)?.trace ?? { output: '', steps: [] };
-    const ran = steps.filter(
-      ({ name, path, skipped }) => !skipped && name === step && (asked === wanted.step || path === wanted.step),
-    );
-    // Of a step that ran in several rounds or samples, the run nearest to what was delivered earned the score.
-    const source = steps
-      .filter(({ text }) => text === output)
-      .reduce((deepest, { path }) => (path.length > deepest.length ? path : deepest), '');
-    const nearness = ({ path }: { path: string }): number =>
-      [...`${path} `].findIndex((character, at) => character !== source[at]);
-    const text = step ? ran.toSorted((a, b) => nearness(a) - nearness(b)).at(-1)?.text : output;
-    if (!isEmpty(text)) return { text: text as string, trial };
+export function bestText(run: StoredRun, wanted: Wanted): { text: string; trial: ScoredTrial } | undefined {
+  const variants = variantsCalled(wanted.harness, run.header);
+  const step = findStep(wanted, variants);
+  for (const trial of deliveredTrials(run, variants, wanted.case).sort(bestFirst)) {
+    const trace = run.trace(trial)?.trace;
+    const text = trace && (step ? textOfStep(step, trace) : trace.output);
+    if (text !== undefined && !isEmpty(text)) return { text, trial };
   }
   return undefined;
 }

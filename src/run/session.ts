@@ -51,6 +51,11 @@ async function senderFor(options: SessionOptions, stop: AbortSignal, origin: Ori
   return options.simulate ? (await import('../gateway/simulate.ts')).simulatedSender(live) : live;
 }
 
+async function budgetFor(ceiling: number, plans: Plan[]): Promise<Budget> {
+  const { createBudget } = await import('../gateway/budget.ts');
+  return createBudget(ceiling, plans.flatMap(modelsOf));
+}
+
 /** The way from a plan's trials to its models, for as long as a command needs it. */
 export class Session {
   private constructor(
@@ -75,10 +80,8 @@ export class Session {
     };
     follow(options.signal, stop);
     follow(options.abort, stop, cut);
-    const isPaid = options.budget !== undefined && !options.simulate && !options.offline;
-    const budget = isPaid
-      ? await (await import('../gateway/budget.ts')).createBudget(options.budget as number, plans.flatMap(modelsOf))
-      : undefined;
+    const ceiling = options.simulate || options.offline ? undefined : options.budget;
+    const budget = ceiling === undefined ? undefined : await budgetFor(ceiling, plans);
     const origin = { spec: plans[0]?.name ?? '', store: '', epoch: 0 };
     return new Session(
       stop,

@@ -81,6 +81,11 @@ async function* readLines(file: string): AsyncGenerator<{ machine: string } | Ex
   }
 }
 
+/** Reading a line checks it. */
+async function checkLines(file: string): Promise<void> {
+  for await (const _ of readLines(file));
+}
+
 async function fileDigest(file: string): Promise<string> {
   const hash = createHash('sha256');
   try {
@@ -95,7 +100,7 @@ async function fileDigest(file: string): Promise<string> {
 export async function importFile(store: Store, file: string): Promise<number> {
   const digest = await fileDigest(file);
   if (store.db.sql('SELECT 1 FROM imports WHERE digest = ?').get(digest)) return 0;
-  for await (const _ of readLines(file));
+  await checkLines(file);
 
   let added = 0;
   let source = 0;

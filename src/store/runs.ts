@@ -89,11 +89,8 @@ export class StoredRun {
 
   /** With `file://`, `--set` and `extends` applied, and `${}` as written. */
   spec(): JsonObject {
-    return parseStored(
-      this.chunks.unpack(
-        this.db.sql<string>('SELECT spec FROM run_specs WHERE run = ?').pluck().get(this.row) as string,
-      ),
-    );
+    const packed = this.db.sql<string>('SELECT spec FROM run_specs WHERE run = ?').pluck().get(this.row);
+    return parseStored(this.chunks.unpack(packed as string));
   }
 
   /** The digest of each file that the spec pulled in, by path. */
@@ -139,13 +136,9 @@ export class StoredRun {
   }
 
   trace(which: TrialAddress): { trial: Trial; trace: Trace } | undefined {
-    if (
-      which.caseIndex < 0 ||
-      which.caseIndex >= this.header.cases ||
-      which.repeat < 1 ||
-      which.repeat > this.header.repeat
-    )
-      return undefined;
+    const { caseIndex, repeat } = which;
+    // Outside these bounds, a slot would be another trial's.
+    if (caseIndex < 0 || caseIndex >= this.header.cases || repeat < 1 || repeat > this.header.repeat) return undefined;
     const row = this.db
       .sql<{ trial: string; trace: string }>('SELECT trial, trace FROM trials WHERE slot = ?')
       .get(this.slot(which));

@@ -65,11 +65,19 @@ function chunksInUse({ db }: Store): Set<number> {
   return used;
 }
 
+export interface PruneOptions {
+  keep?: number;
+  dryRun?: boolean;
+}
+
 /**
  * Removes the records that no stored run needs. With `keep`, it first removes all but that many of each spec's newest
  * runs. A run needs what its trials used and, until it is complete, all that it paid for.
  */
-export function prune(store: Store, { keep = Infinity, dryRun = false }): { runs: string[]; records: number } {
+export function prune(
+  store: Store,
+  { keep = Infinity, dryRun = false }: PruneOptions,
+): { runs: string[]; records: number } {
   const { db } = store;
   if (!dryRun) lockOthersOut(store);
   const newer = new Map<string, number>();

@@ -8,7 +8,7 @@ import { terminalText } from '../../report/terminal.ts';
 import { exportLines, importFile } from '../../store/export-file.ts';
 import { type RunsFolder, usingRuns } from '../../store/folder.ts';
 import type { Store } from '../../store/store.ts';
-import { prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
+import { type PruneOptions, prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
 import { EXIT, type Io, print, save, styleOf, tell } from '../io.ts';
 import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 
@@ -62,6 +62,15 @@ function statsSections({ path, bytes, runs, trials, records, targets }: StoreSta
   return [{ title, table }];
 }
 
+function pruneStores(folder: RunsFolder, options: PruneOptions, io: Io): void {
+  const stores = (['real', 'simulated'] as const).flatMap((kind) => folder.existing(kind) ?? []);
+  const pruned = stores.map((store) => prune(store, options));
+  const runs = pruned.flatMap((removed) => removed.runs);
+  const records = pruned.reduce((sum, removed) => sum + removed.records, 0);
+  const verb = options.dryRun ? 'Would remove' : 'Removed';
+  tell(io, [`${verb} ${counted(records, 'record')} and ${counted(runs.length, 'run')}.`, ...runs].join('\n  '));
+}
+
 export function define(command: Command, io: Io): void {
   command
     .description('move, measure and tidy the response cache')
@@ -106,20 +115,5 @@ export function define(command: Command, io: Io): void {
     .description('remove the replies that no stored run needs')
     .option('--keep <n>', 'first remove all but the newest n runs of each spec; their report folders stay', wholeNumber)
     .option('--dry-run', 'only say what would go')
-    .action((flags: StoreFlags & { keep?: number; dryRun?: boolean }) =>
-      usingRuns(flags, (folder) => {
-        const pruned = (['real', 'simulated'] as const)
-          .flatMap((kind) => folder.existing(kind) ?? [])
-          .map((store) => prune(store, flags));
-        const runs = pruned.flatMap((removed) => removed.runs);
-        const records = pruned.reduce((sum, removed) => sum + removed.records, 0);
-        tell(
-          io,
-          [
-            `${flags.dryRun ? 'Would remove' : 'Removed'} ${counted(records, 'record')} and ${counted(runs.length, 'run')}.`,
-            ...runs,
-          ].join('\n  '),
-        );
-      }),
-    );
+    .action((flags: StoreFlags & PruneOptions) => usingRuns(flags, (folder) => pruneStores(folder, flags, io)));
 }

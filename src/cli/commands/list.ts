@@ -4,7 +4,7 @@ import { prettyJson } from '../../json.ts';
 import { printable } from '../../report/plain-text.ts';
 import { usingRuns } from '../../store/folder.ts';
 import { isRunning } from '../../store/running.ts';
-import type { StoredRun } from '../../store/runs.ts';
+import type { RunStatus, StoredRun } from '../../store/runs.ts';
 import { type Io, print, tell } from '../io.ts';
 import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 
@@ -23,16 +23,22 @@ interface Entry {
   first: string | null;
 }
 
+function wordFor(status: RunStatus): Entry['status'] {
+  if (status.complete) return 'complete';
+  if (status.footer) return 'incomplete';
+  return isRunning(status) ? 'running' : 'killed';
+}
+
 function entryOf(run: StoredRun): Entry {
   const { id, name, startedAt, simulated, harnesses, cases, repeat } = run.header;
   const status = run.status();
-  const summary: Summary | undefined = JSON.parse(run.summaryJson() ?? 'null') ?? undefined;
+  const summary: Summary | null = JSON.parse(run.summaryJson() ?? 'null');
   return {
     run: id,
     name,
     started_at: startedAt,
     simulated,
-    status: status.complete ? 'complete' : status.footer ? 'incomplete' : isRunning(status) ? 'running' : 'killed',
+    status: wordFor(status),
     trials: { stored: status.trials, planned: harnesses.length * cases * repeat },
     first: summary?.harnesses.find(({ rank }) => rank === 1)?.id ?? null,
   };
@@ -47,13 +53,8 @@ function table(entries: Entry[]): string[] {
   ]);
   rows.unshift(['run', 'status', 'trials', 'ranked first']);
   const widths = [0, 1, 2].map((column) => rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
-  return rows.map(
-    (row) =>
-      `${row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd()}\n`,
-  );
+  const padded = (cell: string, column: number): string => cell.padEnd(widths[column] ?? 0);
+  return rows.map((row) => `${row.map(padded).join('  ').trimEnd()}\n`);
 }
 
 export function define(command: Command, io: Io): void {

@@ -29,6 +29,15 @@ function findRun(folder: RunsFolder, first?: string, second?: string): [StoredRu
   return isHarness ? [latest, first] : [folder.find(first), second];
 }
 
+function indexOfCase(run: StoredRun, wanted: string): number {
+  const known = new Set<string>();
+  for (const trial of run.trials()) {
+    if (trial.case === wanted) return trial.caseIndex;
+    known.add(trial.case);
+  }
+  throw new UsageError({ message: `${run.header.id} has no case \`${wanted}\``, fix: suggest(wanted, known) });
+}
+
 function findTrial(run: StoredRun, wanted: string | undefined, flags: Flags): { trial: Trial; trace: Trace } {
   const { harnesses, baseline, id } = run.header;
   const harness =
@@ -44,16 +53,7 @@ function findTrial(run: StoredRun, wanted: string | undefined, flags: Flags): { 
       ),
     });
 
-  const cases = new Map<string, number>();
-  for (const trial of flags.case === undefined ? [] : run.trials())
-    if (cases.set(trial.case, trial.caseIndex).has(flags.case as string)) break;
-  const caseIndex = flags.case === undefined ? 0 : cases.get(flags.case);
-  if (caseIndex === undefined)
-    throw new UsageError({
-      message: `${id} has no case \`${flags.case}\``,
-      fix: suggest(String(flags.case), cases.keys()),
-    });
-
+  const caseIndex = flags.case === undefined ? 0 : indexOfCase(run, flags.case);
   const repeat = flags.repeat ?? 1;
   const found = run.trace({ harness, caseIndex, repeat });
   if (found) return found;
