@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { program } from 'commander';
-import { percent } from '../src/analysis/wording.ts';
 import type { CheckReport } from '../src/check/report.ts';
 import type { Streams } from '../src/cli/io.ts';
 import { amount, wholeNumber } from '../src/cli/options.ts';
 import { main } from '../src/cli/program.ts';
 import { wilson } from '../src/stats/proportion.ts';
+import { percent } from '../src/wording.ts';
 import { startServer } from './server.ts';
 
 const CRITERIA = ['alpha', 'bravo', 'charlie', 'delta', 'echo', 'foxtrot'];

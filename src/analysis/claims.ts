@@ -1,8 +1,8 @@
-import type { RunHeader } from '../engine/trial.ts';
 import { ValueError } from '../errors.ts';
 import { compileExpression, type Expression } from '../spec/expression.ts';
+import type { RunHeader } from '../trial.ts';
+import { amount, listed, score } from '../wording.ts';
 import type { Claim, Comparison, HarnessSummary, Summary } from './summary.ts';
-import { amount, listed, score } from './wording.ts';
 
 /** Past this many uncertain figures, they are moved one at a time and not in every combination. */
 const MOST_COMBINED = 8;

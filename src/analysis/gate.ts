@@ -1,9 +1,10 @@
 // The verdict of the CI gate on one harness, in at most two looks.
-import type { HarnessInfo } from '../engine/trial.ts';
+
 import { type GateVerdict, look } from '../stats/gate.ts';
 import { ALPHA, type Contrast, differenceOf, intervalOf, onSharedCases, type Series } from '../stats/interval.ts';
 import { type RunSize, sizeToDecide } from '../stats/power.ts';
 import { tidy } from '../stats/sample.ts';
+import type { HarnessInfo } from '../trial.ts';
 import { anchorsOf, compositeOf } from './composite.ts';
 import { contestantOf, contestantsOf } from './contestant.ts';
 import { sumOf } from './groups.ts';

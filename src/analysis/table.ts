@@ -1,4 +1,4 @@
-import type { RunHeader, Spend, Trial, TrialOutcome } from '../engine/trial.ts';
+import type { RunHeader, Spend, Trial, TrialOutcome } from '../trial.ts';
 
 /** What many trials have in common, kept once. */
 export interface Result {

@@ -1,8 +1,8 @@
 import { ALPHA, differenceOf, FEWEST_TRIALS } from '../stats/interval.ts';
 import { sizeToDecide } from '../stats/power.ts';
+import { counted, dollars, largerRun, listed, score, whole } from '../wording.ts';
 import { beats, type Place, type Ranking } from './ranking.ts';
 import type { HarnessSummary, Summary } from './summary.ts';
-import { counted, dollars, largerRun, listed, score, whole } from './wording.ts';
 
 type Facts = Pick<Summary, 'harnesses' | 'baseline' | 'scale' | 'simulated' | 'trials'>;
 

@@ -1,9 +1,9 @@
 // How far the judge agrees with a person.
 import { groupBy, meanBy, sumOf } from '../analysis/groups.ts';
-import { amount, percent } from '../analysis/wording.ts';
 import { differenceOf, intervalOf, type Series, scoreSeries } from '../stats/interval.ts';
 import { wilson } from '../stats/proportion.ts';
 import { sampleOf, tidy } from '../stats/sample.ts';
+import { amount, percent } from '../wording.ts';
 import type { Graded } from './grader.ts';
 import type { Labelled } from './labels.ts';
 import type { Agreement, Bounded, CalibrationReport, CalibrationTest } from './report.ts';

@@ -1,5 +1,5 @@
 // Tests the rubric, the judge and the models on a few cases, before a whole run is paid for.
-import { counted } from '../analysis/wording.ts';
+
 import { lackingKeys, missingKeys } from '../run/keys.ts';
 import { Session, type SessionOptions, storeFor } from '../run/session.ts';
 import { CaseList } from '../spec/cases/list.ts';
@@ -7,6 +7,7 @@ import type { Plan, Variant } from '../spec/plan.ts';
 import { modelsOf } from '../spec/queries.ts';
 import { type Selection, select } from '../spec/select.ts';
 import type { RunsFolder } from '../store/folder.ts';
+import { counted } from '../wording.ts';
 import { agreementTest, compareLabels } from './agreement.ts';
 import { consistencyTest } from './consistency.ts';
 import { baselineVariants, floorTests } from './floor.ts';

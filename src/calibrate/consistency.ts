@@ -1,8 +1,8 @@
 // Whether the judge gives the same output the same score.
 import { groupBy, meanBy } from '../analysis/groups.ts';
-import { amount, listed } from '../analysis/wording.ts';
 import type { Plan } from '../spec/plan.ts';
 import { isJudged, rubricOf } from '../spec/queries.ts';
+import { amount, listed } from '../wording.ts';
 import type { Grader, JudgedScore, Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 

@@ -2,9 +2,7 @@
 import { type Contestant, contestantsOf, countTrials } from '../analysis/contestant.ts';
 import { flaggedTrials } from '../analysis/findings/flags.ts';
 import { TrialTable } from '../analysis/table.ts';
-import { amount } from '../analysis/wording.ts';
 import { runTrials } from '../engine/schedule.ts';
-import type { Flag } from '../engine/trial.ts';
 import type { Gateway } from '../gateway/types.ts';
 import type { Model } from '../models/types.ts';
 import { headerOf } from '../run/header.ts';
@@ -13,6 +11,8 @@ import { fixed } from '../spec/compile/value.ts';
 import type { Graph, Plan, Step, Variant } from '../spec/plan.ts';
 import { modelsIn, writersOf } from '../spec/queries.ts';
 import { tidy } from '../stats/sample.ts';
+import type { Flag } from '../trial.ts';
+import { amount } from '../wording.ts';
 import type { Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 

@@ -6,7 +6,7 @@ import type { Session } from '../run/session.ts';
 import type { Case } from '../spec/case.ts';
 import type { Plan } from '../spec/plan.ts';
 import { rubricOf } from '../spec/queries.ts';
-import { isEmpty } from '../spec/values.ts';
+import { isEmpty } from '../values.ts';
 
 /** An output to be graded. Each `repeat` gets a verdict of its own. */
 export interface Specimen {

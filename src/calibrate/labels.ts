@@ -1,11 +1,10 @@
 // Reads a person's scores: a filled-in blind sheet, or any table with `case`, `output` and a column per criterion.
 import { readFileSync } from 'node:fs';
 import { groupBy } from '../analysis/groups.ts';
-import type { Trial } from '../engine/trial.ts';
 import { cannotRead, type Position, type Problem, UsageError, ValueError } from '../errors.ts';
+import { folded } from '../folded.ts';
 import { asText } from '../json.ts';
 import type { Case } from '../spec/case.ts';
-import { folded } from '../spec/cases/row.ts';
 import { tablePages } from '../spec/cases/table.ts';
 import { DATASET_LIMITS } from '../spec/limits.ts';
 import type { Criterion, JudgedCriterion, Plan } from '../spec/plan.ts';
@@ -13,6 +12,7 @@ import { rubricOf } from '../spec/queries.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { StoredRun } from '../store/runs.ts';
 import { suggest } from '../suggest.ts';
+import type { Trial } from '../trial.ts';
 import type { Specimen } from './grader.ts';
 import { itemOf, SCORE_PREFIX } from './sheet.ts';
 

@@ -1,10 +1,10 @@
 // Outputs whose worth is known, to see whether the rubric and its judge know it too.
 import { groupBy, meanBy } from '../analysis/groups.ts';
-import { amount, listed } from '../analysis/wording.ts';
 import { asText } from '../json.ts';
 import { lastMatch } from '../regex.ts';
 import type { Plan, Rubric } from '../spec/plan.ts';
 import { rubricOf } from '../spec/queries.ts';
+import { amount, listed } from '../wording.ts';
 import type { Graded, Grader, Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 

@@ -1,11 +1,11 @@
 // A sample of a run's outputs for a person to score: what the judge saw, with no harness and no score.
 import { groupBy } from '../analysis/groups.ts';
-import type { Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { csvText } from '../report/csv.ts';
 import { type Shown, shownIn } from '../scoring/judge.ts';
 import type { StoredRun } from '../store/runs.ts';
+import type { Trial } from '../trial.ts';
 
 export const SCORE_PREFIX = 'score: ';
 

@@ -1,13 +1,13 @@
 // Finds the base, and loads it from its own commit.
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { listed } from '../analysis/wording.ts';
-import type { Finding } from '../engine/trial.ts';
 import { type Problem, UsageError } from '../errors.ts';
 import { statOf } from '../paths.ts';
 import { type LoadOptions, loadSpec } from '../spec/load.ts';
 import type { Plan } from '../spec/plan.ts';
 import { suggest } from '../suggest.ts';
+import type { Finding } from '../trial.ts';
+import { listed } from '../wording.ts';
 import { Checkout } from './checkout.ts';
 import { Repository } from './git.ts';
 import { confined, guardFor } from './trust.ts';

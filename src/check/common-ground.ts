@@ -1,6 +1,5 @@
 // What both sides are measured on: the cases that they share, graded as the base grades them.
-import { counted, listed } from '../analysis/wording.ts';
-import type { Finding } from '../engine/trial.ts';
+
 import { digest } from '../hash.ts';
 import { byKey, type JsonObject } from '../json.ts';
 import { sameModel } from '../models/resolve.ts';
@@ -8,6 +7,8 @@ import type { Case } from '../spec/case.ts';
 import { CaseList } from '../spec/cases/list.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import { writersOf } from '../spec/queries.ts';
+import type { Finding } from '../trial.ts';
+import { counted, listed } from '../wording.ts';
 import type { CaseCounts } from './report.ts';
 
 /** The order of columns is no change. */

@@ -2,11 +2,11 @@
 import { contestantOf } from '../analysis/contestant.ts';
 import { gateVerdict } from '../analysis/gate.ts';
 import type { TrialTable } from '../analysis/table.ts';
-import type { HarnessInfo } from '../engine/trial.ts';
 import type { RunOptions } from '../run/run-plan.ts';
 import type { Plan } from '../spec/plan.ts';
 import { tidy } from '../stats/sample.ts';
 import type { RunsFolder } from '../store/folder.ts';
+import type { HarnessInfo } from '../trial.ts';
 import { baseId, differing, type Look, type Pair, pinnedComposite, takeLook } from './look.ts';
 import { type Drop, type GateMetric, type HarnessCheck, worstOf } from './report.ts';
 

@@ -3,13 +3,13 @@ import { anchorsOf } from '../analysis/composite.ts';
 import { contestantsOf } from '../analysis/contestant.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
-import type { CompositeSettings, Trace, Trial } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import { type RunOptions, runPlan } from '../run/run-plan.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import { select } from '../spec/select.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import type { StoredRun } from '../store/runs.ts';
+import type { CompositeSettings, Trace, Trial } from '../trial.ts';
 
 export interface Pair {
   id: string;

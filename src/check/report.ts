@@ -2,8 +2,8 @@
 import type { GATE_METRICS, GateAnswer } from '../analysis/gate.ts';
 import type { SpecChange } from '../analysis/spec-changes.ts';
 import type { Summary } from '../analysis/summary.ts';
-import type { Finding } from '../engine/trial.ts';
 import type { GateVerdict } from '../stats/gate.ts';
+import type { Finding } from '../trial.ts';
 
 export type GateMetric = (typeof GATE_METRICS)[number];
 export type HarnessVerdict = GateVerdict | 'unchanged' | 'added' | 'removed';

@@ -2,12 +2,12 @@
 
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { listed } from '../analysis/wording.ts';
 import { bufferOf } from '../bytes.ts';
-import type { Finding } from '../engine/trial.ts';
 import { isRecord } from '../json.ts';
 import { filesMatching, SOURCE_FILE } from '../sandbox/code.ts';
 import type { Plan } from '../spec/plan.ts';
+import type { Finding } from '../trial.ts';
+import { listed } from '../wording.ts';
 
 const MODULE_FILE = /\.[cm]?[jt]s$/;
 const KNOWS_ITS_FOLDER = /import\.meta|__dirname|\brequire\(/;

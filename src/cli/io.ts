@@ -15,7 +15,7 @@ import { supportsColor } from 'chalk';
 import { messageOf, UsageError } from '../errors.ts';
 import type { RenderOptions } from '../report/formats.ts';
 import { printable } from '../report/plain-text.ts';
-import { isWritable } from '../store/writable.ts';
+import { isWritable } from '../writable.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 

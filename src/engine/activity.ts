@@ -5,12 +5,12 @@ import { digest } from '../hash.ts';
 import type { Model } from '../models/types.ts';
 import type { Caller } from '../scoring/types.ts';
 import type { Step, StepResult, Value } from '../spec/plan.ts';
-import type { Scope } from '../spec/values.ts';
+import type { StepTrace } from '../trial.ts';
+import type { Scope } from '../values.ts';
 import { type Charge, chargesBefore, type Moment } from './clock.ts';
 import { firstCrossing, isSpike } from './gates.ts';
 import { type Ending, HALT, type Ledger } from './ledger.ts';
 import { readValue } from './read.ts';
-import type { StepTrace } from './trial.ts';
 
 /** Where in a trial a step runs. */
 export interface Frame {

@@ -1,9 +1,11 @@
 import { CallError, ValueError } from '../errors.ts';
 import { findJson } from '../find-json.ts';
 import type { Files } from '../json.ts';
-import { counted, LIMITS } from '../spec/limits.ts';
+import { LIMITS } from '../spec/limits.ts';
 import type { Graph, Step, StepResult } from '../spec/plan.ts';
-import type { Scope } from '../spec/values.ts';
+import type { StepTrace } from '../trial.ts';
+import type { Scope } from '../values.ts';
+import { whole } from '../wording.ts';
 import { Activity, type Frame } from './activity.ts';
 import { latest, type Moment } from './clock.ts';
 import { HALT } from './ledger.ts';
@@ -15,7 +17,6 @@ import { runPrompt } from './steps/prompt.ts';
 import { runCommand } from './steps/run.ts';
 import { runUse } from './steps/use.ts';
 import { runVerify, waveThrough } from './steps/verify.ts';
-import type { StepTrace } from './trial.ts';
 
 export type Results = Record<string, StepResult>;
 
@@ -71,18 +72,18 @@ function isTaken(activity: Activity): boolean {
   return taken;
 }
 
-async function fanOut(whole: Activity): Promise<StepResult> {
-  const { step, frame, path, now } = whole;
-  const runs = whole.read((step.fanOut as NonNullable<Step['fanOut']>).items).map((item, index) => {
+async function fanOut(parent: Activity): Promise<StepResult> {
+  const { step, frame, path, now } = parent;
+  const runs = parent.read((step.fanOut as NonNullable<Step['fanOut']>).items).map((item, index) => {
     const scope = { ...frame.scope, item, index };
     return new Activity(step, { ...frame, scope, items: [...frame.items, index] }, `${path}[${index}]`, now);
   });
   const results = await Promise.all(runs.map((run) => attempt(run, true)));
-  whole.now = latest([now, ...runs.map((run) => run.now)]);
+  parent.now = latest([now, ...runs.map((run) => run.now)]);
   if (results.every((result) => result && !isBlocking(step, result, true)))
-    return combine(whole, results as StepResult[]);
+    return combine(parent, results as StepResult[]);
   const items = runs.map((run, index) => results[index] ?? run.partial ?? step.empty);
-  whole.partial = { ...step.empty, skipped: items.every(({ skipped }) => skipped), items };
+  parent.partial = { ...step.empty, skipped: items.every(({ skipped }) => skipped), items };
   throw HALT;
 }
 
@@ -118,7 +119,7 @@ async function attempt(activity: Activity, isItem: boolean): Promise<StepResult 
     if (++ledger.stepsStarted > LIMITS.stepsInTrial) {
       throw new CallError(
         'spec',
-        `A trial ran more than ${counted(LIMITS.stepsInTrial)} steps. Narrow its loops and fan-outs.`,
+        `A trial ran more than ${whole(LIMITS.stepsInTrial)} steps. Narrow its loops and fan-outs.`,
       );
     }
     const isRemoved = step.ablated && step.kind !== 'verify';

@@ -1,13 +1,13 @@
 import { CallError, ValueError } from '../errors.ts';
 import { byKey, type Files } from '../json.ts';
 import type { Value, Variant } from '../spec/plan.ts';
-import { isEmpty, type Scope } from '../spec/values.ts';
+import type { Spend, StepTrace, Trial, TrialOutcome } from '../trial.ts';
+import { isEmpty, type Scope } from '../values.ts';
 import { byPath, type Charge, START, spendOf, tokensOf } from './clock.ts';
 import { firstCrossing } from './gates.ts';
 import { outputOf, runGraph } from './graph.ts';
 import { type Ending, Ledger, type TrialSetting } from './ledger.ts';
 import { readValue } from './read.ts';
-import type { Spend, StepTrace, Trial, TrialOutcome } from './trial.ts';
 
 /** What a harness did with a case, before any scoring. */
 export interface HarnessRun

@@ -2,8 +2,8 @@ import type { Gateway } from '../gateway/types.ts';
 import type { JsonObject } from '../json.ts';
 import type { Message } from '../models/types.ts';
 import type { Gates } from '../spec/plan.ts';
+import type { Flag, StepTrace, TrialOutcome } from '../trial.ts';
 import type { Charge } from './clock.ts';
-import type { Flag, StepTrace, TrialOutcome } from './trial.ts';
 
 /** A point at which a trial ended early. Where there are several, the earliest counts. */
 export interface Ending {

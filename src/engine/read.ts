@@ -1,7 +1,7 @@
 import { CallError, ValueError } from '../errors.ts';
+import type { Reference } from '../reference.ts';
 import type { Value } from '../spec/plan.ts';
-import type { Reference } from '../spec/reference.ts';
-import type { Scope } from '../spec/values.ts';
+import type { Scope } from '../values.ts';
 
 const MODEL_ROOTS: unknown[] = ['steps', 'previous', 'item', 'output'];
 const comesFromModel = ({ path }: Reference): boolean => MODEL_ROOTS.includes(path[0]);

@@ -1,9 +1,9 @@
 import { CallError } from '../errors.ts';
 import type { Gateway } from '../gateway/types.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
+import type { Trace, Trial, TrialOutcome } from '../trial.ts';
 import { runHarness } from './harness.ts';
 import { type Scored, ScoringCalls, scoreRun } from './score.ts';
-import type { Trace, Trial, TrialOutcome } from './trial.ts';
 
 export interface Job {
   variant: Variant;

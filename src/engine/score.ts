@@ -7,11 +7,11 @@ import type { Caller, Mark, Subject } from '../scoring/types.ts';
 import type { Case } from '../spec/case.ts';
 import type { Criterion, Rubric, Scoring } from '../spec/plan.ts';
 import { rubricOf } from '../spec/queries.ts';
+import type { Spend, TrialOutcome } from '../trial.ts';
 import { noAnswer } from './activity.ts';
 import { type Charge, spendOf } from './clock.ts';
 import type { HarnessRun } from './harness.ts';
 import { readValue } from './read.ts';
-import type { Spend, TrialOutcome } from './trial.ts';
 
 /** The `place` of scoring's draws. It is part of the cache key. */
 export const SCORING_PLACE = 'score';

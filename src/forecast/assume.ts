@@ -2,7 +2,7 @@
 import { ValueError } from '../errors.ts';
 import type { Model } from '../models/types.ts';
 import type { Graph, GroupStep, Plan, Rubric, Step, Value } from '../spec/plan.ts';
-import { readPath, type Scope } from '../spec/values.ts';
+import { readPath, type Scope } from '../values.ts';
 import { computed, filled, lengthened, madeUp, madeUpFrom } from './made-up.ts';
 
 type FanOut = NonNullable<Step['fanOut']>;

@@ -3,9 +3,9 @@
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import { asText, isRecord } from '../json.ts';
+import { EACH, type Reference } from '../reference.ts';
 import type { Value } from '../spec/plan.ts';
-import { EACH, type Reference } from '../spec/reference.ts';
-import { isEmpty, readPath, type Scope } from '../spec/values.ts';
+import { isEmpty, readPath, type Scope } from '../values.ts';
 
 /** A private-use character, which no real text is likely to hold. */
 const MARK = '\uE000';

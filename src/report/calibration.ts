@@ -1,8 +1,8 @@
 // What the terminal and Markdown say of a calibration.
 
 import { groupBy } from '../analysis/groups.ts';
-import { counted, listed, percent, score, signed, whole } from '../analysis/wording.ts';
 import type { Bounded, CalibrationReport, CalibrationTest, TestResult } from '../calibrate/report.ts';
+import { counted, listed, percent, score, signed, whole } from '../wording.ts';
 import { nameField, range, type Unit, valueCell } from './cells.ts';
 import { type Cell, type Field, type Item, type Section, type Tone, tableOf } from './document.ts';
 import { trafficOf } from './sections.ts';

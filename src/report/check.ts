@@ -1,6 +1,7 @@
 // What the terminal, Markdown and JUnit say of a check.
-import { amount, counted, largerRun, listed, percent, signed, whole } from '../analysis/wording.ts';
+
 import type { CheckReport, Drop, HarnessCheck, HarnessVerdict, MetricCheck } from '../check/report.ts';
+import { amount, counted, largerRun, listed, percent, signed, whole } from '../wording.ts';
 import { harnessField, NONE, range, type Unit, unitsFor } from './cells.ts';
 import { type Cell, type Item, type Section, type Tone, tableOf } from './document.ts';
 import { junitSuite, type TestCase } from './junit.ts';

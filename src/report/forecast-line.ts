@@ -1,5 +1,5 @@
-import { counted, dollars, listed, whole } from '../analysis/wording.ts';
 import type { Forecast, Range } from '../forecast/forecast.ts';
+import { counted, dollars, listed, whole } from '../wording.ts';
 
 export function between({ least, most }: Range, unit: (value: number) => string = whole): string {
   return unit(least) === unit(most) ? unit(most) : `${unit(least)} to ${unit(most)}`;

@@ -1,9 +1,9 @@
 import type { SummaryOptions } from '../analysis/summarise.ts';
 import type { Summary } from '../analysis/summary.ts';
-import type { Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
 import { prettyJson } from '../json.ts';
 import type { StoredRun } from '../store/runs.ts';
+import type { Trial } from '../trial.ts';
 
 export interface ReportSource {
   summary: Summary;

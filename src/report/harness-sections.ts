@@ -1,6 +1,6 @@
 // Tables with a row for each harness.
 import type { HarnessSummary, Rate, Summary } from '../analysis/summary.ts';
-import { amount, counted, finePercent, largerRun, listed, percent, whole } from '../analysis/wording.ts';
+import { amount, counted, finePercent, largerRun, listed, percent, whole } from '../wording.ts';
 import {
   changeCell,
   harnessField,

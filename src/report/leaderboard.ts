@@ -1,5 +1,5 @@
 import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
-import { amount, listed, weighting } from '../analysis/wording.ts';
+import { amount, listed, weighting } from '../wording.ts';
 import {
   changeCell,
   type Figure,

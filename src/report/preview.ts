@@ -1,9 +1,9 @@
 import { Chalk } from 'chalk';
-import { listed, runSize, whole } from '../analysis/wording.ts';
 import { ASSUMED_ITEMS } from '../forecast/assume.ts';
 import type { Outlay } from '../forecast/forecast.ts';
 import { ASSUMED_REPLY_TOKENS } from '../forecast/stand-in.ts';
 import type { Preview } from '../run/preview.ts';
+import { listed, runSize, whole } from '../wording.ts';
 import { harnessField } from './cells.ts';
 import { type Section, tableOf } from './document.ts';
 import { between, costRange, forecastLine } from './forecast-line.ts';

@@ -1,6 +1,6 @@
 // What the terminal and Markdown say of a run.
 import type { Claim, Summary } from '../analysis/summary.ts';
-import { counted, dollars, listed, runSize, whole } from '../analysis/wording.ts';
+import { counted, dollars, listed, runSize, whole } from '../wording.ts';
 import type { Item, Section } from './document.ts';
 import * as byHarness from './harness-sections.ts';
 import { leaderboard } from './leaderboard.ts';

@@ -1,9 +1,9 @@
 // One trial in a terminal: its steps with their prompts, replies, tokens and times, and then its score.
 import { Chalk, type ChalkInstance } from 'chalk';
 import { formatDuration } from '../duration.ts';
-import type { CriterionScore, StepTrace, Trace, Trial } from '../engine/trial.ts';
 import type { Message } from '../models/types.ts';
 import type { Exchange } from '../store/records.ts';
+import type { CriterionScore, StepTrace, Trace, Trial } from '../trial.ts';
 import { printable } from './plain-text.ts';
 
 export interface TraceSource {

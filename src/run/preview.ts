@@ -1,4 +1,3 @@
-import type { Finding, HarnessInfo } from '../engine/trial.ts';
 import { type Forecast, forecast, type Outlay } from '../forecast/forecast.ts';
 import { missExplainer } from '../forecast/why-missed.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
@@ -7,6 +6,7 @@ import { detectableDifference } from '../stats/power.ts';
 import { importFile } from '../store/export-file.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
+import type { Finding, HarnessInfo } from '../trial.ts';
 import { commandDigest } from './command.ts';
 import { unsetVariables } from './keys.ts';
 

@@ -1,8 +1,8 @@
-import type { GraphNode, HarnessInfo, RunHeader, Trace, Trial } from '../engine/trial.ts';
 import { UsageError } from '../errors.ts';
-import { isEmpty } from '../spec/values.ts';
 import type { StoredRun } from '../store/runs.ts';
 import { suggest } from '../suggest.ts';
+import type { GraphNode, HarnessInfo, RunHeader, Trace, Trial } from '../trial.ts';
+import { isEmpty } from '../values.ts';
 
 export interface Wanted {
   harness: string;

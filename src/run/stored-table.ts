@@ -1,7 +1,7 @@
 import { TrialTable } from '../analysis/table.ts';
-import type { RunFooter } from '../engine/trial.ts';
 import { BrokenChainError } from '../errors.ts';
 import type { StoredRun } from '../store/runs.ts';
+import type { RunFooter } from '../trial.ts';
 
 /** A stored run's trials. Where its hash chain is broken there are none to trust, and this throws. */
 export function storedTable(run: StoredRun): { table: TrialTable; footer?: RunFooter } {

@@ -2,10 +2,10 @@
 import { CallError, ValueError } from '../errors.ts';
 import { printedJson } from '../find-json.ts';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
+import { EACH } from '../reference.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { Criterion, CriterionBody } from '../spec/plan.ts';
-import { EACH } from '../spec/reference.ts';
-import { isTrue, quoted, readPath } from '../spec/values.ts';
+import { isTrue, quoted, readPath } from '../values.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
 export type Check = Criterion<Exclude<CriterionBody, { type: 'judge' | 'decision' }>>;

@@ -6,7 +6,7 @@ import { asText, isRecord, type JsonSchema } from '../json.ts';
 import type { Message, Model, ModelReply, ModelRequest } from '../models/types.ts';
 import type { JudgedCriterion } from '../spec/plan.ts';
 import type { Sampling } from '../spec/shape.ts';
-import { isEmpty, quoted } from '../spec/values.ts';
+import { isEmpty, quoted } from '../values.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
 export interface Question {

@@ -3,7 +3,7 @@ import { findJson, jsonIn } from '../find-json.ts';
 import { asText, isRecord, type Json, type JsonSchema, parseJson } from '../json.ts';
 import { validatorFor } from '../json-schema.ts';
 import { compileRegex, lastMatch } from '../regex.ts';
-import { areEqual, isNumeric, quoted } from '../spec/values.ts';
+import { areEqual, isNumeric, quoted } from '../values.ts';
 import type { NegatableType } from './check-types.ts';
 import { lastNumber } from './last-number.ts';
 

@@ -1,10 +1,10 @@
 import type { Chat } from '../engine/ledger.ts';
 import { UsageError } from '../errors.ts';
+import { folded } from '../folded.ts';
 import { asText, type Json, type JsonObject } from '../json.ts';
-import { folded } from '../spec/cases/row.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
-import { isEmpty, readPath } from '../spec/values.ts';
 import { suggest } from '../suggest.ts';
+import { isEmpty, readPath } from '../values.ts';
 import { caseReads } from './case-reads.ts';
 import { Rejection } from './rejection.ts';
 import { badRequest, objectIn, type TurnRequest } from './request.ts';

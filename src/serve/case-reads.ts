@@ -1,7 +1,7 @@
 import { ValueError } from '../errors.ts';
 import { isRecord } from '../json.ts';
 import type { Value, Variant } from '../spec/plan.ts';
-import type { Scope } from '../spec/values.ts';
+import type { Scope } from '../values.ts';
 
 export interface CaseRead {
   /** Below `case`, up to the first list or computed key. Empty for the whole case. */

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isRecord, type Json, type JsonObject } from '../json.ts';
 import type { Message } from '../models/types.ts';
-import { isEmpty, quoted } from '../spec/values.ts';
+import { isEmpty, quoted } from '../values.ts';
 import type { Reply } from './reply.ts';
 import { badRequest, fieldsIn, type TurnRequest } from './request.ts';
 

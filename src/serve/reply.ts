@@ -1,7 +1,7 @@
 import { type Charge, spendOf } from '../engine/clock.ts';
 import type { HarnessRun } from '../engine/harness.ts';
-import type { Flag } from '../engine/trial.ts';
 import type { Files } from '../json.ts';
+import type { Flag } from '../trial.ts';
 import type { SessionView } from './session.ts';
 
 /** What the harness decided. A refusal holds nothing of the answer that was refused. */

@@ -1,5 +1,5 @@
 import { asText, type JsonObject } from '../json.ts';
-import { quoted } from '../spec/values.ts';
+import { quoted } from '../values.ts';
 import { chatTurnIn, completionOf, eventsOf, modelEntry } from './chat.ts';
 import { Rejection } from './rejection.ts';
 import type { Reply } from './reply.ts';

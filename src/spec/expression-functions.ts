@@ -1,7 +1,7 @@
 import { findJson } from '../find-json.ts';
 import { asText, byKey, isRecord } from '../json.ts';
 import { compileRegex, lastMatch } from '../regex.ts';
-import { areEqual, isEmpty, isNumeric, isTrue, toList, toNumber } from './values.ts';
+import { areEqual, isEmpty, isNumeric, isTrue, toList, toNumber } from '../values.ts';
 
 function sum(list: unknown): number {
   return toList(list).reduce<number>((total, value) => total + toNumber(value), 0);

@@ -3,11 +3,11 @@
 import { type ASTNode, type ParseError, parse } from '@marcbachmann/cel-js';
 import { ValueError } from '../errors.ts';
 import { asText, isRecord } from '../json.ts';
+import { EACH, type Reference } from '../reference.ts';
 import { compileRegex } from '../regex.ts';
 import { suggest } from '../suggest.ts';
+import { isTrue, type OnMissing, readPath, type Scope, toList, toNumber } from '../values.ts';
 import { FUNCTIONS, OPERATORS } from './expression-functions.ts';
-import { EACH, type Reference } from './reference.ts';
-import { isTrue, type OnMissing, readPath, type Scope, toList, toNumber } from './values.ts';
 
 export interface Expression {
   references: Reference[];

@@ -29,5 +29,3 @@ export const DATASET_LIMITS = {
   yamlBytes: 10 << 20,
   problems: 10,
 } as const;
-
-export const counted = (amount: number): string => String(amount).replace(/\B(?=(\d{3})+$)/g, ',');

@@ -1,17 +1,17 @@
 // A spec once it is loaded: every name is checked, and every template and expression is compiled.
 import type { Bytes } from '../bytes.ts';
-import type { CompositeSettings, DecisionCosts, Finding, HarnessInfo, RunHeader } from '../engine/trial.ts';
 import type { Position } from '../errors.ts';
 import type { Files, JsonObject, JsonSchema } from '../json.ts';
 import type { Message, Model } from '../models/types.ts';
+import type { Reference } from '../reference.ts';
 import type { Confinement } from '../sandbox/types.ts';
 import type { TextCheck } from '../scoring/text-checks.ts';
 import type { Tool } from '../tools/types.ts';
+import type { CompositeSettings, DecisionCosts, Finding, HarnessInfo, RunHeader } from '../trial.ts';
+import type { OnMissing, Scope } from '../values.ts';
 import type { Case } from './case.ts';
 import type { CaseList } from './cases/list.ts';
-import type { Reference } from './reference.ts';
 import type { Sampling } from './shape.ts';
-import type { OnMissing, Scope } from './values.ts';
 
 /** A part of the spec that is worked out for each trial. */
 export interface Value<T = unknown> {

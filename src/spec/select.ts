@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { suggest } from '../suggest.ts';
-import { counted, LIMITS } from './limits.ts';
+import { whole } from '../wording.ts';
+import { LIMITS } from './limits.ts';
 import type { Plan, Variant } from './plan.ts';
 import { trialCount } from './queries.ts';
 
@@ -41,7 +42,7 @@ export function select(plan: Plan, { only = [], cases: ids, tags, limit, repeat 
   const trials = trialCount({ variants, cases, repeat });
   if (trials > LIMITS.trials) {
     throw new UsageError({
-      message: `this run has ${counted(trials)} trials; the limit is ${counted(LIMITS.trials)}`,
+      message: `this run has ${whole(trials)} trials; the limit is ${whole(LIMITS.trials)}`,
       fix: 'Narrow it with --only, --limit or --repeat.',
     });
   }

@@ -2,9 +2,9 @@
 import Handlebars from 'handlebars';
 import { messageOf, ValueError } from '../errors.ts';
 import { asText, isRecord } from '../json.ts';
+import { EACH, type Reference } from '../reference.ts';
 import { suggest } from '../suggest.ts';
-import { EACH, type Reference } from './reference.ts';
-import { isTrue, type OnMissing, readPath, type Scope, toList } from './values.ts';
+import { isTrue, type OnMissing, readPath, type Scope, toList } from '../values.ts';
 
 export interface Template {
   references: Reference[];

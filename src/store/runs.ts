@@ -1,6 +1,6 @@
-import type { RunFooter, RunHeader, Trace, Trial } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
+import type { RunFooter, RunHeader, Trace, Trial } from '../trial.ts';
 import type { Chunks } from './chunks.ts';
 import { type Database, parseStored } from './database.ts';
 import { type StoredTrace, withPointers, withTexts } from './pointers.ts';

@@ -1,7 +1,7 @@
 import { type Bytes, digestOfBytes, partsOf } from '../bytes.ts';
-import type { RunHeader } from '../engine/trial.ts';
 import { digest } from '../hash.ts';
 import type { SpecSnapshot } from '../spec/plan.ts';
+import type { RunHeader } from '../trial.ts';
 import { Chunks } from './chunks.ts';
 import { Database, parseStored } from './database.ts';
 import { Records } from './records.ts';

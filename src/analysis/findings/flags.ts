@@ -1,7 +1,7 @@
-import type { Finding, Flag } from '../../engine/trial.ts';
+import type { Finding, Flag } from '../../trial.ts';
+import { listed, whole } from '../../wording.ts';
 import { countTrials, type Tally } from '../contestant.ts';
 import { sumOf } from '../groups.ts';
-import { listed, whole } from '../wording.ts';
 import type { Evidence } from './evidence.ts';
 
 const READ_ONE = '`harnessbench show` prints a trial’s prompts and replies.';

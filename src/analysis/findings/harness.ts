@@ -1,8 +1,8 @@
 // Parts of a harness that did not do what they were put there for.
-import type { Finding, TrialOutcome } from '../../engine/trial.ts';
+import type { Finding, TrialOutcome } from '../../trial.ts';
+import { listed, score, whole } from '../../wording.ts';
 import { type Contestant, countTrials, passes } from '../contestant.ts';
 import { groupBy, sumOf } from '../groups.ts';
-import { listed, score, whole } from '../wording.ts';
 import { type Evidence, idsOf } from './evidence.ts';
 
 /** No verifier is perfect: a few wrong passes in many say nothing. */

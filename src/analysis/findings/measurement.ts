@@ -1,9 +1,9 @@
 // Ways in which the run itself is a poor measurement.
-import type { Finding } from '../../engine/trial.ts';
+import type { Finding } from '../../trial.ts';
+import { duration, listed, weighting } from '../../wording.ts';
 import { meanComposite, SPENDS, type Weights } from '../composite.ts';
 import type { Contestant } from '../contestant.ts';
 import { sumOf } from '../groups.ts';
-import { duration, listed, weighting } from '../wording.ts';
 import { type Evidence, idsOf } from './evidence.ts';
 
 const NEARBY_WEIGHT = 0.1;

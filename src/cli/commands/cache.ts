@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { counted, dollars, whole } from '../../analysis/wording.ts';
 import { UsageError } from '../../errors.ts';
 import { prettyJson } from '../../json.ts';
 import { nameField } from '../../report/cells.ts';
@@ -9,6 +8,7 @@ import { exportLines, importFile } from '../../store/export-file.ts';
 import { type RunsFolder, usingRuns } from '../../store/folder.ts';
 import type { Store } from '../../store/store.ts';
 import { type PruneOptions, prune, type StoreStats, statsOf } from '../../store/upkeep.ts';
+import { counted, dollars, whole } from '../../wording.ts';
 import { EXIT, type Io, print, save, styleOf, tell } from '../io.ts';
 import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import type { Trace, Trial } from '../../engine/trial.ts';
 import { messageOf, UsageError } from '../../errors.ts';
 import { type Files, prettyJson } from '../../json.ts';
 import { renderTrace } from '../../report/trace.ts';
@@ -9,6 +8,7 @@ import { overlay } from '../../sandbox/files.ts';
 import { type RunsFolder, usingRuns } from '../../store/folder.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { suggest } from '../../suggest.ts';
+import type { Trace, Trial } from '../../trial.ts';
 import { type Io, print, styleOf, tell } from '../io.ts';
 import { examples, type StoreFlags, wholeNumber, withRunsDir } from '../options.ts';
 

@@ -2,9 +2,9 @@
 import type { SummaryOptions } from '../../analysis/summarise.ts';
 import type { HarnessSummary, Summary } from '../../analysis/summary.ts';
 import type { TrialTableJson } from '../../analysis/table.ts';
-import type { RunFooter, RunHeader, Trace, Trial } from '../../engine/trial.ts';
 import type { EffectKind } from '../../gateway/types.ts';
 import type { Usage } from '../../models/types.ts';
+import type { RunFooter, RunHeader, Trace, Trial } from '../../trial.ts';
 
 export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
 

@@ -1,8 +1,9 @@
 import { type Problem, UsageError } from '../../errors.ts';
+import { folded } from '../../folded.ts';
 import { suggest } from '../../suggest.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import type { DatasetSpec } from '../shape.ts';
-import { folded, type Row, tooLarge } from './row.ts';
+import { type Row, tooLarge } from './row.ts';
 
 export type DatasetOptions = Omit<DatasetSpec, 'from'>;
 

@@ -31,11 +31,6 @@ export function* listPages(list: unknown[], at: (index: number) => Position): Ge
   }
 }
 
-/** A column's name without what differs between two people's spelling of it. */
-export function folded(name: string): string {
-  return name.trim().normalize().toLowerCase();
-}
-
 /** Hands on one item of a list of cases. */
 export function sendRecord(sink: RowSink, record: unknown, at: () => Position): void {
   if (isRecord(record)) {

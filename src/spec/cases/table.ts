@@ -1,10 +1,10 @@
 import Papa from 'papaparse';
 import type { Bytes } from '../../bytes.ts';
 import { type Position, UsageError } from '../../errors.ts';
+import { isBlank, layoutOf } from '../../table-layout.ts';
 import { piecesOf } from '../../text.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import { countLines, headOf, type Page, type RowSink, tooLarge } from './row.ts';
-import { isBlank, layoutOf } from './table-layout.ts';
 
 type RowReader = (cells: string[], at: () => Position, sink: RowSink) => void;
 

@@ -1,10 +1,11 @@
 import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Position, UsageError } from '../../errors.ts';
+import { folded } from '../../folded.ts';
 import { decodeText } from '../../text.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import { listAt } from './path.ts';
-import { folded, listPages, type Page, tooLarge } from './row.ts';
+import { listPages, type Page, tooLarge } from './row.ts';
 
 export function yamlPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
   if (bytes.length > DATASET_LIMITS.yamlBytes) {

@@ -1,8 +1,8 @@
 import { ValueError } from '../../errors.ts';
+import { folded } from '../../folded.ts';
 import type { JsonObject } from '../../json.ts';
+import type { Reference } from '../../reference.ts';
 import type { Case } from '../case.ts';
-import { folded } from '../cases/row.ts';
-import type { Reference } from '../reference.ts';
 import { widen } from './outline.ts';
 
 /** What the dataset's cases hold, learnt as they are read. */

@@ -1,13 +1,13 @@
 import type { Model } from '../../models/types.ts';
+import type { Reference } from '../../reference.ts';
 import type { Confinement } from '../../sandbox/types.ts';
 import type { Tool } from '../../tools/types.ts';
+import type { Scope } from '../../values.ts';
 import type { Expression } from '../expression.ts';
-import type { Reference } from '../reference.ts';
 import type { SpecFile } from '../shape.ts';
 import type { SpecFiles } from '../source/files.ts';
 import type { Problems } from '../source/problems.ts';
 import type { Site } from '../source/site.ts';
-import type { Scope } from '../values.ts';
 import type { Columns } from './columns.ts';
 
 /** What the compiling of one spec shares. */

@@ -1,5 +1,5 @@
 // A graph as reports draw it.
-import type { GraphNode } from '../../engine/trial.ts';
+import type { GraphNode } from '../../trial.ts';
 import type { Graph, Step } from '../plan.ts';
 
 function detailOf(step: Step): string | undefined {

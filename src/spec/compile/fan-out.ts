@@ -1,21 +1,21 @@
 import { ValueError } from '../../errors.ts';
 import { isRecord } from '../../json.ts';
-import { counted, LIMITS } from '../limits.ts';
+import { toList, toNumber } from '../../values.ts';
+import { whole } from '../../wording.ts';
+import { LIMITS } from '../limits.ts';
 import type { CommonStep } from '../plan.ts';
 import type { StepSpec } from '../shape.ts';
 import type { Site } from '../source/site.ts';
-import { toList, toNumber } from '../values.ts';
 import type { Context } from './context.ts';
 import { follow } from './outline.ts';
 import { fansOut, outlineOfStep } from './results.ts';
 import { expression, numberIn, optional, template } from './value.ts';
-
 import { privately, within } from './visibility.ts';
 
 function toItems(value: unknown): unknown[] {
   const items = toList(value);
   if (items.length > LIMITS.fanOut)
-    throw new ValueError(`${counted(items.length)} items are more than the limit of ${counted(LIMITS.fanOut)}`);
+    throw new ValueError(`${whole(items.length)} items are more than the limit of ${whole(LIMITS.fanOut)}`);
   return items;
 }
 

@@ -1,12 +1,12 @@
 import { ValueError } from '../../errors.ts';
 import { asText, isRecord } from '../../json.ts';
+import type { Reference } from '../../reference.ts';
 import { suggest } from '../../suggest.ts';
+import { isTrue, type Scope, toNumber } from '../../values.ts';
 import { LIMITS } from '../limits.ts';
 import type { Graph, GroupStep, Step, UseStep } from '../plan.ts';
-import type { Reference } from '../reference.ts';
 import type { HarnessSpec, StepSpec } from '../shape.ts';
 import type { Site } from '../source/site.ts';
-import { isTrue, type Scope, toNumber } from '../values.ts';
 import { filesAt } from './command.ts';
 import type { Context } from './context.ts';
 import { compileFanOut } from './fan-out.ts';

@@ -1,4 +1,4 @@
-import type { Finding, HarnessInfo } from '../../engine/trial.ts';
+import type { Finding, HarnessInfo } from '../../trial.ts';
 import type { Variant } from '../plan.ts';
 import type { SpecFile } from '../shape.ts';
 

@@ -3,10 +3,10 @@ import { asText } from '../../json.ts';
 import { resolveModel } from '../../models/resolve.ts';
 import type { Model } from '../../models/types.ts';
 import { suggest } from '../../suggest.ts';
+import { quoted } from '../../values.ts';
 import type { ModelChoice, Value } from '../plan.ts';
 import type { Sampling, StepSpec } from '../shape.ts';
 import { Site } from '../source/site.ts';
-import { quoted } from '../values.ts';
 import type { Context } from './context.ts';
 import { asIs, BROKEN, fixed, numberIn, template } from './value.ts';
 

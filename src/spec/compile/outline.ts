@@ -2,8 +2,8 @@
 // A map has exactly its keys; an item of a list has the keys of any of its items; null may be anything.
 import { ValueError } from '../../errors.ts';
 import { isRecord } from '../../json.ts';
+import { EACH, type Reference } from '../../reference.ts';
 import { suggest } from '../../suggest.ts';
-import { EACH, type Reference } from '../reference.ts';
 
 const ROOT_FIXES: Record<string, string> = {
   gold: 'Only scoring sees the gold answer, so that no harness can copy it.',

@@ -1,7 +1,9 @@
 // What each kind of step gives: as an outline for checking references, and as the result of a skipped step.
-import type { StepKind } from '../../engine/trial.ts';
+
 import { isRecord } from '../../json.ts';
-import { counted, LIMITS } from '../limits.ts';
+import type { StepKind } from '../../trial.ts';
+import { whole } from '../../wording.ts';
+import { LIMITS } from '../limits.ts';
 import type { Graph, StepResult } from '../plan.ts';
 import type { SpecFile, StepSpec } from '../shape.ts';
 import type { Problems } from '../source/problems.ts';
@@ -88,7 +90,7 @@ export function countSteps(outline: unknown): number {
 
 export function limitSteps(count: number, harnesses: Site, problems: Problems): void {
   if (count <= LIMITS.stepsInSpec) return;
-  const message = `with its variants and each \`use\` written out, the spec has over ${counted(LIMITS.stepsInSpec)} steps`;
+  const message = `with its variants and each \`use\` written out, the spec has over ${whole(LIMITS.stepsInSpec)} steps`;
   problems.add(harnesses.keyPosition(), message, 'Split it into several specs.');
   problems.throwIfAny();
 }

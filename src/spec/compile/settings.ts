@@ -1,6 +1,6 @@
 // The parts of a spec that shape the report.
 import { parseDuration } from '../../duration.ts';
-import type { CompositeSettings } from '../../engine/trial.ts';
+import type { CompositeSettings } from '../../trial.ts';
 import type { Plan, Rubric, Variant } from '../plan.ts';
 import { stepsOf } from '../queries.ts';
 import { type Compilation, rootContext } from './context.ts';

@@ -1,15 +1,16 @@
 // The steps that do work themselves. Those that hold other steps are in graph.ts.
-import type { StepKind } from '../../engine/trial.ts';
+
 import { UsageError, ValueError } from '../../errors.ts';
 import { asText, isRecord } from '../../json.ts';
 import type { Message } from '../../models/types.ts';
 import { suggest } from '../../suggest.ts';
+import type { StepKind } from '../../trial.ts';
+import { isTrue, quoted, toList } from '../../values.ts';
 import { LIMITS } from '../limits.ts';
 import type { AskStep, ComputeStep, PromptStep, RunStep, VerifyStep } from '../plan.ts';
 import { isJudged } from '../queries.ts';
 import type { StepSpec } from '../shape.ts';
 import { Site } from '../source/site.ts';
-import { isTrue, quoted, toList } from '../values.ts';
 import { CONFINEMENT_KEYS, compileCommand, filesAt } from './command.ts';
 import type { Context } from './context.ts';
 import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';

@@ -2,11 +2,12 @@
 import { basename, extname } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import { suggest } from '../../suggest.ts';
-import { counted, LIMITS } from '../limits.ts';
+import type { Scope } from '../../values.ts';
+import { whole } from '../../wording.ts';
+import { LIMITS } from '../limits.ts';
 import type { HarnessSpec, SpecFile } from '../shape.ts';
 import type { Problems } from '../source/problems.ts';
 import type { Site } from '../source/site.ts';
-import type { Scope } from '../values.ts';
 import { ablationsOf } from './ablations.ts';
 
 export interface Choice {
@@ -111,7 +112,7 @@ export function expandSweep(spec: Site<SpecFile>, problems: Problems): Choice[] 
     const at = (harnesses.find(({ site }) => site.value.matrix)?.site.at('matrix') ?? spec.at('matrix')).keyPosition();
     throw new UsageError({
       at,
-      message: `this sweep has ${counted(total)} variants; the limit is ${counted(LIMITS.variants)}`,
+      message: `this sweep has ${whole(total)} variants; the limit is ${whole(LIMITS.variants)}`,
       fix: 'Use fewer levels, or sweep one axis at a time.',
     });
   }
@@ -126,7 +127,7 @@ export function expandSweep(spec: Site<SpecFile>, problems: Problems): Choice[] 
       const parts = picks.map(([axis, label]) => `${axis}=${label}`);
       const values = Object.fromEntries(picks.map(([axis, , value]) => [axis, value]));
       const specValues = Object.fromEntries(specAxes.map(([axis]) => [axis, values[axis]]));
-      const whole = {
+      const intact = {
         id: idOf(name, parts),
         name,
         site,
@@ -135,11 +136,11 @@ export function expandSweep(spec: Site<SpecFile>, problems: Problems): Choice[] 
         specValues,
       };
       return [
-        whole,
+        intact,
         ...ablations.map(([label, pieces]) => ({
-          ...whole,
+          ...intact,
           id: idOf(name, [...parts, `-${label}`]),
-          ablation: { label, of: whole.id, pieces },
+          ablation: { label, of: intact.id, pieces },
         })),
       ];
     });

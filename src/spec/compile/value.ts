@@ -2,13 +2,13 @@ import { ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { asText, isRecord, type JsonSchema } from '../../json.ts';
 import { validatorFor } from '../../json-schema.ts';
+import type { Reference } from '../../reference.ts';
+import { isNumeric, quoted } from '../../values.ts';
+import { whole } from '../../wording.ts';
 import { compileExpression, type Expression } from '../expression.ts';
-import { counted } from '../limits.ts';
 import type { Value } from '../plan.ts';
-import type { Reference } from '../reference.ts';
 import { Site } from '../source/site.ts';
 import { compileTemplate } from '../template.ts';
-import { isNumeric, quoted } from '../values.ts';
 import type { Context } from './context.ts';
 import { follow } from './outline.ts';
 
@@ -53,7 +53,7 @@ function checkReference(reference: Reference, context: Context): void {
   const lacking = root === 'case' && !reference.guarded && !conditional ? columns?.lacking(String(name)) : 0;
   if (lacking)
     throw new ValueError(
-      `${counted(lacking)} of the cases lack \`${String(name)}\``,
+      `${whole(lacking)} of the cases lack \`${String(name)}\``,
       `Fill it in, or put this inside {{#if case.${String(name)}}}.`,
     );
 }
@@ -145,12 +145,12 @@ export function optional<T>(
 
 export const asIs = (value: unknown): unknown => value;
 
-export function numberIn(least: number, most: number, whole = false): Convert<number> {
+export function numberIn(least: number, most: number, isWhole = false): Convert<number> {
   return (value) => {
     const amount = isNumeric(value) ? Number(value) : Number.NaN;
-    if (amount >= least && amount <= most && (!whole || Number.isInteger(amount))) return amount;
-    const range = most === Infinity ? `of ${least} or more` : `from ${least} to ${counted(most)}`;
-    throw new ValueError(`${quoted(value)} is not a ${whole ? 'whole ' : ''}number ${range}`);
+    if (amount >= least && amount <= most && (!isWhole || Number.isInteger(amount))) return amount;
+    const range = most === Infinity ? `of ${least} or more` : `from ${least} to ${whole(most)}`;
+    throw new ValueError(`${quoted(value)} is not a ${isWhole ? 'whole ' : ''}number ${range}`);
   };
 }
 

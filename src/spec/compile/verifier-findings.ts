@@ -1,6 +1,7 @@
 // The ways in which a harness's own verifier can teach to the test.
-import type { Finding } from '../../engine/trial.ts';
+
 import { sameModel } from '../../models/resolve.ts';
+import type { Finding } from '../../trial.ts';
 import type { Rubric, Scoring, Variant, VerifyStep } from '../plan.ts';
 import { stepsOf } from '../queries.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { decodeText } from '../../text.ts';
+import { isNumeric } from '../../values.ts';
 import type { Environment } from '../surroundings.ts';
-import { isNumeric } from '../values.ts';
 import type { Problems } from './problems.ts';
 import { copyOf, originOf, place, type Site } from './site.ts';
 

@@ -14,8 +14,9 @@ import {
 import { UsageError, ValueError } from '../../errors.ts';
 import { isRecord } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
+import { whole } from '../../wording.ts';
 import { yamlHint } from '../cases/yaml.ts';
-import { counted, LIMITS } from '../limits.ts';
+import { LIMITS } from '../limits.ts';
 import type { SpecFiles } from './files.ts';
 import type { Problems } from './problems.ts';
 import { type Origin, originOf, place, positionIn, Site, type SourceFile } from './site.ts';
@@ -244,7 +245,7 @@ export class Reader {
       });
     };
     if (depth > LIMITS.depth) refuse(`this is nested more than ${LIMITS.depth} levels deep`);
-    if (values > LIMITS.values) refuse(`this expands to more than ${counted(LIMITS.values)} values`);
+    if (values > LIMITS.values) refuse(`this expands to more than ${whole(LIMITS.values)} values`);
     if (characters > LIMITS.characters) refuse(`this expands to more than ${LIMITS.characters / 2 ** 20} MB of text`);
   }
 }

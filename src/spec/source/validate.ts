@@ -2,7 +2,7 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import { DURATION, DURATION_FIX } from '../../duration.ts';
 import { isRecord } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
-import { quoted } from '../values.ts';
+import { quoted } from '../../values.ts';
 import type { Problems } from './problems.ts';
 import type { Site } from './site.ts';
 

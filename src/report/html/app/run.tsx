@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { whole } from '../../../analysis/wording.ts';
+import { whole } from '../../../wording.ts';
 import type { RunData } from '../data.ts';
 import { HarnessPage } from './harness/page.tsx';
 import { Overview } from './overview/page.tsx';

@@ -1,6 +1,6 @@
 import { dot, line, type PlotOptions, ruleX } from '@observablehq/plot';
 import type { JSX } from 'preact';
-import { counted, score } from '../../../../analysis/wording.ts';
+import { counted, score } from '../../../../wording.ts';
 import type { HistoryPoint, RunData } from '../../data.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Badge, Section, Table } from '../parts/controls.tsx';

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { percent, whole } from '../../../../analysis/wording.ts';
+import { percent, whole } from '../../../../wording.ts';
 import { Badges, Shortfall } from '../overview/leaderboard.tsx';
 import { FigureTiles, Findings } from '../overview/verdict.tsx';
 import { Section, Tile } from '../parts/controls.tsx';

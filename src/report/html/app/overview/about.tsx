@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { listed, whole } from '../../../../analysis/wording.ts';
+import { listed, whole } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
 import { compositeNote } from '../../../leaderboard.ts';
 import { provenance } from '../../../sections.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Rate, Summary } from '../../../../analysis/summary.ts';
-import { amount, finePercent, whole } from '../../../../analysis/wording.ts';
+import { amount, finePercent, whole } from '../../../../wording.ts';
 import { Section, Table } from '../parts/controls.tsx';
 import { between, Range, UNKNOWN, written } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';

@@ -1,7 +1,7 @@
 import { barX, gridX, type PlotOptions, text, tickX } from '@observablehq/plot';
 import type { JSX } from 'preact';
 import type { Summary, Sweep } from '../../../../analysis/summary.ts';
-import { score, signed } from '../../../../analysis/wording.ts';
+import { score, signed } from '../../../../wording.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Section } from '../parts/controls.tsx';
 import { scoreTicks, written } from '../parts/figures.tsx';

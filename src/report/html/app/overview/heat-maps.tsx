@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { counted, percent, score } from '../../../../analysis/wording.ts';
+import { counted, percent, score } from '../../../../wording.ts';
 import { Section } from '../parts/controls.tsx';
 import { UNKNOWN } from '../parts/figures.tsx';
 import { trialsLink } from '../route.ts';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { runSize } from '../../../../analysis/wording.ts';
+import { runSize } from '../../../../wording.ts';
 import { when } from '../parts/figures.tsx';
 import type { PageProps } from '../run.tsx';
 import { About, Errors } from './about.tsx';

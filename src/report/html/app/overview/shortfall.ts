@@ -1,5 +1,5 @@
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { amount, percent, score, whole } from '../../../../analysis/wording.ts';
+import { amount, percent, score, whole } from '../../../../wording.ts';
 import type { Route } from '../route.ts';
 
 export interface Reason {

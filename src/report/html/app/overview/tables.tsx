@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { amount, percent, score, whole } from '../../../../analysis/wording.ts';
+import { amount, percent, score, whole } from '../../../../wording.ts';
 import { Badge, Prose, Section, Table, type Tone } from '../parts/controls.tsx';
 import { between, UNKNOWN, written } from '../parts/figures.tsx';
 import { type Route, trialsLink } from '../route.ts';

@@ -1,7 +1,7 @@
 import { dot, line, type PlotOptions, ruleX, text } from '@observablehq/plot';
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { score } from '../../../../analysis/wording.ts';
+import { score } from '../../../../wording.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Section, Switch } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, type Spending, scoreTicks, spanOf } from '../parts/figures.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { counted, dollars, score, whole } from '../../../../analysis/wording.ts';
+import { counted, dollars, score, whole } from '../../../../wording.ts';
 import { Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean, SPENDING } from '../parts/figures.tsx';
 import { harnessLink, href, trialsLink } from '../route.ts';

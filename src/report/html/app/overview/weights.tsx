@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { sumOf } from '../../../../analysis/groups.ts';
 import { summarise } from '../../../../analysis/summarise.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { percent } from '../../../../analysis/wording.ts';
+import { percent } from '../../../../wording.ts';
 import type { RunData } from '../../data.ts';
 import { Prose } from '../parts/controls.tsx';
 import { useLoad } from '../parts/load.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Difference, Estimate } from '../../../../analysis/summary.ts';
-import { dollars, duration, score, signed, whole } from '../../../../analysis/wording.ts';
+import { dollars, duration, score, signed, whole } from '../../../../wording.ts';
 import { VERDICTS } from '../../../cells.ts';
 
 export type Write = (value: number) => string;

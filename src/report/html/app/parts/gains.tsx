@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Comparison } from '../../../../analysis/summary.ts';
-import { duration, score, signed, whole } from '../../../../analysis/wording.ts';
+import { duration, score, signed, whole } from '../../../../wording.ts';
 import { Table } from './controls.tsx';
 import { between, Delta, Range, spanOf } from './figures.tsx';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HarnessChange, RunComparison } from '../../../../analysis/compare-runs.ts';
-import { counted, listed, score } from '../../../../analysis/wording.ts';
+import { counted, listed, score } from '../../../../wording.ts';
 import { Findings } from '../overview/verdict.tsx';
 import { Section, Table } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';

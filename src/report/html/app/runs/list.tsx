@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted, dollars, score, whole } from '../../../../analysis/wording.ts';
+import { counted, dollars, score, whole } from '../../../../wording.ts';
 import { mentions, type RunRow } from '../../data.ts';
 import { Badge, Prose, Search, Select, Table } from '../parts/controls.tsx';
 import { when, written } from '../parts/figures.tsx';

@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted, dollars, duration, percent, whole } from '../../../../analysis/wording.ts';
-import type { CriterionScore } from '../../../../engine/trial.ts';
 import type { Files } from '../../../../json.ts';
+import type { CriterionScore } from '../../../../trial.ts';
+import { counted, dollars, duration, percent, whole } from '../../../../wording.ts';
 import type { CallView, Passage } from '../../data.ts';
 import { Badge, Table } from '../parts/controls.tsx';
 

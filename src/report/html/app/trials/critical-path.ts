@@ -1,4 +1,4 @@
-import type { GraphNode, StepTrace } from '../../../../engine/trial.ts';
+import type { GraphNode, StepTrace } from '../../../../trial.ts';
 import { shortName } from './graph-layout.ts';
 
 function waitsFor(siblings: GraphNode[], later: string, earlier: string, seen = new Set<string>()): boolean {

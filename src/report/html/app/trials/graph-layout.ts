@@ -1,5 +1,5 @@
 import { Graph, layout, type Point } from '@dagrejs/dagre';
-import type { GraphNode } from '../../../../engine/trial.ts';
+import type { GraphNode } from '../../../../trial.ts';
 import { captionOf } from '../../../caption.ts';
 
 export interface Box {

@@ -1,7 +1,7 @@
 import type { Point } from '@dagrejs/dagre';
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { GraphNode } from '../../../../engine/trial.ts';
+import type { GraphNode } from '../../../../trial.ts';
 import { type Drawing, draw, HEAD, PADDING, shortName } from './graph-layout.ts';
 
 const BEND = 40;

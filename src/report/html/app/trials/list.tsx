@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Result, TrialTable } from '../../../../analysis/table.ts';
-import { counted, listed, score, signed, whole } from '../../../../analysis/wording.ts';
+import { counted, listed, score, signed, whole } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { Badge, Table } from '../parts/controls.tsx';

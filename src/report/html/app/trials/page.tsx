@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { score, whole } from '../../../../analysis/wording.ts';
+import { score, whole } from '../../../../wording.ts';
 import type { RunData, TrialDetail } from '../../data.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { asOptions, Section, Select, Tile } from '../parts/controls.tsx';

@@ -1,7 +1,7 @@
 import { passes } from '../../../../analysis/contestant.ts';
 import { erred, riskOf } from '../../../../analysis/outcomes.ts';
 import type { Columns, Result, TrialTable } from '../../../../analysis/table.ts';
-import type { HarnessInfo } from '../../../../engine/trial.ts';
+import type { HarnessInfo } from '../../../../trial.ts';
 import { mentions, type TrialAddress, trialNumber } from '../../data.ts';
 import type { Route } from '../route.ts';
 

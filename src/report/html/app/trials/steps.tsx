@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { groupBy, sumOf } from '../../../../analysis/groups.ts';
-import { duration, score, whole } from '../../../../analysis/wording.ts';
-import type { GraphNode, StepTrace } from '../../../../engine/trial.ts';
+import type { GraphNode, StepTrace } from '../../../../trial.ts';
+import { duration, score, whole } from '../../../../wording.ts';
 import type { CallView, TrialDetail } from '../../data.ts';
 import { asOptions, Badge, Section, Select } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { folded } from './row.ts';
+import { folded } from './folded.ts';
 
 export interface TableLayout {
   delimiter: string;

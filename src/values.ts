@@ -1,6 +1,6 @@
 // How templates and expressions treat values. A CSV cell is text, so text that spells a number counts as that number.
-import { ValueError } from '../errors.ts';
-import { asText, isRecord } from '../json.ts';
+import { ValueError } from './errors.ts';
+import { asText, isRecord } from './json.ts';
 
 /** The names that a template or expression sees. */
 export type Scope = Record<string, unknown>;

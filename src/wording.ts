@@ -1,5 +1,5 @@
 // How figures are written, the same in the verdict, the findings and every report.
-import { formatDuration } from '../duration.ts';
+import { formatDuration } from './duration.ts';
 
 const MOST_NAMED = 4;
 

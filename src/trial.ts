@@ -1,5 +1,5 @@
 // What a run leaves behind. The store keeps these as JSON, so a change to them needs a migration.
-import type { Files } from '../json.ts';
+import type { Files } from './json.ts';
 
 export type StepKind = 'prompt' | 'verify' | 'run' | 'ask' | 'compute' | 'use' | 'steps';
 export type Verdict = 'pass' | 'fail' | 'unclear';
