@@ -1,7 +1,13 @@
 import type { CriterionScore, Verdict } from '../trial.ts';
 
-/** Sums of weights drift in the last digit; without this, 40 of 50 could miss a threshold of 0.8. */
-const rounded = (score: number): number => Math.round(score * 1e9) / 1e9;
+/**
+ * Sums of weights drift in the last digit; without this, 40 of 50 could miss a threshold of 0.8. A score such as a
+ * third keeps all its digits, since rounding errors would add up and part harnesses that tie.
+ */
+function rounded(score: number): number {
+  const decimal = Math.round(score * 1e9) / 1e9;
+  return Math.abs(decimal - score) < 1e-12 ? decimal : score;
+}
 
 export function failsRequired({ required, score }: CriterionScore, threshold: number): boolean {
   return required === true && score !== null && (score === 0 || rounded(score) < threshold);

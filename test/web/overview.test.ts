@@ -165,3 +165,25 @@ test('a run in which every call failed shows the cause, and no figure', async ()
   await page.getByRole('link', { name: 'c0' }).first().click();
   await eventually(() => section(page, 'Figures').innerText()).toContain('error: offline');
 });
+
+test('harnesses that earn the same points on different cases tie, also where a point is a third', async () => {
+  const place = project(
+    bench({
+      repeat: 1,
+      composite: { quality: 100 },
+      cases: [
+        { bunched: 'a b', spread: 'a' },
+        { bunched: 'a b', spread: 'a' },
+        { bunched: 'x', spread: 'a' },
+        { bunched: '-', spread: 'a' },
+      ],
+      rubric: { criteria: Object.fromEntries(['a', 'b', 'c'].map((value) => [value, { type: 'contains', value }])) },
+      harnesses: { spread: says('{{case.spread}}'), bunched: says('tokens=300\n{{case.bunched}}') },
+    }),
+  );
+  const { harness, summary } = await place.run(['-o', 'report.html']);
+  expect([harness.spread.rank, harness.bunched.rank]).toEqual([1, 1]);
+  expect(summary.pareto.tokens).toEqual(['spread']);
+  const page = await open(fileUrl(place));
+  expect(await section(page, 'Verdict').innerText()).toContain('spread and bunched tie for first');
+});
