@@ -1,10 +1,12 @@
 // One trial in a terminal: its steps with their prompts, replies, tokens and times, and then its score.
+
 import { Chalk, type ChalkInstance } from 'chalk';
 import { formatDuration } from '../duration.ts';
 import type { Message } from '../models/types.ts';
 import type { Exchange } from '../store/records.ts';
 import type { CriterionScore, StepTrace, Trace, Trial } from '../trial.ts';
 import { printable } from './plain-text.ts';
+import { inReadingOrder } from './step-order.ts';
 
 export interface TraceSource {
   run: string;
@@ -127,7 +129,7 @@ export function renderTrace(source: TraceSource, options: { color: boolean; full
   if (trial.outcome.message) writer.block('error', trial.outcome.message);
   if (trial.outcome.flags) writer.block(`flags: ${trial.outcome.flags.join(', ')}`, (trace.notes ?? []).join('\n'));
 
-  for (const step of trace.steps) writer.step(step);
+  for (const step of inReadingOrder(trace.steps)) writer.step(step);
   writer.heading('Output');
   writer.block('text', trace.output);
   if (trace.files) writer.block('files', Object.keys(trace.files).join('\n'));

@@ -79,6 +79,24 @@ test('the critical path follows what a step waited for, and rounds can be set si
   expect(await section(page, 'Rounds and samples').locator('del, ins').allInnerTexts()).toEqual(['1', '2']);
 });
 
+test('the waterfall and `show` list steps in the order in which they ran', async () => {
+  const steps = {
+    mend: {
+      loop: { max: 2 },
+      steps: { draft: { prompt: 'ms=200\ntake {{round}}' }, check: { compute: 'size(steps.draft.text)' } },
+    },
+    final: { samples: 2, prompt: '{{steps.mend.text}}\nthe fact' },
+  };
+  const { page, place } = await report(
+    bench({ repeat: 1, harnesses: { looped: { steps } } }),
+    'view=trial&harness=looped&place=1&repeat=1',
+  );
+  const order = 'mend mend#1.draft mend#1.check mend#2.draft mend#2.check final final[0] final[1]'.split(' ');
+  const paths = page.locator('.waterfall .path');
+  await eventually(async () => (await paths.allInnerTexts()).map((text) => text.trim())).toEqual(order);
+  expect((await place.cli(['show'])).stdout.match(/^(mend|final)\S*/gm)).toEqual(order);
+});
+
 test('markup in a reply, a reason, a case or a name stays text', async () => {
   const markup = '</script></title></noscript><img src=x onerror="window.ran=1"><!--<script>& $& \u2028';
   const judge = await chatServer((request) => ({

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { groupBy, sumOf } from '../../../../analysis/groups.ts';
 import type { GraphNode, StepTrace } from '../../../../trial.ts';
 import { duration, score, whole } from '../../../../wording.ts';
+import { inReadingOrder } from '../../../step-order.ts';
 import type { CallView, TrialDetail } from '../../data.ts';
 import { asOptions, Badge, Section, Select } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';
@@ -10,9 +11,6 @@ import { Call, callsWith, FileTexts, Fold, Grades } from './calls.tsx';
 import { criticalPath } from './critical-path.ts';
 import { Diff } from './diff.tsx';
 import { HarnessGraph } from './graph.tsx';
-
-const byStart = (a: StepTrace, b: StepTrace): number =>
-  a.startMs - b.startMs || b.endMs - a.endMs || a.path.localeCompare(b.path, 'en', { numeric: true });
 
 interface StepProps {
   step: StepTrace;
@@ -79,7 +77,7 @@ export function Steps({ detail: { trace, calls }, graph }: { detail: TrialDetail
     >
       <HarnessGraph nodes={graph} mark={mark} />
       <div class="waterfall">
-        {trace.steps.toSorted(byStart).map((step) => (
+        {inReadingOrder(trace.steps).map((step) => (
           <Step
             key={step.path}
             step={step}
@@ -96,9 +94,9 @@ export function Steps({ detail: { trace, calls }, graph }: { detail: TrialDetail
 
 /** Two rounds, or two samples, of one step side by side. */
 export function Rounds({ steps, route }: { steps: StepTrace[]; route: Route }): JSX.Element | null {
-  const drafts = steps
-    .toSorted(byStart)
-    .filter(({ kind, skipped, calls }) => kind === 'prompt' && !skipped && calls.length > 0);
+  const drafts = inReadingOrder(steps).filter(
+    ({ kind, skipped, calls }) => kind === 'prompt' && !skipped && calls.length > 0,
+  );
   const repeated = [...groupBy(drafts, ({ name }) => name).values()].filter((group) => group.length > 1);
   const choices = repeated.flat();
   const before = choices.find(({ path }) => path === route.before) ?? repeated[0]?.[0];
