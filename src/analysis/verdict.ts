@@ -61,7 +61,8 @@ function terms(harness: HarnessSummary, { harnesses, baseline, scale }: Facts): 
   const { delta, verdict } = lift.quality;
   const gap = `${score(Math.abs(delta), scale)} ${delta > 0 ? 'above' : 'below'}`;
   const doubt = delta && verdict === 'unclear' ? ' (not a clear gap)' : '';
-  return `${gives}: ${delta ? gap : 'level with'} the baseline ${baseline}${doubt}${ratio}.`;
+  const named = baseline === 'baseline' ? 'the baseline' : `the baseline ${baseline}`;
+  return `${gives}: ${delta ? gap : 'level with'} ${named}${doubt}${ratio}.`;
 }
 
 /** A few sentences for a reader who will read nothing else. */

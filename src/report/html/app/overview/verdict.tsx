@@ -49,7 +49,7 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
         </p>
       )}
       <p class="verdict">
-        <Prose text={summary.verdict} names={harnesses.map(({ id }) => id)} />
+        <Prose text={summary.verdict.replace(/--repeat \d+/, '`$&`')} names={harnesses.map(({ id }) => id)} />
       </p>
       {leader?.rank && (
         <dl class="tiles">
