@@ -36,6 +36,17 @@ export const specFor = (url: string, changes: object = {}): object => ({
   ...changes,
 });
 
+/** `command` runs spec.yaml, and prints its summary. */
+const ours = (command: Command): Tool => ({
+  caches: true,
+  files: (url) => ({ 'spec.yaml': specFor(url) }),
+  command: () => command,
+  passed(stdout, cases) {
+    const [{ trials, quality }] = JSON.parse(stdout).harnesses;
+    return trials.scored === cases && quality.mean === 1;
+  },
+});
+
 const promptfooDir = join(CACHE, `promptfoo-${PROMPTFOO}`);
 const inspectDir = join(CACHE, `inspect-${INSPECT}`);
 // promptfoo needs Node 22.22 or later. This is the package that `node` on npm installs, and it needs no install script.
@@ -50,15 +61,8 @@ export const TOOLS = {
     }),
     passed: (stdout, cases) => Number(stdout) === cases,
   },
-  harnessbench: {
-    caches: true,
-    files: (url) => ({ 'spec.yaml': specFor(url) }),
-    command: () => harnessbench(...RUN),
-    passed(stdout, cases) {
-      const [{ trials, quality }] = JSON.parse(stdout).harnesses;
-      return trials.scored === cases && quality.mean === 1;
-    },
-  },
+  harnessbench: ours(harnessbench(...RUN)),
+  library: ours({ argv: [process.execPath, join(import.meta.dirname, 'library.mjs'), `${CONCURRENCY}`] }),
   promptfoo: {
     install: {
       dir: promptfooDir,
