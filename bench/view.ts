@@ -47,7 +47,7 @@ for (let round = 0; round < ROUNDS; round++) {
   await timed('one trial', page, go('view=trial&harness=ask[style=3]&place=2000&repeat=2'), '.waterfall');
   await timed('list of trials, the first time', page, go('view=trials'), '.trials');
   await page.goto(url);
-  await timed('re-ranking', page, go('composite.quality=90'), '.lead .notice');
+  await timed('re-ranking', page, go('composite.quality=90'), '.lead [role=alert]');
   await timed('search of all outputs', page, go('view=trials&text=plum'), '.trials');
   viewer.kill();
   await timed('single file', page, () => page.goto(pathToFileURL(join(cwd, 'report.html')).href), '.chart svg');

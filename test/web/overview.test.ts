@@ -51,9 +51,14 @@ test('the file answers the four questions with the summary’s figures, and load
 
   const chart = section(page, 'What quality costs');
   await eventually(() => chart.locator('svg').getAttribute('aria-label')).toContain('front: plain, polite, thorough.');
-  await chart.getByRole('button', { name: 'Latency' }).click();
+  await chart.getByRole('tab', { name: 'Tokens' }).press('ArrowRight');
   await eventually(() => chart.locator('svg').getAttribute('aria-label')).toContain('front: thorough.');
   expect(page.requested).toHaveLength(1);
+
+  await page.reload();
+  await eventually(() => chart.getByRole('tab', { selected: true }).innerText()).toBe('Latency');
+  await page.getByRole('link', { name: 'Overview' }).click();
+  await eventually(() => chart.getByRole('tabpanel', { name: 'Tokens' }).locator('svg').isVisible()).toBe(true);
 });
 
 test('sliders rank as the command line does, from the keyboard, and survive a reload', async () => {

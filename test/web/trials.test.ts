@@ -131,7 +131,7 @@ test('a large run keeps every figure and the most telling texts, and says what i
   files['agent.mjs'] = `export default ({ messages }) => messages[0].content + ' and so on'.repeat(10_000)`;
   const { page, place } = await report(files, 'view=trials&sort=quality');
   expect(place.read('report.html').length).toBeLessThan(12_000_000);
-  await eventually(() => page.locator('.notice').innerText()).toMatch(
+  await eventually(() => page.getByRole('alert').innerText()).toMatch(
     /all 160 trials, but .* only 100: .*harnessbench view greetings-/,
   );
   await page.getByText('160 trials, page 1 of 4').waitFor();

@@ -1,5 +1,6 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { Button } from './parts/controls.tsx';
 import { href, type Route, trialsLink, useRoute } from './route.ts';
 import { RunPage } from './run.tsx';
 import { ComparePage } from './runs/compare.tsx';
@@ -21,7 +22,7 @@ function Top({ route: { run, view } }: { route: Route }): JSX.Element {
   return (
     <header class="top">
       <nav>
-        <span class="brand">harnessbench</span>
+        <b>harnessbench</b>
         {tabs.map(
           (tab) =>
             tab && (
@@ -30,9 +31,9 @@ function Top({ route: { run, view } }: { route: Route }): JSX.Element {
               </a>
             ),
         )}
-        <button type="button" class="button" aria-label="Switch between light and dark" onClick={switchTheme}>
+        <Button class="ghost" aria-label="Switch between light and dark" onClick={switchTheme}>
           ◐
-        </button>
+        </Button>
       </nav>
     </header>
   );

@@ -4,6 +4,7 @@ import { whole } from '../../../wording.ts';
 import type { RunData } from '../data.ts';
 import { HarnessPage } from './harness/page.tsx';
 import { Overview } from './overview/page.tsx';
+import { Notice } from './parts/controls.tsx';
 import { Await, useLoad } from './parts/load.tsx';
 import type { Route } from './route.ts';
 import { arrived, source } from './source.ts';
@@ -31,14 +32,16 @@ function Notices({ run }: { run: RunData }): JSX.Element {
   return (
     <>
       {simulated && (
-        <p class="notice warn">
+        <Notice tone="bad">
           <strong>Simulated run.</strong> The replies were made up, so these figures say nothing of any model.
-        </p>
+        </Notice>
       )}
       {run.live && (
-        <p class="notice" role="status">
-          <strong>Running:</strong> {whole(arrived(run))} of {whole(trials.planned)} trials
-          {trials.errors > 0 && `, ${whole(trials.errors)} failed`}. The figures will move until it ends.
+        <p class="card" role="status">
+          <span>
+            <strong>Running:</strong> {whole(arrived(run))} of {whole(trials.planned)} trials
+            {trials.errors > 0 && `, ${whole(trials.errors)} failed`}. The figures will move until it ends.
+          </span>
           <progress value={arrived(run)} max={trials.planned} />
         </p>
       )}

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { percent, whole } from '../../../../wording.ts';
+import { whole } from '../../../../wording.ts';
 import { Badges, Shortfall } from '../overview/leaderboard.tsx';
 import { FigureTiles, Findings } from '../overview/verdict.tsx';
-import { Section, Tile } from '../parts/controls.tsx';
+import { Notice, Section, Tile } from '../parts/controls.tsx';
 import { UNKNOWN } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
 import { trialsLink } from '../route.ts';
@@ -26,9 +26,7 @@ function Bars({ title, bars }: { title: string; bars: Bar[] }): JSX.Element | nu
         {bars.map(({ label, share, text, to }) => (
           <a key={label} href={to}>
             <span>{label}</span>
-            <span class="track">
-              <i style={{ width: percent(share, 1) }} />
-            </span>
+            <meter value={share} aria-hidden="true" />
             <span class="num">{text}</span>
           </a>
         ))}
@@ -41,19 +39,19 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
   const { summary, header } = run;
   const harness = summary.harnesses.find(({ id }) => id === route.harness);
   const info = header.harnesses.find(({ id }) => id === route.harness);
-  if (!harness || !info) return <p class="notice warn">This run has no such harness.</p>;
+  if (!harness || !info) return <Notice tone="bad">This run has no such harness.</Notice>;
   const { id, vs_baseline: lift, tokens } = harness;
   const trials = (filter = {}): string => trialsLink(header.id, { harness: id, ...filter });
   return (
     <>
-      <div class="row spread">
-        <div class="heading">
+      <div class="hstack justify-between">
+        <div class="stack">
           <h1 class="badges">
             {id} <Badges harness={harness} summary={summary} />
           </h1>
           {harness.description && <p class="unclear">{harness.description}</p>}
         </div>
-        <a class="button" href={trials()}>
+        <a class="button outline" href={trials()}>
           Its trials
         </a>
       </div>

@@ -5,7 +5,7 @@ import { unitsOf } from '../../../cells.ts';
 import { compositeNote } from '../../../leaderboard.ts';
 import { provenance } from '../../../sections.ts';
 import type { RunData } from '../../data.ts';
-import { Prose, Section, Table } from '../parts/controls.tsx';
+import { Notice, Prose, Section, Table } from '../parts/controls.tsx';
 import { trialsLink } from '../route.ts';
 import { arrived, source } from '../source.ts';
 
@@ -37,9 +37,9 @@ export function LeftOut({ run }: { run: RunData }): JSX.Element | null {
   if (kept === undefined || kept >= arrived(run)) return null;
   const text = `This file has the figures of all ${whole(arrived(run))} trials, but the prompts, replies and reasons of only ${whole(kept)}: those of the cases on which scores differ most. \`harnessbench view ${run.header.id}\` has the rest.`;
   return (
-    <p class="notice">
+    <Notice>
       <Prose text={text} />
-    </p>
+    </Notice>
   );
 }
 

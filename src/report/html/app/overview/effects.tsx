@@ -9,7 +9,7 @@ import { Gains } from '../parts/gains.tsx';
 import { type Route, trialsLink } from '../route.ts';
 import { HeatMap } from './heat-maps.tsx';
 
-const COLOURS = { better: 'var(--good)', worse: 'var(--bad)', unclear: 'var(--faint)' };
+const COLOURS = { better: 'var(--primary)', worse: 'var(--warning)', unclear: 'var(--faint-foreground)' };
 
 function stairsOf({ staircase, harnesses, scale }: Summary, width: number): PlotOptions {
   const qualityOf = (wanted: string): number => harnesses.find(({ id }) => id === wanted)?.quality?.mean ?? 0;
@@ -37,16 +37,16 @@ function stairsOf({ staircase, harnesses, scale }: Summary, width: number): Plot
     y: { domain: stairs.map(({ id }) => id), label: null, tickSize: 0, padding: 0.3 },
     marks: [
       gridX({ ticks: 5 }),
-      barX(stairs, { y: 'id', x1: 0, x2: 'to', fill: 'var(--faint)', fillOpacity: 0.15 }),
+      barX(stairs, { y: 'id', x1: 0, x2: 'to', fill: 'var(--faint-foreground)', fillOpacity: 0.15 }),
       barX(stairs, { y: 'id', x1: 'from', x2: 'to', fill: 'colour' }),
-      tickX(stairs, { y: 'id', x: 'to', stroke: 'var(--ink)', strokeWidth: 2 }),
+      tickX(stairs, { y: 'id', x: 'to', stroke: 'var(--foreground)', strokeWidth: 2 }),
       text(stairs, {
         y: 'id',
         x: ({ from, to }: Stair) => Math.max(from, to),
         text: ({ to }: Stair) => score(to, scale),
         dx: 6,
         textAnchor: 'start',
-        fill: 'var(--ink)',
+        fill: 'var(--foreground)',
       }),
     ],
   };

@@ -18,12 +18,12 @@ interface Props {
 /** Lost points are what the reader looks for, so the scale runs from strong orange through none to soft blue. */
 function shade(value: number): string {
   const [colour, strength] = value < 0.6 ? ['--heat-low', (0.6 - value) / 0.6] : ['--heat-high', (value - 0.6) / 0.4];
-  return `color-mix(in oklab, var(${colour}) ${Math.round(strength * 100)}%, var(--sunken))`;
+  return `color-mix(in oklab, var(${colour}) ${Math.round(strength * 100)}%, var(--muted))`;
 }
 
 export function HeatMap({ rows, columns, corner, cell }: Props): JSX.Element {
   return (
-    <div class="scroll">
+    <div class="table">
       <table class="heat">
         <thead>
           <tr>

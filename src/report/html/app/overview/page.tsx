@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { runSize } from '../../../../wording.ts';
+import { Notice } from '../parts/controls.tsx';
 import { when } from '../parts/figures.tsx';
 import type { PageProps } from '../run.tsx';
 import { About, Errors } from './about.tsx';
@@ -25,8 +26,8 @@ export function Overview({ run, route }: PageProps): JSX.Element {
   const { harnesses, cases, repeat } = summary;
   return (
     <>
-      <div class="heading">
-        <div class="row spread">
+      <div class="stack">
+        <div class="hstack justify-between">
           <h1>{summary.name}</h1>
           <p class="note">
             {runSize(harnesses.length, cases, repeat)} · {when(summary.started_at)}
@@ -36,7 +37,7 @@ export function Overview({ run, route }: PageProps): JSX.Element {
         {summary.description && <p class="unclear">{summary.description}</p>}
       </div>
       {(run.options?.composite || run.options?.criterionWeights) && (
-        <p class="notice">This report was written with other weights than the spec’s.</p>
+        <Notice>This report was written with other weights than the spec’s.</Notice>
       )}
       <Verdict summary={summary} reweighted={summary !== run.summary} />
       <Findings findings={summary.findings} />

@@ -3,8 +3,9 @@ import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { score } from '../../../../wording.ts';
 import { Chart } from '../parts/chart.tsx';
-import { Section, Switch } from '../parts/controls.tsx';
+import { Section } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, type Spending, scoreTicks, spanOf } from '../parts/figures.tsx';
+import { Tabs } from '../parts/tabs.tsx';
 import { amend, harnessLink } from '../route.ts';
 
 const AXIS_WIDTH = 44;
@@ -55,7 +56,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
       : [],
   );
   type Point = (typeof points)[number];
-  const colour = ({ front }: Point): string => (front ? 'var(--good)' : 'var(--faint)');
+  const colour = ({ front }: Point): string => (front ? 'var(--primary)' : 'var(--faint-foreground)');
   const [low, high] = spanOf(points.flatMap((point) => [point.low, point.y, point.high]));
   const [, most] = spanOf(points.map(({ x }) => x));
   return {
@@ -81,7 +82,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
           y: 'y',
           sort: 'x',
           curve: 'step-after',
-          stroke: 'var(--good)',
+          stroke: 'var(--primary)',
           strokeDasharray: '3 3',
           strokeWidth: 1,
         },
@@ -91,7 +92,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
         x: 'x',
         y: 'y',
         r: 5,
-        fill: ({ front }: Point) => (front ? 'var(--good)' : 'var(--card)'),
+        fill: ({ front }: Point) => (front ? 'var(--primary)' : 'var(--card)'),
         stroke: colour,
         href: ({ id }: Point) => harnessLink(run, id),
         title: ({ id, x, y }: Point) => `${id}\nQuality ${score(y, scale)}\n${label} ${write(x)}`,
@@ -101,7 +102,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
         x: 'x',
         y: 'y',
         text: 'id',
-        fill: 'var(--ink)',
+        fill: 'var(--foreground)',
         stroke: 'var(--card)',
         pointerEvents: 'none',
       }),
@@ -117,20 +118,19 @@ export function TradeOff({ summary, axis: wanted }: { summary: Summary; axis?: s
     <Section
       title="What quality costs"
       note="Filled dots are the Pareto front: no other harness’s mean is as good for less."
-      action={
-        <Switch
-          label="Against"
-          value={axis}
-          options={axes.map((key) => [key, SPENDING[key].label])}
-          onChange={(axis) => amend({ axis })}
-        />
-      }
     >
-      <Chart
-        label={`Quality against ${SPENDING[axis].label.toLowerCase()}. On the Pareto front: ${summary.pareto[axis].join(', ')}.`}
-        options={(width) => chartOf(summary, axis, width)}
-        finish={(chart) => placeNames(chart, summary, axis)}
-      />
+      <Tabs
+        label="Against"
+        value={axis}
+        options={axes.map((key) => [key, SPENDING[key].label])}
+        onChange={(axis) => amend({ axis })}
+      >
+        <Chart
+          label={`Quality against ${SPENDING[axis].label.toLowerCase()}. On the Pareto front: ${summary.pareto[axis].join(', ')}.`}
+          options={(width) => chartOf(summary, axis, width)}
+          finish={(chart) => placeNames(chart, summary, axis)}
+        />
+      </Tabs>
     </Section>
   );
 }

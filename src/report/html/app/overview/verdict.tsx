@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, dollars, score, whole } from '../../../../wording.ts';
-import { Prose, Tile } from '../parts/controls.tsx';
+import { Fold, Notice, Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean, SPENDING } from '../parts/figures.tsx';
 import { harnessLink, href, trialsLink } from '../route.ts';
 
@@ -44,9 +44,9 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
   return (
     <section class="card lead" aria-label="Verdict">
       {reweighted && (
-        <p class="notice">
+        <Notice>
           <strong>The weights were changed.</strong> <a href={href({ run })}>Put them back</a>
-        </p>
+        </Notice>
       )}
       <p class="verdict">
         <Prose text={summary.verdict.replace(/--repeat \d+/, '`$&`')} names={harnesses.map(({ id }) => id)} />
@@ -89,10 +89,11 @@ export function Findings({ findings }: Pick<Summary, 'findings'>): JSX.Element |
       <h2>Findings</h2>
       <FindingList findings={findings.slice(0, shown)} />
       {findings.length > shown && (
-        <details>
-          <summary>{findings.length - shown} more</summary>
-          <FindingList findings={findings.slice(shown)} />
-        </details>
+        <Fold summary={`${findings.length - shown} more`}>
+          <div>
+            <FindingList findings={findings.slice(shown)} />
+          </div>
+        </Fold>
       )}
     </section>
   );

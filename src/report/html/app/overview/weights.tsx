@@ -5,7 +5,7 @@ import { summarise } from '../../../../analysis/summarise.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { percent } from '../../../../wording.ts';
 import type { RunData } from '../../data.ts';
-import { Prose } from '../parts/controls.tsx';
+import { Button, Prose } from '../parts/controls.tsx';
 import { useLoad } from '../parts/load.tsx';
 import { amend, type Route } from '../route.ts';
 import type { PageProps } from '../run.tsx';
@@ -93,9 +93,9 @@ export function Weights({ run, route, summary, error }: PageProps & { summary: S
       <h3>Composite</h3>
       <Sliders group="composite" shares={parts} set={set.composite} />
       {summary.criteria.length > 1 && (
-        <button type="button" class="link" aria-expanded={rubricShown} onClick={() => showRubric(!rubricShown)}>
+        <Button class="outline small" aria-expanded={rubricShown} onClick={() => showRubric(!rubricShown)}>
           Rubric weights
-        </button>
+        </Button>
       )}
       {rubricShown && (
         <>

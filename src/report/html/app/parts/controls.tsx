@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
 
 export type Option = [value: string, label: string];
 
-interface ChoiceProps {
+export interface ChoiceProps {
   label: string;
   value: string | undefined;
   options: Option[];
@@ -13,8 +14,8 @@ export const asOptions = (values: Iterable<string>): Option[] => Array.from(valu
 
 export function Select({ label, value = '', options, onChange }: ChoiceProps): JSX.Element {
   return (
-    <label class="field">
-      <span>{label}</span>
+    <label>
+      {label}
       <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
         {options.map(([option, text]) => (
           <option key={option} value={option}>
@@ -26,18 +27,6 @@ export function Select({ label, value = '', options, onChange }: ChoiceProps): J
   );
 }
 
-export function Switch({ label, value, options, onChange }: ChoiceProps): JSX.Element {
-  return (
-    <fieldset class="switch" aria-label={label}>
-      {options.map(([option, text]) => (
-        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
-          {text}
-        </button>
-      ))}
-    </fieldset>
-  );
-}
-
 interface SearchProps {
   label: string;
   value: string | undefined;
@@ -46,8 +35,8 @@ interface SearchProps {
 
 export function Search({ label, value, onSearch }: SearchProps): JSX.Element {
   return (
-    <label class="field wide">
-      <span>{label}</span>
+    <label class="wide">
+      {label}
       <input type="search" defaultValue={value} onInput={(event) => onSearch(event.currentTarget.value)} />
     </label>
   );
@@ -56,16 +45,14 @@ export function Search({ label, value, onSearch }: SearchProps): JSX.Element {
 interface SectionProps {
   title: string;
   note?: ComponentChildren;
-  action?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Section({ title, note, action, children }: SectionProps): JSX.Element {
+export function Section({ title, note, children }: SectionProps): JSX.Element {
   return (
     <section class="card" aria-label={title}>
       <header>
         <h2>{title}</h2>
-        {action}
         {note && <p class="note">{note}</p>}
       </header>
       {children}
@@ -82,7 +69,7 @@ interface TableProps {
 
 export function Table({ columns, children, class: kind }: TableProps): JSX.Element {
   return (
-    <div class="scroll">
+    <div class="table">
       <table class={kind}>
         <thead>
           <tr>
@@ -104,8 +91,49 @@ export function Table({ columns, children, class: kind }: TableProps): JSX.Eleme
 
 export type Tone = 'good' | 'bad' | 'plain';
 
-export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ComponentChildren }): JSX.Element {
-  return <span class={`badge ${tone}`}>{children}</span>;
+const VARIANTS = { good: 'success', bad: 'warning', plain: 'secondary' } as const;
+
+interface ToneProps {
+  tone?: Tone;
+  children: ComponentChildren;
+}
+
+export function Badge({ tone = 'plain', children }: ToneProps): JSX.Element {
+  return (
+    <span class="badge" data-variant={VARIANTS[tone]}>
+      {children}
+    </span>
+  );
+}
+
+export function Notice({ tone, children }: ToneProps): JSX.Element {
+  return (
+    <div role="alert" data-variant={tone && VARIANTS[tone]}>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Button(props: JSX.IntrinsicElements['button']): JSX.Element {
+  return <button type="button" class="outline" {...props} />;
+}
+
+interface FoldProps {
+  summary: ComponentChildren;
+  open?: boolean;
+  class?: string;
+  children: ComponentChildren;
+}
+
+/** Its content is drawn only while it is open: a trial can have hundreds of long texts. */
+export function Fold({ summary, open: atFirst = false, class: kind, children }: FoldProps): JSX.Element {
+  const [open, setOpen] = useState(atFirst);
+  return (
+    <details class={kind} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{summary}</summary>
+      {open && children}
+    </details>
+  );
 }
 
 interface TileProps {

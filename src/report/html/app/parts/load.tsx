@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../../../errors.ts';
-import { Prose } from './controls.tsx';
+import { Notice, Prose } from './controls.tsx';
 
 export interface Loaded<T> {
   value?: T;
@@ -52,10 +52,16 @@ export function Await<T>({
 }): ComponentChildren {
   if (on.error !== undefined) {
     return (
-      <p class="notice warn" role="alert">
+      <Notice tone="bad">
         <Prose text={on.error} />
-      </p>
+      </Notice>
     );
   }
-  return on.done ? children(on.value as T) : <p class="loading">Loading…</p>;
+  return on.done ? (
+    children(on.value as T)
+  ) : (
+    <p aria-busy="true" data-spinner="small" class="note">
+      Loading…
+    </p>
+  );
 }

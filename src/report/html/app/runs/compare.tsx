@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { HarnessChange, RunComparison } from '../../../../analysis/compare-runs.ts';
 import { counted, listed, score } from '../../../../wording.ts';
 import { Findings } from '../overview/verdict.tsx';
-import { Section, Table } from '../parts/controls.tsx';
+import { Notice, Section, Table } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
@@ -50,9 +50,9 @@ function Changes({ comparison }: { comparison: RunComparison }): JSX.Element {
   return (
     <>
       {simulated && (
-        <p class="notice warn">
+        <Notice tone="bad">
           <strong>Simulated.</strong> At least one run’s replies were made up, so this says nothing of any model.
-        </p>
+        </Notice>
       )}
       <Findings findings={findings} />
       <Section
@@ -76,14 +76,14 @@ export function ComparePage({ route: { before = '', after = '' } }: { route: Rou
   const loaded = useLoad([before, after], () => ask<RunComparison>('compare', { before, after }));
   return (
     <>
-      <div class="row spread">
-        <div class="heading">
+      <div class="hstack justify-between">
+        <div class="stack">
           <h1>Two runs compared</h1>
           <p class="unclear">
             Before: <a href={href({ run: before })}>{before}</a> · After: <a href={href({ run: after })}>{after}</a>
           </p>
         </div>
-        <a class="button" href={compareLink(after, before)}>
+        <a class="button outline" href={compareLink(after, before)}>
           Swap
         </a>
       </div>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted, dollars, score, whole } from '../../../../wording.ts';
 import { mentions, type RunRow } from '../../data.ts';
-import { Badge, Prose, Search, Select, Table } from '../parts/controls.tsx';
+import { Badge, Button, Prose, Search, Select, Table } from '../parts/controls.tsx';
 import { when, written } from '../parts/figures.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { amend, compareLink, href, type Route } from '../route.ts';
@@ -60,7 +60,7 @@ function Runs({ runs, route }: { runs: RunRow[]; route: Route }): JSX.Element {
   }
   return (
     <>
-      <div class="row">
+      <div class="hstack fields">
         <Search label="Search runs and harnesses" value={route.text} onSearch={(text) => amend({ text })} />
         <Select
           label="Kind"
@@ -74,14 +74,9 @@ function Runs({ runs, route }: { runs: RunRow[]; route: Route }): JSX.Element {
           ]}
           onChange={(kind) => amend({ kind })}
         />
-        <button
-          type="button"
-          class="button"
-          disabled={!older}
-          onClick={() => location.assign(compareLink(older?.id ?? '', newer?.id ?? ''))}
-        >
+        <Button disabled={!older} onClick={() => location.assign(compareLink(older?.id ?? '', newer?.id ?? ''))}>
           {older ? 'Compare the two' : 'Tick two to compare'}
-        </button>
+        </Button>
       </div>
       <Table class="runs" columns={['', 'Run', 'Started', 'Ranked first', '#Its quality', '#Trials', '#Paid']}>
         {shown.slice(0, MOST_SHOWN).map((run) => (

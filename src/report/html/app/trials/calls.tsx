@@ -1,28 +1,9 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import type { JSX } from 'preact';
 import type { Files } from '../../../../json.ts';
 import type { CriterionScore } from '../../../../trial.ts';
 import { counted, dollars, duration, percent, whole } from '../../../../wording.ts';
 import type { CallView, Passage } from '../../data.ts';
-import { Badge, Table } from '../parts/controls.tsx';
-
-interface FoldProps {
-  summary: ComponentChildren;
-  open?: boolean;
-  class?: string;
-  children: ComponentChildren;
-}
-
-/** Its content is drawn only while it is open: a trial can have hundreds of long texts. */
-export function Fold({ summary, open: atFirst = false, class: kind, children }: FoldProps): JSX.Element {
-  const [open, setOpen] = useState(atFirst);
-  return (
-    <details class={kind} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{summary}</summary>
-      {open && children}
-    </details>
-  );
-}
+import { Badge, Fold, Table } from '../parts/controls.tsx';
 
 function Text({ label, text, open, received }: Passage & { open?: boolean; received?: boolean }): JSX.Element {
   return (
@@ -36,13 +17,14 @@ function Text({ label, text, open, received }: Passage & { open?: boolean; recei
   );
 }
 
-export function FileTexts({ files = {} }: { files?: Files }): JSX.Element {
+export function FileTexts({ files = {} }: { files?: Files }): JSX.Element | null {
+  if (!Object.keys(files).length) return null;
   return (
-    <>
+    <div>
       {Object.entries(files).map(([path, text]) => (
         <Text key={path} label={`file ${path}`} text={text} />
       ))}
-    </>
+    </div>
   );
 }
 
@@ -53,16 +35,18 @@ export function Call({ call }: { call: CallView }): JSX.Element {
     : 'tokens unknown';
   const facts = [kind, kind === 'model' && tokens, duration(durationMs), cost && dollars(cost)];
   return (
-    <div class="call stack">
+    <div class="stack">
       <p class="note">
         {facts.filter(Boolean).join(' · ')} {ending && <Badge tone="bad">{ending}</Badge>}
       </p>
-      {sent.map((passage, index) => (
-        <Text key={index} {...passage} open={index === sent.length - 1} />
-      ))}
-      {received.map((passage, index) => (
-        <Text key={index} {...passage} open={passage.label !== 'reasoning'} received />
-      ))}
+      <div>
+        {sent.map((passage, index) => (
+          <Text key={index} {...passage} open={index === sent.length - 1} />
+        ))}
+        {received.map((passage, index) => (
+          <Text key={index} {...passage} open={passage.label !== 'reasoning'} received />
+        ))}
+      </div>
     </div>
   );
 }

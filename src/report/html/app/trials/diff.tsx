@@ -16,7 +16,7 @@ function Pane({ side, changes, mark }: { side: Side; changes?: Change[]; mark: '
   const Mark = mark === 'added' ? 'ins' : 'del';
   const own = changes?.filter((change) => change[mark] || !(change.added || change.removed));
   return (
-    <div>
+    <div class="stack">
       <h3>{side.title}</h3>
       <pre>
         {own?.map((change, index) => (change[mark] ? <Mark key={index}>{change.value}</Mark> : change.value)) ??
@@ -35,7 +35,7 @@ export function Diff({ before, after }: { before: Side; after: Side }): JSX.Elem
     <>
       {before.text === after.text && <p class="note">The two texts are the same.</p>}
       {!changes && <p class="note">The two texts have too little in common to mark what changed.</p>}
-      <div class="pair diff">
+      <div class="pair">
         <Pane side={before} changes={changes} mark="removed" />
         <Pane side={after} changes={changes} mark="added" />
       </div>

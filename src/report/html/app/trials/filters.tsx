@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { RISKS } from '../overview/decisions.tsx';
-import { asOptions, type Option, Search, Select } from '../parts/controls.tsx';
+import { asOptions, Button, type Option, Search, Select } from '../parts/controls.tsx';
 import { amend, type Route } from '../route.ts';
 
 const RESULTS: Option[] = [
@@ -35,7 +35,7 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
     ['sort', 'Order', route.against ? 'Largest difference' : 'By case', ORDERS],
   ];
   return (
-    <div class="row">
+    <div class="hstack fields">
       <Search label="Search case ids and outputs" value={route.text} onSearch={(text) => set('text', text)} />
       {menus.map(
         ([key, label, none, options]) =>
@@ -52,9 +52,9 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
       {Object.keys(route)
         .filter(isLinked)
         .map((key) => (
-          <button key={key} type="button" class="button" title="Take this filter off" onClick={() => set(key, '')}>
+          <Button key={key} title="Take this filter off" onClick={() => set(key, '')}>
             {key.replace('axis.', '')}: {route[key]} ×
-          </button>
+          </Button>
         ))}
     </div>
   );

@@ -57,7 +57,7 @@ export function HarnessGraph({ nodes, mark }: { nodes: GraphNode[]; mark?: Marke
   const drawing = useMemo(() => draw(nodes), [nodes]);
   const { width, height } = drawing;
   return (
-    <div class="scroll graph">
+    <div class="table graph">
       <svg viewBox={`0 0 ${width} ${height}`} style={{ maxWidth: `${width}px`, minWidth: `${width * 0.75}px` }}>
         <title>The harness’s steps, and which waits for which</title>
         <marker id="arrow" viewBox="0 0 8 8" refX={8} refY={4} markerWidth={6} markerHeight={6} orient="auto">

@@ -4,7 +4,7 @@ import type { Result, TrialTable } from '../../../../analysis/table.ts';
 import { counted, listed, score, signed, whole } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
 import { LeftOut } from '../overview/about.tsx';
-import { Badge, Table } from '../parts/controls.tsx';
+import { Badge, Button, Notice, Table } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, written } from '../parts/figures.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { amend, trialLink } from '../route.ts';
@@ -53,29 +53,19 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
   if (!rows.length) return <p class="note">No trial fits these filters.</p>;
   return (
     <>
-      <div class="row spread">
+      <div class="hstack justify-between">
         <p class="note" role="status">
           {counted(rows.length, 'trial')}
           {pages > 1 && `, page ${whole(page)} of ${whole(pages)}`}
         </p>
         {pages > 1 && (
-          <div class="row">
-            <button
-              type="button"
-              class="button"
-              disabled={page === 1}
-              onClick={() => amend({ page: String(page - 1) })}
-            >
+          <div class="hstack fields">
+            <Button disabled={page === 1} onClick={() => amend({ page: String(page - 1) })}>
               Previous
-            </button>
-            <button
-              type="button"
-              class="button"
-              disabled={page === pages}
-              onClick={() => amend({ page: String(page + 1) })}
-            >
+            </Button>
+            <Button disabled={page === pages} onClick={() => amend({ page: String(page + 1) })}>
               Next
-            </button>
+            </Button>
           </div>
         )}
       </div>
@@ -136,7 +126,7 @@ export function TrialList({ run, route }: PageProps): JSX.Element {
     <>
       <h1>Trials of {run.header.name}</h1>
       <LeftOut run={run} />
-      {run.options?.criterionWeights && <p class="notice">These scores are by the run’s own rubric weights.</p>}
+      {run.options?.criterionWeights && <Notice>These scores are by the run’s own rubric weights.</Notice>}
       <section class="card" aria-label="Trials">
         <Filters summary={run.summary} route={route} />
         <Await on={table}>

@@ -2,13 +2,13 @@ import type { JSX } from 'preact';
 import { score, whole } from '../../../../wording.ts';
 import type { RunData, TrialDetail } from '../../data.ts';
 import { LeftOut } from '../overview/about.tsx';
-import { asOptions, Section, Select, Tile } from '../parts/controls.tsx';
+import { asOptions, Fold, Notice, Section, Select, Tile } from '../parts/controls.tsx';
 import { SPENDING, written } from '../parts/figures.tsx';
 import { Await, type Loaded, useLoad } from '../parts/load.tsx';
 import { amend, harnessLink, type Route, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 import { arrived, source } from '../source.ts';
-import { Call, callsWith, FileTexts, Fold, Grades } from './calls.tsx';
+import { Call, callsWith, FileTexts, Grades } from './calls.tsx';
 import { Diff, type Side } from './diff.tsx';
 import { Ending } from './list.tsx';
 import { Rounds, Steps } from './steps.tsx';
@@ -27,7 +27,7 @@ function useTrial(run: RunData, harness: string | undefined, route: Route): Load
 function Missing({ run }: { run: RunData }): JSX.Element {
   return (
     <>
-      <p class="notice warn">That trial is not in this {source.file ? 'file' : 'run'}.</p>
+      <Notice tone="bad">That trial is not in this {source.file ? 'file' : 'run'}.</Notice>
       <LeftOut run={run} />
     </>
   );
@@ -58,9 +58,9 @@ function Figures({ run, detail: { trial, trace } }: { run: RunData; detail: Tria
         {scored && <Tile label="Calls" value={whole(trial.calls)} />}
       </dl>
       {[trial.outcome.message ?? [], trace.notes ?? []].flat().map((note) => (
-        <p key={note} class="notice warn">
+        <Notice key={note} tone="bad">
           {note}
-        </p>
+        </Notice>
       ))}
     </section>
   );
@@ -77,7 +77,7 @@ function Scores({ detail: { trial, trace, calls }, title }: { detail: TrialDetai
       )}
       {trace.scoringCalls.length > 0 && (
         <Fold summary="The calls that scored it">
-          <div class="opened">
+          <div class="column">
             {callsWith(trace.scoringCalls, calls).map((call, index) => (
               <Call key={index} call={call} />
             ))}
@@ -127,12 +127,12 @@ export function TrialPage({ run, route }: PageProps): JSX.Element {
   const caseId = loaded.value?.trial.case;
   return (
     <>
-      <div class="row spread">
-        <div class="heading">
+      <div class="hstack justify-between">
+        <div class="stack">
           <h1>Case {caseId}</h1>
           {caseId && <a href={trialsLink(id, { case: caseId })}>All trials of this case</a>}
         </div>
-        <div class="row">
+        <div class="hstack fields">
           <Select label="Harness" value={route.harness} options={ids} onChange={(harness) => amend({ harness })} />
           <Select label="Repeat" value={route.repeat} options={repeats} onChange={(repeat) => amend({ repeat })} />
           <Select

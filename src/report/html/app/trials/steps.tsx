@@ -4,10 +4,10 @@ import type { GraphNode, StepTrace } from '../../../../trial.ts';
 import { duration, score, whole } from '../../../../wording.ts';
 import { inReadingOrder } from '../../../step-order.ts';
 import type { CallView, TrialDetail } from '../../data.ts';
-import { asOptions, Badge, Section, Select } from '../parts/controls.tsx';
+import { asOptions, Badge, Fold, Section, Select } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';
 import { amend, type Route } from '../route.ts';
-import { Call, callsWith, FileTexts, Fold, Grades } from './calls.tsx';
+import { Call, callsWith, FileTexts, Grades } from './calls.tsx';
 import { criticalPath } from './critical-path.ts';
 import { Diff } from './diff.tsx';
 import { HarnessGraph } from './graph.tsx';
@@ -46,7 +46,7 @@ function Step({ step, calls, critical, totalMs, open }: StepProps): JSX.Element 
   );
   return (
     <Fold summary={summary} open={open}>
-      <div class="opened">
+      <div class="column">
         {grade && <Grades criteria={grade.criteria} reasons={grade.reasons} />}
         {calls.map((call, index) => (
           <Call key={index} call={call} />
@@ -105,7 +105,7 @@ export function Rounds({ steps, route }: { steps: StepTrace[]; route: Route }): 
   const options = asOptions(choices.map(({ path }) => path));
   return (
     <Section title="Rounds and samples">
-      <div class="row">
+      <div class="hstack fields">
         <Select label="From" value={before.path} options={options} onChange={(before) => amend({ before })} />
         <Select label="To" value={after.path} options={options} onChange={(after) => amend({ after })} />
       </div>
