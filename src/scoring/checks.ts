@@ -1,6 +1,6 @@
 // Every criterion that needs no judge.
 import { CallError, ValueError } from '../errors.ts';
-import { printedJson } from '../find-json.ts';
+import { jsonIn, printedJson } from '../find-json.ts';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
 import { EACH } from '../reference.ts';
 import { overlay } from '../sandbox/files.ts';
@@ -20,13 +20,34 @@ function readScore(given: Json | undefined): SettledMark | undefined {
   return { score: Number(score), reason: (isRecord(given) && asText(given.reason)) || `scored ${score}` };
 }
 
-function evaluate(check: Extract<Check, { type: 'expr' }>, output: string, subject: Subject): Mark {
+type ExpressionCheck = Extract<Check, { type: 'expr' }>;
+
+/** What the expression found in the output. */
+function readingsOf({ readings, source }: ExpressionCheck, output: string, subject: Subject): string[] {
+  if (readings.size && source.includes('json(output)') && !jsonIn(output).length)
+    return ['the output has no valid JSON'];
+  return [...readings].flatMap(([text, reading]) => {
+    try {
+      return `${text} is ${quoted(subject.read(reading, { output }))}`;
+    } catch (error) {
+      // Behind `&&` or `||`, it was never worked out.
+      if (error instanceof ValueError) return [];
+      throw error;
+    }
+  });
+}
+
+function evaluate(check: ExpressionCheck, output: string, subject: Subject): Mark {
   try {
     const value = subject.read(check.expression, { output });
     const score = typeof value === 'number' ? Math.min(1, Math.max(0, value || 0)) : Number(isTrue(value));
     const golds = check.expression.references.filter(({ path }) => path[0] === 'gold' && !path.includes(EACH));
-    const known = new Set(golds.map(({ text, path }) => `, where ${text} is ${quoted(readPath(subject, path))}`));
-    return { score, reason: `${check.source} is ${quoted(value)}${[...known].join('')}` };
+    const facts = new Set([
+      ...(score === Number(!check.negated) ? [] : readingsOf(check, output, subject)),
+      ...golds.map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`),
+    ]);
+    const where = facts.size ? `, where ${[...facts].join(' and ')}` : '';
+    return { score, reason: `${check.source} is ${quoted(value)}${where}` };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return { score: null, reason: `${check.source} cannot be worked out: ${error.message}` };

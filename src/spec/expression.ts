@@ -15,6 +15,9 @@ export interface Expression {
   evaluate(scope: Scope, onMissing?: OnMissing): unknown;
 }
 
+/** One side of a comparison, which can be evaluated alone. */
+export type Operand = Expression & { text: string };
+
 type Evaluate = Expression['evaluate'];
 type Path = Reference['path'];
 
@@ -28,6 +31,9 @@ const MACROS: Record<string, (items: unknown[], body: (item: unknown) => unknown
   exists: (items, body) => items.some((item) => isTrue(body(item))),
   exists_one: (items, body) => items.filter((item) => isTrue(body(item))).length === 1,
 };
+
+const COMPARISONS = new Set(['==', '!=', '<', '<=', '>', '>=', 'in']);
+const READINGS = new Set(['call', 'rcall', '.', '[]']);
 
 /** Splits `a.b[c]` into `a` and its keys. */
 function accessChain(node: ASTNode): { base: ASTNode; keys: (string | ASTNode)[] } {
@@ -178,4 +184,18 @@ export function compileExpression(source: string): Expression {
   }
   const compiler = new Compiler(source);
   return { evaluate: compiler.compile(ast, new Map()), references: compiler.references };
+}
+
+/** The calls and fields that the expression compares, under any `&&`, `||` and `!`. It must be one that compiles. */
+export function operandsOf(source: string): Operand[] {
+  const sidesOf = (node: ASTNode): ASTNode[] => {
+    if (node.op === '!_') return sidesOf(node.args);
+    if (node.op === '&&' || node.op === '||') return node.args.flatMap(sidesOf);
+    return COMPARISONS.has(node.op) ? (node.args as ASTNode[]).filter(({ op }) => READINGS.has(op)) : [];
+  };
+  return sidesOf(parse(source).ast).map((node) => {
+    const compiler = new Compiler(source);
+    const evaluate = compiler.compile(node, new Map());
+    return { text: source.slice(node.start, node.end), evaluate, references: compiler.references };
+  });
 }

@@ -132,7 +132,8 @@ export interface JudgedCriterion {
 export type CriterionBody =
   | JudgedCriterion
   | { type: 'text'; check: Value<TextCheck> }
-  | { type: 'expr'; expression: Value; source: string }
+  /** `readings` are what it makes of the output before it compares, by their text. */
+  | { type: 'expr'; expression: Value; source: string; readings: Map<string, Value> }
   | { type: 'javascript'; module: Tool }
   | ({ type: 'run' } & Command)
   | { type: 'decision'; expected: Value<'accept' | 'reject'>; costs?: DecisionCosts; deadlineMs?: number };

@@ -187,6 +187,39 @@ test('a trial keeps each criterion’s reason', async () => {
   });
 });
 
+test('a failed expression says what it found in the output, but not to a harness', async () => {
+  const expr = (value, type = 'expr') => ({ type, value });
+  const same = expr('json(output).id == gold.id');
+  const { run, show } = await bench(({ prompt }) => prompt, {
+    cases: [{ gold: { id: 7 } }],
+    rubric: {
+      criteria: {
+        same,
+        short: expr('size(output) < 3 && sum(output) > 0'),
+        other: expr('json(output).id == 8', 'not-expr'),
+      },
+    },
+    harnesses: {
+      wrong: { steps: { a: { prompt: '{"id": 8}' } } },
+      broken: {
+        steps: {
+          a: { prompt: '{"id": 7, "kind": kettle}' },
+          b: { verify: '{{steps.a.text}}', rubric: { criteria: { id: expr('json(output).id == 7') } } },
+        },
+      },
+    },
+  });
+  await run();
+  expect((await show('--harness', 'wrong')).reasons).toEqual({
+    same: 'json(output).id == gold.id is false, where json(output).id is 8 and gold.id is 7',
+    short: 'size(output) < 3 && sum(output) > 0 is false, where size(output) is 9',
+    other: 'json(output).id == 8 is true, where json(output).id is 8, but must not',
+  });
+  const { reasons, steps } = await show('--harness', 'broken');
+  expect(reasons.same).toBe('json(output).id == gold.id is false, where the output has no valid JSON and gold.id is 7');
+  expect(steps[1].grade.reasons.id).toBe('json(output).id == 7 is false');
+});
+
 test('a gate that refuses an answer which came before the deadline has made a false reject', async () => {
   const rubric = { criteria: { right: { type: 'decision', value: 'accept', deadline: '10s' } } };
   const harnesses = { hasty: { gates: { timeout: '1ms' }, steps: { a: { prompt: 'go' } } } };

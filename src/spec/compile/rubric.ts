@@ -8,7 +8,8 @@ import { TEXT_CHECKS, type TextCheck, type TextCheckType } from '../../scoring/t
 import { suggest } from '../../suggest.ts';
 import { resolveTool } from '../../tools/resolve.ts';
 import { quoted } from '../../values.ts';
-import type { Criterion, CriterionBody, JudgedCriterion, Rubric } from '../plan.ts';
+import { operandsOf } from '../expression.ts';
+import type { Criterion, CriterionBody, JudgedCriterion, Rubric, Value } from '../plan.ts';
 import type { CriterionSpec, RubricSpec } from '../shape.ts';
 import { Site } from '../source/site.ts';
 import { CONFINEMENT_KEYS, compileCommand } from './command.ts';
@@ -82,15 +83,24 @@ function scriptCheck(site: Site<CriterionSpec>, context: Context): CriterionBody
   return { type: 'javascript', module };
 }
 
+function expressionCheck(site: Site, context: Context): CriterionBody {
+  const compiled = expression(site, { ...context, outline: { ...context.outline, output: '' } }, asIs);
+  const source = asText(site.value).trim();
+  // A verifier's reasons go into prompts, where a change of wording would make cached calls be paid for again.
+  const operands = context.scoring && compiled.references.length > 0 ? operandsOf(source) : [];
+  const readings = operands
+    .filter(({ references }) => references.some(({ path }) => path[0] === 'output'))
+    .map(({ text, evaluate, references }): [string, Value] => [text, { read: evaluate, references, lenient: true }]);
+  return { type: 'expr', expression: compiled, source, readings: new Map(readings) };
+}
+
 function compileBody(type: string, site: Site<CriterionSpec>, context: Context): CriterionBody {
   const value = site.at('value');
   switch (type) {
     case 'judge':
       return { type, question: template(value, context, asText), levels: levelsOf(site.value) };
-    case 'expr': {
-      const seesOutput = { ...context, outline: { ...context.outline, output: '' } };
-      return { type, expression: expression(value, seesOutput, asIs), source: asText(value.value).trim() };
-    }
+    case 'expr':
+      return expressionCheck(value, context);
     case 'javascript':
       return scriptCheck(site, context);
     case 'run':
