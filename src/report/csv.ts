@@ -21,12 +21,16 @@ const PLAIN = [
   'calls',
 ] satisfies (keyof TrialRow)[];
 
+/** A spreadsheet drops these or stops at them, which can bare a formula behind one. Each has a picture, such as ␛. */
+const pictured = (text: string): string =>
+  text.replace(/[^\t\n\r -\uffff]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)));
+
 /** Text that a spreadsheet would take for a formula gets an apostrophe in front. A negative number stays a number. */
 export function csvText(rows: unknown[][]): string {
   return stringify(rows, {
     escape_formulas: true,
     quoted_match: /[\r\n]/,
-    cast: { boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
+    cast: { string: pictured, boolean: String, number: (value) => ({ value: String(value), escape_formulas: false }) },
   });
 }
 
