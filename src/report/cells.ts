@@ -22,6 +22,12 @@ export const VERDICTS: Record<Difference['verdict'], { mark: string; tone?: Tone
   unclear: { mark: '~' },
 };
 
+export const RISKS = [
+  ['false_accept', 'False accepts'],
+  ['false_reject', 'False rejects'],
+  ['late_accept', 'Late accepts'],
+] as const;
+
 export const nameField = <Row>(title: string, nameOf: (row: Row) => string): Field<Row> => ({
   title,
   kind: 'name',

@@ -8,6 +8,7 @@ import {
   mapFields,
   NONE,
   nameField,
+  RISKS,
   range,
   unitsOf,
   valueCell,
@@ -60,9 +61,10 @@ export function decisions(summary: Summary): Section[] {
       : NONE;
   const table = tableOf(rows, [
     harnessField,
-    { title: 'False accepts', cell: (row) => rateCell(row.false_accept) },
-    { title: 'False rejects', cell: (row) => rateCell(row.false_reject) },
-    rows.some((row) => row.late_accept.of) && { title: 'Late accepts', cell: (row) => rateCell(row.late_accept) },
+    ...RISKS.filter(([risk]) => risk !== 'late_accept' || rows.some((row) => row[risk].of)).map(([risk, title]) => ({
+      title,
+      cell: (row: (typeof rows)[number]) => rateCell(row[risk]),
+    })),
     { title: 'Unclear', cell: (row) => whole(row.unclear) },
     rows.some((row) => row.cost !== null) && { title: 'Error cost', cell: (row) => valueCell(row.cost) },
   ]);

@@ -69,7 +69,7 @@ export const renderMarkdown: Renderer = ({ summary }) => {
   const models = Object.entries(summary.models).map(([name, id]) => `${name} \`${id}\``);
   const parts = [
     markdownHeading(`${title}: ${subtitle}`),
-    markdownText([verdict, leaderboard, ...warnings, ...tables.filter(({ detail }) => !detail)]),
+    markdownText([verdict, ...leaderboard, ...warnings, ...tables.filter(({ detail }) => !detail)]),
     details.length > 0 && `<details><summary>More tables</summary>\n\n${markdownText(details)}\n</details>\n`,
     markdownText([{ notes: [...provenance, `Models: ${models.join(', ')}.`] }]),
   ];

@@ -1,12 +1,15 @@
 // What the terminal and Markdown say of a run.
 import type { Claim, Summary } from '../analysis/summary.ts';
 import { counted, dollars, listed, runSize, whole } from '../wording.ts';
-import type { Item, Section } from './document.ts';
+import { harnessField } from './cells.ts';
+import { type Item, type Section, tableOf } from './document.ts';
 import * as byHarness from './harness-sections.ts';
 import { leaderboard } from './leaderboard.ts';
+import { shortfallOf } from './shortfall.ts';
 import { ablations, staircase, sweeps } from './sweep-sections.ts';
 
 const LONGEST_ERROR = 600;
+const MOST_RUNNERS_UP = 10;
 
 const CLAIM_MARKS: Record<Claim['result'], Pick<Item, 'mark' | 'tone'>> = {
   confirmed: { mark: '✓', tone: 'good' },
@@ -19,11 +22,30 @@ export interface Outline {
   /** The run's size. */
   subtitle: string;
   verdict: Section;
-  leaderboard: Section;
+  /** The ranking, and why it is so. */
+  leaderboard: Section[];
   tables: Section[];
   /** Errors and findings. */
   warnings: Section[];
   provenance: string[];
+}
+
+function runnersUp(summary: Summary): Section {
+  const rows = summary.harnesses
+    .map((harness) => ({ id: harness.id, reasons: shortfallOf(harness, summary) }))
+    .filter(({ reasons }) => reasons.length > 0);
+  if (!rows.length) return {};
+  const table = tableOf(rows.slice(0, MOST_RUNNERS_UP), [
+    harnessField,
+    {
+      title: 'Largest first',
+      kind: 'words',
+      cell: ({ reasons }) => reasons.map(({ text }) => text).join('; '),
+    },
+  ]);
+  const notes =
+    rows.length > MOST_RUNNERS_UP ? [`The HTML report has ${whole(rows.length - MOST_RUNNERS_UP)} more.`] : [];
+  return { title: `What keeps the others behind ${summary.harnesses[0]?.id}`, table, notes };
 }
 
 function scorecard({ scorecard: claims, simulated }: Summary): Section[] {
@@ -112,7 +134,7 @@ export function outlineOf(summary: Summary): Outline {
     title: `${summary.name}${summary.simulated ? ' (SIMULATED)' : ''}`,
     subtitle: runSize(harnesses.length, cases, repeat),
     verdict: { lead: summary.verdict },
-    leaderboard: summary.trials.scored ? leaderboard(summary) : {},
+    leaderboard: summary.trials.scored ? [leaderboard(summary), runnersUp(summary)] : [],
     tables: tables.flatMap((sections) => sections(summary)),
     warnings: [...errorsSection(summary), ...findingsSection(summary.findings)],
     provenance: provenance(summary),

@@ -43,6 +43,9 @@ export const renderTerminal: Renderer = ({ summary }, options) => {
   const more = shown.length < tables.length ? ['`harnessbench report` shows more.'] : [];
   const heading = { title: `${title}: ${subtitle}` };
   return [
-    terminalText([heading, leaderboard, ...shown, ...warnings, verdict, { notes: [...provenance, ...more] }], options),
+    terminalText(
+      [heading, ...leaderboard, ...shown, ...warnings, verdict, { notes: [...provenance, ...more] }],
+      options,
+    ),
   ];
 };

@@ -39,6 +39,11 @@ describe('the terminal', () => {
       Composite: 70% quality, 20% tokens, 10% latency; anchors 58,040 tokens, 58.3s.
       Pareto front of quality for tokens, cheapest first: bare and rules.
 
+      What keeps the others behind rules
+      Harness    Largest first
+      bare       0.380 lower quality
+      committee  0.330 lower quality; 37.2× the tokens; 32× the time
+
       rules wins: on these 5 cases it is clearly ahead of all others by the composite.
       rules scores 0.951 for 1,560 tokens and $0.000312 a trial: 0.380 above the
       baseline bare, at 1.08× its tokens.
@@ -147,7 +152,8 @@ describe('text stays text', () => {
 
   test('CSV defuses formulas, but keeps the text and negative numbers', async () => {
     const [scored, error] = parse(await text('csv', run), { columns: true });
-    expect(scored).toMatchObject({ output: `'${markup}`, case: `'${markup}`, [`metrics.${markup}`]: '-2' });
+    const kept = markup.replaceAll('\u001b', '␛').replace('\u0007', '␇').replace('\u0000', '␀');
+    expect(scored).toMatchObject({ output: `'${kept}`, case: `'${kept}`, [`metrics.${kept}`]: '-2' });
     expect(error).toMatchObject({ status: 'error', quality: '', tokens: '', composite: '' });
   });
 

@@ -1,15 +1,10 @@
 import type { JSX } from 'preact';
 import type { Rate, Summary } from '../../../../analysis/summary.ts';
 import { amount, finePercent, whole } from '../../../../wording.ts';
+import { RISKS } from '../../../cells.ts';
 import { Section, Table } from '../parts/controls.tsx';
 import { between, Range, UNKNOWN, written } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
-
-export const RISKS = [
-  ['false_accept', 'False accepts'],
-  ['false_reject', 'False rejects'],
-  ['late_accept', 'Late accepts'],
-] as const;
 
 function RateBar({ rate, to }: { rate: Rate; to: string }): JSX.Element {
   if (!rate.of) return <>{UNKNOWN}</>;

@@ -2,10 +2,10 @@ import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, score } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
+import { shortfallOf } from '../../../shortfall.ts';
 import { Badge, Section, Table } from '../parts/controls.tsx';
 import { between, Delta, type Domain, Mean, Range, SPENDING, SPENDINGS, spanOf, UNKNOWN } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
-import { shortfallOf } from './shortfall.ts';
 
 interface RowProps {
   harness: HarnessSummary;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { RISKS } from '../overview/decisions.tsx';
+import { RISKS } from '../../../cells.ts';
 import { asOptions, Button, type Option, Search, Select } from '../parts/controls.tsx';
 import { amend, type Route } from '../route.ts';
 

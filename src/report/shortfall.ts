@@ -1,11 +1,11 @@
-import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { amount, percent, score, whole } from '../../../../wording.ts';
-import type { Route } from '../route.ts';
+import type { HarnessSummary, Summary } from '../analysis/summary.ts';
+import { amount, percent, score, whole } from '../wording.ts';
+import { RISKS } from './cells.ts';
 
 export interface Reason {
   text: string;
-  /** Shows the trials behind it. */
-  filter: Route;
+  /** Shows the trials behind it, in the page. */
+  filter: Record<string, string>;
   /** How much of the ranking figure it costs. */
   loss: number;
 }
@@ -24,6 +24,13 @@ const refusedShare = ({ trials }: HarnessSummary): number => trials.refused / tr
 function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary: Summary): Omit<Reason, 'loss'> {
   const gap = (leader.quality?.mean ?? 0) - (harness.quality?.mean ?? 0);
   const lower = `${score(gap, summary.scale)} lower quality`;
+  const [commonest] = RISKS.map(([risk, label]) => {
+    const [own = 0, best = 0] = [harness, leader].map(({ decisions }) => decisions?.[risk].count);
+    return { risk, text: `${label.toLowerCase()} ${whole(own)} against ${whole(best)}`, more: own - best };
+  })
+    .filter(({ more }) => more > 0)
+    .sort((a, b) => b.more - a.more);
+  if (commonest) return { text: `${lower}, ${commonest.text}`, filter: { show: commonest.risk } };
   if (harness.decisions) return { text: lower, filter: { show: 'lost' } };
   if (refusedShare(harness) - refusedShare(leader) > gap / 2) {
     const { refused, scored } = harness.trials;
