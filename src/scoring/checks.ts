@@ -46,8 +46,8 @@ function evaluate(check: ExpressionCheck, output: string, subject: Subject): Mar
       ...(score === Number(!check.negated) ? [] : readingsOf(check, output, subject)),
       ...golds.map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`),
     ]);
-    const where = facts.size ? `, where ${[...facts].join(' and ')}` : '';
-    return { score, reason: `${check.source} is ${quoted(value)}${where}` };
+    const given = facts.size ? `${[...facts].join(' and ')}, so ` : '';
+    return { score, reason: `${given}${check.source} is ${quoted(value)}` };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return { score: null, reason: `${check.source} cannot be worked out: ${error.message}` };

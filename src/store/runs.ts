@@ -1,3 +1,4 @@
+import { BrokenChainError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
 import type { RunFooter, RunHeader, Trace, Trial } from '../trial.ts';
@@ -162,8 +163,13 @@ export class StoredRun {
     };
   }
 
-  /** The number, from 1, of the first trial that was changed or removed. Undefined where the chain is whole. */
-  brokenLink(): number | undefined {
+  /** Checks the hash chain, and yields each trial's number so that a caller can pause. Throws where it is broken. */
+  *checkChain(): Generator<number> {
+    const broken = (trial: number): Error =>
+      new BrokenChainError(
+        `The hash chain of ${this.header.id} is broken at trial ${trial}: the stored run was changed after it was written.\n` +
+          '  Restore the runs folder from a copy, or run the spec again.',
+      );
     const end = this.db
       .sql<{ trials: number; link: string }>('SELECT trials, link FROM runs WHERE id = ?')
       .get(this.row);
@@ -173,9 +179,10 @@ export class StoredRun {
     for (const row of this.rows<{ link: string; trial: string; trace: string }>('id', 'link, trial, trace')) {
       link = digest(link + row.trial + row.trace);
       count++;
-      if (link !== row.link) return count;
+      if (link !== row.link) throw broken(count);
       reachedEnd ||= link === end?.link && count === end.trials;
+      yield count;
     }
-    return reachedEnd ? undefined : count + 1;
+    if (!reachedEnd) throw broken(count + 1);
   }
 }

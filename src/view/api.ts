@@ -1,15 +1,12 @@
 import { compareRuns } from '../analysis/compare-runs.ts';
 import { UsageError } from '../errors.ts';
-import { addressOf, previewOf } from '../report/html/data.ts';
+import { addressOf } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
-import type { StoredRun } from '../store/runs.ts';
+import { distinctStarts, firstPrompt, openingCall, previewOf } from '../report/html/previews.ts';
+import type { StoredRun, TrialAddress } from '../store/runs.ts';
 import type { Catalogue } from './catalogue.ts';
 
 const MOST_PREVIEWS = 200;
-
-function previewsOf(run: StoredRun, numbers: number[]): string[] {
-  return numbers.map((number) => previewOf(run.trace(addressOf(run.header, number))?.trace));
-}
 
 /** The answer to `/api/WHAT`, or undefined where there is no such question. Throws a UsageError for a bad one. */
 export async function answer(
@@ -24,6 +21,11 @@ export async function answer(
     return value;
   };
   const run = (name = 'run'): StoredRun => catalogue.folder.find(text(name));
+  const listed = <T>(read: (stored: StoredRun, address: TrialAddress) => T): T[] => {
+    const stored = run();
+    const numbers = text('numbers').split(',', MOST_PREVIEWS);
+    return numbers.map((number) => read(stored, addressOf(stored.header, Number(number))));
+  };
   switch (what) {
     case 'runs':
       return catalogue.runs();
@@ -31,18 +33,24 @@ export async function answer(
       return catalogue.run(run());
     case 'table':
       return catalogue.table(run());
+    case 'chain':
+      await catalogue.checkChain(run(), signal);
+      return 'whole';
     case 'trial': {
       const [caseIndex, repeat] = [Number(text('caseIndex')), Number(text('repeat'))];
       const whole = Number.isInteger(caseIndex) && Number.isInteger(repeat);
       return (whole && detailOf(run(), { harness: text('harness'), caseIndex, repeat })) || null;
     }
     case 'previews':
-      return previewsOf(run(), text('numbers').split(',', MOST_PREVIEWS).map(Number));
+      return listed((stored, address) => previewOf(stored.trace(address)?.trace));
+    case 'prompts':
+      return distinctStarts(listed((stored, address) => firstPrompt(detailOf(stored, address, openingCall))));
     case 'search':
       return catalogue.search(run(), text('text'), signal);
     case 'history':
       return catalogue.history(run(), text('harness'));
     case 'compare':
+      for (const side of ['before', 'after']) await catalogue.checkChain(run(side), signal);
       return compareRuns(await catalogue.table(run('before')), await catalogue.table(run('after')));
     default:
       return undefined;

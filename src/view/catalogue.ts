@@ -77,6 +77,11 @@ export class Catalogue {
     return (await current).table;
   }
 
+  /** Throws where a stored trial was altered. */
+  async checkChain(run: StoredRun, signal: AbortSignal): Promise<void> {
+    for (const read of run.checkChain()) if (read % SLICE === 0) await breathe(undefined, { signal });
+  }
+
   /** The numbers of the trials whose output has the text. */
   async search(run: StoredRun, text: string, signal: AbortSignal): Promise<number[]> {
     const found: number[] = [];

@@ -183,7 +183,7 @@ test('a trial keeps each criterion’s reason', async () => {
   await run();
   expect((await show()).reasons).toEqual({
     good: 'on good',
-    same: 'output == gold.word is false, where gold.word is "yes"',
+    same: 'gold.word is "yes", so output == gold.word is false',
   });
 });
 
@@ -211,12 +211,12 @@ test('a failed expression says what it found in the output, but not to a harness
   });
   await run();
   expect((await show('--harness', 'wrong')).reasons).toEqual({
-    same: 'json(output).id == gold.id is false, where json(output).id is 8 and gold.id is 7',
-    short: 'size(output) < 3 && sum(output) > 0 is false, where size(output) is 9',
-    other: 'json(output).id == 8 is true, where json(output).id is 8, but must not',
+    same: 'json(output).id is 8 and gold.id is 7, so json(output).id == gold.id is false',
+    short: 'size(output) is 9, so size(output) < 3 && sum(output) > 0 is false',
+    other: 'json(output).id is 8, so json(output).id == 8 is true, but must not',
   });
   const { reasons, steps } = await show('--harness', 'broken');
-  expect(reasons.same).toBe('json(output).id == gold.id is false, where the output has no valid JSON and gold.id is 7');
+  expect(reasons.same).toBe('the output has no valid JSON and gold.id is 7, so json(output).id == gold.id is false');
   expect(steps[1].grade.reasons.id).toBe('json(output).id == 7 is false');
 });
 

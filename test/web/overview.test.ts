@@ -77,6 +77,15 @@ test('sliders rank as the command line does, from the keyboard, and survive a re
   await page.reload();
   await eventually(() => names(page)).toEqual(['thorough', 'chatty', 'polite', 'plain']);
 
+  // The trials behind a figure are scored by the same weights.
+  await section(page, 'Leaderboard').locator('.score').getByText('0.200', { exact: true }).last().click();
+  await eventually(async () => (await cells(page, 'Trials'))[0]?.slice(1, 4)).toEqual(['plain', '1', '0.200']);
+  await page.getByRole('link', { name: 'c0' }).first().click();
+  await eventually(async () => (await cells(page, 'Scores')).map((row) => row[1])).toEqual(['20%', '80%']);
+  await page.getByRole('link', { name: 'Cases' }).click();
+  await eventually(async () => (await cells(page, 'Cases'))[0]?.slice(1)).toEqual(['1.000', '0.800', '0.200', '0.200']);
+  await page.getByRole('link', { name: 'Overview' }).click();
+
   // More moves than a browser allows changes of address.
   await page.getByLabel('Weight of manners').evaluate((slider) => {
     for (let move = 0; move <= 300; move++) {
@@ -86,7 +95,7 @@ test('sliders rank as the command line does, from the keyboard, and survive a re
   });
   await eventually(() => page.url()).toContain('weight.manners=98');
 
-  await page.getByRole('link', { name: 'Put them back' }).click();
+  await page.getByRole('button', { name: 'Put them back' }).click();
   await eventually(() => board(page)).toEqual(boardOf(summary));
 });
 
@@ -150,7 +159,14 @@ test('a simulated run says so on every page, and without JavaScript', async () =
   const place = project(bench({ models: { default: 'openai:gpt-5-mini' } }));
   await place.run(['--simulate', '-o', 'report.html']);
   const page = await open(fileUrl(place));
-  for (const view of ['', 'view=trials', 'view=harness&harness=plain', 'view=trial&harness=plain&place=1&repeat=1']) {
+  for (const view of [
+    '',
+    'view=cases',
+    'view=case&place=1&repeat=1',
+    'view=trials',
+    'view=harness&harness=plain',
+    'view=trial&harness=plain&place=1&repeat=1',
+  ]) {
     await page.goto(`${fileUrl(place)}#${view}`);
     await page.reload();
     await page.getByText('Simulated run.').waitFor();

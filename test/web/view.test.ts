@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { chatServer } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
@@ -109,4 +110,18 @@ test('the viewer answers only to its own name, only reads, and explains bad inpu
   expect((await done).code).toBe(0);
   await page.getByRole('link', { name: 'Runs' }).click();
   await eventually(() => page.getByRole('alert').innerText()).toContain('The viewer has stopped.');
+});
+
+test('a run whose stored trials were edited loses its figures', async () => {
+  const place = project(bench({ repeat: 1 }));
+  const { summary } = await place.run();
+  const db = new Sqlite(join(place.dir, 'runs/harnessbench.db'));
+  db.exec(`UPDATE trials SET trial = json_set(trial, '$.tokens', 1) WHERE id = (SELECT min(id) + 2 FROM trials)`);
+  db.close();
+  const { url } = await viewer(place);
+  for (const address of [`run=${summary.run}`, `view=compare&before=${summary.run}&after=${summary.run}`]) {
+    const page = await open(`${url}#${address}`, { expected: /Failed to load resource/ });
+    await eventually(() => page.getByRole('alert').innerText()).toContain('broken at trial 3');
+    expect(await page.locator('table').count()).toBe(0);
+  }
 });

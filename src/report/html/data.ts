@@ -19,9 +19,6 @@ export function addressOf({ harnesses, cases, repeat }: RunHeader, number: numbe
   return { harness, caseIndex: Math.floor(number / repeat) % cases, repeat: (number % repeat) + 1 };
 }
 
-/** The start of an output, for a list. */
-export const previewOf = (trace: Trace | undefined): string => trace?.output.slice(0, 300) ?? '';
-
 export interface RunData {
   header: RunHeader;
   footer?: RunFooter;

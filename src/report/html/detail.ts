@@ -2,6 +2,7 @@ import { asText, type Files } from '../../json.ts';
 import type { Message, ToolCall } from '../../models/types.ts';
 import type { Exchange } from '../../store/records.ts';
 import type { StoredRun } from '../../store/runs.ts';
+import type { Trace } from '../../trial.ts';
 import type { CallView, Passage, TrialAddress, TrialDetail } from './data.ts';
 
 const ifAny = (label: string, text: string | undefined): Passage[] => (text ? [{ label, text }] : []);
@@ -59,11 +60,16 @@ function passagesOf({ kind, request, result }: Exchange): Pick<CallView, 'sent' 
   }
 }
 
-/** A trial with all its texts, or undefined where the run does not have it. */
-export function detailOf(run: StoredRun, address: TrialAddress): TrialDetail | undefined {
+const everyCall = ({ steps, scoringCalls }: Trace): number[] => [
+  ...steps.flatMap((step) => step.calls),
+  ...scoringCalls,
+];
+
+/** A trial with its texts and the calls that `wanted` picks, or undefined where the run does not have it. */
+export function detailOf(run: StoredRun, address: TrialAddress, wanted = everyCall): TrialDetail | undefined {
   const found = run.trace(address);
   if (!found) return undefined;
-  const ids = new Set([...found.trace.steps.flatMap((step) => step.calls), ...found.trace.scoringCalls]);
+  const ids = new Set(wanted(found.trace));
   const calls = [...ids].flatMap((id): CallView[] => {
     const exchange = run.records.exchange(id);
     if (!exchange) return [];

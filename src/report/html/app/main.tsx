@@ -1,7 +1,7 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { Button } from './parts/controls.tsx';
-import { href, type Route, trialsLink, useRoute } from './route.ts';
+import { type Route, runLink, trialsLink, useRoute } from './route.ts';
 import { RunPage } from './run.tsx';
 import { ComparePage } from './runs/compare.tsx';
 import { RunList } from './runs/list.tsx';
@@ -16,7 +16,8 @@ function switchTheme(): void {
 function Top({ route: { run, view } }: { route: Route }): JSX.Element {
   const tabs = [
     !source.file && { label: 'Runs', to: '#', here: !run },
-    run && { label: 'Overview', to: href({ run }), here: !view },
+    run && { label: 'Overview', to: runLink(run), here: !view },
+    run && { label: 'Cases', to: runLink(run, { view: 'cases' }), here: view === 'cases' || view === 'case' },
     run && { label: 'Trials', to: trialsLink(run), here: view === 'trials' || view === 'trial' },
   ];
   return (

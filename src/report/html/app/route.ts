@@ -45,8 +45,18 @@ export function useRoute(): Route {
   return current;
 }
 
-export const trialsLink = (run: string, filters: Route = {}): string => href({ run, view: 'trials', ...filters });
-export const harnessLink = (run: string, harness: string): string => href({ run, view: 'harness', harness });
+/** The sliders' part of the address. */
+export function weightsIn(route: Route): Route {
+  return Object.fromEntries(Object.entries(route).filter(([key]) => /^(composite|weight)\./.test(key)));
+}
+
+/** Within a run the weights go along, so that a figure and the trials behind it agree. */
+export const runLink = (run: string, state: Route = {}): string =>
+  href({ run, ...state, ...((current.run ?? run) === run && weightsIn(current)) });
+export const trialsLink = (run: string, filters: Route = {}): string => runLink(run, { view: 'trials', ...filters });
+export const harnessLink = (run: string, harness: string): string => runLink(run, { view: 'harness', harness });
 export const trialLink = (run: string, { harness, caseIndex, repeat }: TrialAddress, more: Route = {}): string =>
-  href({ run, view: 'trial', harness, place: String(caseIndex + 1), repeat: String(repeat), ...more });
+  runLink(run, { view: 'trial', harness, place: String(caseIndex + 1), repeat: String(repeat), ...more });
+export const caseLink = (run: string, caseIndex: number, repeat = 1): string =>
+  runLink(run, { view: 'case', place: String(caseIndex + 1), repeat: String(repeat) });
 export const compareLink = (before: string, after: string): string => href({ view: 'compare', before, after });

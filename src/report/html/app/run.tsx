@@ -2,12 +2,15 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { whole } from '../../../wording.ts';
 import type { RunData } from '../data.ts';
+import { CaseGrid } from './cases/grid.tsx';
+import { CasePage } from './cases/page.tsx';
 import { HarnessPage } from './harness/page.tsx';
 import { Overview } from './overview/page.tsx';
-import { Notice } from './parts/controls.tsx';
+import { Button, Notice, Prose } from './parts/controls.tsx';
 import { Await, useLoad } from './parts/load.tsx';
-import type { Route } from './route.ts';
-import { arrived, source } from './source.ts';
+import { useReweighted } from './reweighted.ts';
+import { amend, type Route, weightsIn } from './route.ts';
+import { arrived, ask, source } from './source.ts';
 import { TrialList } from './trials/list.tsx';
 import { TrialPage } from './trials/page.tsx';
 
@@ -17,6 +20,8 @@ export interface PageProps {
 }
 
 const PAGES = new Map([
+  ['cases', CaseGrid],
+  ['case', CasePage],
   ['trials', TrialList],
   ['trial', TrialPage],
   ['harness', HarnessPage],
@@ -26,6 +31,14 @@ const PREFETCH_AFTER_MS = 1000;
 
 /** A large run is looked at less often, so that watching it does not slow it. */
 const pause = (run: RunData): number | undefined => (run.live ? Math.max(1000, arrived(run) / 20) : undefined);
+
+/** What is slow on a large run is done while its overview is being read. A single file was checked as it was written. */
+async function readAhead(run: RunData, signal: AbortSignal): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve, PREFETCH_AFTER_MS));
+  signal.throwIfAborted();
+  await source.table(run).catch(() => {});
+  if (!source.file) await ask('chain', { run: run.header.id }, signal);
+}
 
 function Notices({ run }: { run: RunData }): JSX.Element {
   const { simulated, trials } = run.summary;
@@ -49,6 +62,33 @@ function Notices({ run }: { run: RunData }): JSX.Element {
   );
 }
 
+function Weighted({ run, route }: PageProps): JSX.Element {
+  const { shown, error } = useReweighted(run, route);
+  const putBack = (): void => amend(Object.fromEntries(Object.keys(weightsIn(route)).map((key) => [key, undefined])));
+  const Page = PAGES.get(route.view ?? '') ?? Overview;
+  return (
+    <>
+      {error && (
+        <Notice tone="bad">
+          <Prose text={error} />
+        </Notice>
+      )}
+      {(run.options?.composite || run.options?.criterionWeights) && (
+        <Notice>This report was written with other weights than the spec’s.</Notice>
+      )}
+      {shown !== run && (
+        <Notice tone="good">
+          <strong>The weights were changed.</strong>{' '}
+          <Button class="outline small" onClick={putBack}>
+            Put them back
+          </Button>
+        </Notice>
+      )}
+      <Page run={shown} route={route} />
+    </>
+  );
+}
+
 export function RunPage({ id, route }: { id: string; route: Route }): JSX.Element {
   const loaded = useLoad([id], () => source.run(id), { again: pause });
   const name = loaded.value?.header.name;
@@ -58,19 +98,14 @@ export function RunPage({ id, route }: { id: string; route: Route }): JSX.Elemen
       document.title = 'harnessbench';
     };
   }, [name]);
-  // A large run's figures take a moment to read, so they are sent for while the overview is being read.
-  useEffect(() => {
-    const run = loaded.value;
-    const timer = run && !run.live ? setTimeout(() => source.table(run).catch(() => {}), PREFETCH_AFTER_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [loaded.value]);
-  const Page = PAGES.get(route.view ?? '') ?? Overview;
+  const finished = loaded.value?.live === false ? loaded.value : undefined;
+  const checked = useLoad([finished?.header.id], async (signal) => finished && readAhead(finished, signal));
   return (
-    <Await on={loaded}>
+    <Await on={{ ...loaded, error: loaded.error ?? checked.error }}>
       {(run) => (
         <>
           <Notices run={run} />
-          <Page run={run} route={route} />
+          <Weighted run={run} route={route} />
         </>
       )}
     </Await>

@@ -1,13 +1,6 @@
 import { TrialTable, type TrialTableJson } from '../../../analysis/table.ts';
-import {
-  type Embedded,
-  mentions,
-  previewOf,
-  type RunData,
-  type TrialAddress,
-  type TrialDetail,
-  trialNumber,
-} from '../data.ts';
+import { type Embedded, mentions, type RunData, type TrialAddress, type TrialDetail, trialNumber } from '../data.ts';
+import { distinctStarts, firstPrompt, type Preview, previewOf } from '../previews.ts';
 import { unpack } from '../text-pool.ts';
 
 /** Where a run's data comes from. */
@@ -16,8 +9,9 @@ export interface Source {
   table(run: RunData): Promise<TrialTable>;
   /** Null where the trial has not run, or the file leaves it out. */
   trial(run: RunData, address: TrialAddress): Promise<TrialDetail | null>;
-  /** The start of each trial's output, by trial number. */
-  previews(run: RunData, numbers: number[]): Promise<string[]>;
+  /** Trials are given by their numbers. */
+  previews(run: RunData, numbers: number[]): Promise<Preview[]>;
+  prompts(run: RunData, numbers: number[]): Promise<string[]>;
   /** The numbers of the trials whose output has the text. */
   search(run: RunData, text: string, signal: AbortSignal): Promise<number[]>;
   /** Set in a single file: its run, and the numbers of the trials whose texts it holds. */
@@ -42,6 +36,8 @@ export const arrived = ({ summary }: RunData): number => summary.trials.scored +
 
 function served(): Source {
   let last: { key: string; table: Promise<TrialTable> } | undefined;
+  const forEach = async <T>(what: string, { header }: RunData, numbers: number[]): Promise<T[]> =>
+    numbers.length ? ask(what, { run: header.id, numbers: numbers.join() }) : [];
   return {
     run: (run) => ask('run', { run }),
     table(run) {
@@ -55,7 +51,8 @@ function served(): Source {
       return last.table;
     },
     trial: ({ header }, address) => ask('trial', { run: header.id, ...address }),
-    previews: ({ header }, numbers) => ask('previews', { run: header.id, numbers: numbers.join() }),
+    previews: (run, numbers) => forEach('previews', run, numbers),
+    prompts: (run, numbers) => forEach('prompts', run, numbers),
     search: ({ header }, text, signal) => ask('search', { run: header.id, text }, signal),
   };
 }
@@ -70,6 +67,7 @@ function embedded({ run, table, details, texts }: Embedded): Source {
     table: async () => (built ??= TrialTable.fromJSON(table)),
     trial: async (_run, address) => detail(trialNumber(run.header, address)),
     previews: async (_run, numbers) => numbers.map((number) => previewOf(detail(number)?.trace)),
+    prompts: async (_run, numbers) => distinctStarts(numbers.map((number) => firstPrompt(detail(number)))),
     async search(_run, text) {
       outputs ??= kept.map((number) => detail(number)?.trace.output ?? '');
       return kept.filter((_number, index) => mentions(outputs?.[index] ?? '', text));

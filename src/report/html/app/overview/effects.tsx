@@ -6,8 +6,8 @@ import { Chart } from '../parts/chart.tsx';
 import { Section } from '../parts/controls.tsx';
 import { scoreTicks, written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
+import { HeatMap } from '../parts/heat-map.tsx';
 import { type Route, trialsLink } from '../route.ts';
-import { HeatMap } from './heat-maps.tsx';
 
 const COLOURS = { better: 'var(--primary)', worse: 'var(--warning)', unclear: 'var(--faint-foreground)' };
 

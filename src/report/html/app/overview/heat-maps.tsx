@@ -2,69 +2,10 @@ import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { counted, percent, score } from '../../../../wording.ts';
 import { Section } from '../parts/controls.tsx';
-import { UNKNOWN } from '../parts/figures.tsx';
+import { HeatMap } from '../parts/heat-map.tsx';
 import { trialsLink } from '../route.ts';
 
 const MOST_TAGS = 40;
-
-interface Props {
-  rows: string[];
-  columns: { name: string; note?: string }[];
-  corner?: string;
-  /** `value` is from 0 to 1. */
-  cell: (row: number, column: number) => { value: number; text: string; to: string } | undefined;
-}
-
-/** Lost points are what the reader looks for, so the scale runs from strong orange through none to soft blue. */
-function shade(value: number): string {
-  const [colour, strength] = value < 0.6 ? ['--heat-low', (0.6 - value) / 0.6] : ['--heat-high', (value - 0.6) / 0.4];
-  return `color-mix(in oklab, var(${colour}) ${Math.round(strength * 100)}%, var(--muted))`;
-}
-
-export function HeatMap({ rows, columns, corner, cell }: Props): JSX.Element {
-  return (
-    <div class="table">
-      <table class="heat">
-        <thead>
-          <tr>
-            <td class="note">
-              <span>{corner}</span>
-            </td>
-            {columns.map(({ name, note }) => (
-              <th key={name} scope="col">
-                {name.split(/(?<=_)/).flatMap((part) => [part, <wbr key={part} />])}
-                {note && <small>{note}</small>}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((label, row) => (
-            <tr key={label}>
-              <th scope="row">
-                <span>{label}</span>
-              </th>
-              {columns.map(({ name }, column) => {
-                const found = cell(row, column);
-                return (
-                  <td key={name}>
-                    {found ? (
-                      <a href={found.to} style={{ background: shade(found.value) }}>
-                        {found.text}
-                      </a>
-                    ) : (
-                      UNKNOWN
-                    )}
-                  </td>
-                );
-              })}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
 
 export function CriteriaMap({ summary: { harnesses, criteria, run } }: { summary: Summary }): JSX.Element | null {
   if (criteria.length < 2) return null;

@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { runSize } from '../../../../wording.ts';
-import { Notice } from '../parts/controls.tsx';
 import { when } from '../parts/figures.tsx';
 import type { PageProps } from '../run.tsx';
 import { About, Errors } from './about.tsx';
@@ -13,7 +12,7 @@ import { Leaderboard } from './leaderboard.tsx';
 import { MoreFigures, Panel, Scorecard } from './tables.tsx';
 import { TradeOff } from './trade-off.tsx';
 import { Findings, Verdict } from './verdict.tsx';
-import { useWeighted, Weights } from './weights.tsx';
+import { Weights } from './weights.tsx';
 
 /** Whether the heat map, with its names, fits in half the page’s width. */
 function fitsHalf({ harnesses, criteria }: Summary): boolean {
@@ -22,8 +21,10 @@ function fitsHalf({ harnesses, criteria }: Summary): boolean {
 }
 
 export function Overview({ run, route }: PageProps): JSX.Element {
-  const { summary, error } = useWeighted(run, route);
+  const { summary } = run;
   const { harnesses, cases, repeat } = summary;
+  // A run under way is still filling its gaps.
+  const findings = summary.findings.filter(({ code }) => !run.live || code !== 'uneven-cases');
   return (
     <>
       <div class="stack">
@@ -36,13 +37,10 @@ export function Overview({ run, route }: PageProps): JSX.Element {
         </div>
         {summary.description && <p class="unclear">{summary.description}</p>}
       </div>
-      {(run.options?.composite || run.options?.criterionWeights) && (
-        <Notice>This report was written with other weights than the spec’s.</Notice>
-      )}
-      <Verdict summary={summary} reweighted={summary !== run.summary} />
-      <Findings findings={summary.findings} />
+      <Verdict summary={summary} />
+      <Findings findings={findings} />
       <Leaderboard summary={summary}>
-        <Weights run={run} route={route} summary={summary} error={error} />
+        <Weights run={run} route={route} />
       </Leaderboard>
       <div class={fitsHalf(summary) ? 'pair' : 'column'}>
         <TradeOff summary={summary} axis={route.axis} />
@@ -52,7 +50,7 @@ export function Overview({ run, route }: PageProps): JSX.Element {
       <Staircase summary={summary} />
       <Sweeps summary={summary} />
       <Ablations summary={summary} />
-      <Scorecard summary={run.summary} />
+      <Scorecard summary={summary} />
       <TagMap summary={summary} />
       <MoreFigures summary={summary} />
       <Panel summary={summary} />

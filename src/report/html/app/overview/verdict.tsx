@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, dollars, score, whole } from '../../../../wording.ts';
-import { Fold, Notice, Prose, Tile } from '../parts/controls.tsx';
+import { Fold, Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean, SPENDING } from '../parts/figures.tsx';
-import { harnessLink, href, trialsLink } from '../route.ts';
+import { harnessLink, trialsLink } from '../route.ts';
 
 const FINDINGS_SHOWN = 3;
 
@@ -35,7 +35,7 @@ export function FigureTiles({ summary, harness }: { summary: Summary; harness: H
   );
 }
 
-export function Verdict({ summary, reweighted }: { summary: Summary; reweighted: boolean }): JSX.Element {
+export function Verdict({ summary }: { summary: Summary }): JSX.Element {
   const { harnesses, run } = summary;
   const [leader] = harnesses;
   const ranked = harnesses.filter(({ rank }) => rank !== null);
@@ -43,11 +43,6 @@ export function Verdict({ summary, reweighted }: { summary: Summary; reweighted:
   const ties = ranked.filter(({ rank }) => rank === 1).length - 1;
   return (
     <section class="card lead" aria-label="Verdict">
-      {reweighted && (
-        <Notice>
-          <strong>The weights were changed.</strong> <a href={href({ run })}>Put them back</a>
-        </Notice>
-      )}
       <p class="verdict">
         <Prose text={summary.verdict.replace(/--repeat \d+/, '`$&`')} names={harnesses.map(({ id }) => id)} />
       </p>

@@ -1,36 +1,22 @@
 import type { JSX } from 'preact';
 import { score, whole } from '../../../../wording.ts';
 import type { RunData, TrialDetail } from '../../data.ts';
-import { LeftOut } from '../overview/about.tsx';
 import { asOptions, Fold, Notice, Section, Select, Tile } from '../parts/controls.tsx';
 import { SPENDING, written } from '../parts/figures.tsx';
 import { Await, type Loaded, useLoad } from '../parts/load.tsx';
-import { amend, harnessLink, type Route, trialsLink } from '../route.ts';
+import { amend, caseLink, harnessLink, type Route } from '../route.ts';
 import type { PageProps } from '../run.tsx';
-import { arrived, source } from '../source.ts';
+import { arrived } from '../source.ts';
 import { Call, callsWith, FileTexts, Grades } from './calls.tsx';
 import { Diff, type Side } from './diff.tsx';
-import { Ending } from './list.tsx';
+import { Ending } from './outcome.tsx';
 import { Rounds, Steps } from './steps.tsx';
+import { FirstPrompt, Missing, RepeatChoice, shownTrial, trialAt } from './trial.tsx';
 
 function useTrial(run: RunData, harness: string | undefined, route: Route): Loaded<TrialDetail | null> {
-  const [caseIndex, repeat] = [Number(route.place) - 1, Number(route.repeat)];
-  const known =
-    run.header.harnesses.some(({ id }) => id === harness) &&
-    caseIndex < run.header.cases &&
-    repeat <= run.header.repeat;
-  const load = async (): Promise<TrialDetail | null> =>
-    harness && known && caseIndex >= 0 && repeat >= 1 ? source.trial(run, { harness, caseIndex, repeat }) : null;
-  return useLoad([run.header.id, harness, caseIndex, repeat], load, { revision: arrived(run) });
-}
-
-function Missing({ run }: { run: RunData }): JSX.Element {
-  return (
-    <>
-      <Notice tone="bad">That trial is not in this {source.file ? 'file' : 'run'}.</Notice>
-      <LeftOut run={run} />
-    </>
-  );
+  const key = [run.header.id, harness, route.place, route.repeat];
+  const loaded = useLoad(key, () => trialAt(run, harness, route), { revision: arrived(run) });
+  return { ...loaded, value: loaded.value && shownTrial(loaded.value, run) };
 }
 
 function Figures({ run, detail: { trial, trace } }: { run: RunData; detail: TrialDetail }): JSX.Element {
@@ -119,22 +105,21 @@ function Alone({ detail }: { detail: TrialDetail }): JSX.Element {
 }
 
 export function TrialPage({ run, route }: PageProps): JSX.Element {
-  const { id, harnesses, repeat } = run.header;
+  const { id, harnesses } = run.header;
   const loaded = useTrial(run, route.harness, route);
   const rival = useTrial(run, route.against, route);
   const ids = asOptions(harnesses.map((harness) => harness.id));
-  const repeats = asOptions(Array.from({ length: repeat }, (_, index) => String(index + 1)));
-  const caseId = loaded.value?.trial.case;
+  const trial = loaded.value?.trial;
   return (
     <>
       <div class="hstack justify-between">
         <div class="stack">
-          <h1>Case {caseId}</h1>
-          {caseId && <a href={trialsLink(id, { case: caseId })}>All trials of this case</a>}
+          <h1>Case {trial?.case}</h1>
+          {trial && <a href={caseLink(id, trial.caseIndex, trial.repeat)}>All harnesses on this case</a>}
         </div>
         <div class="hstack fields">
           <Select label="Harness" value={route.harness} options={ids} onChange={(harness) => amend({ harness })} />
-          <Select label="Repeat" value={route.repeat} options={repeats} onChange={(repeat) => amend({ repeat })} />
+          <RepeatChoice run={run} route={route} />
           <Select
             label="Compare with"
             value={route.against}
@@ -148,6 +133,7 @@ export function TrialPage({ run, route }: PageProps): JSX.Element {
           detail ? (
             <>
               <Figures run={run} detail={detail} />
+              <FirstPrompt detail={detail} />
               {route.against ? (
                 <Await on={rival}>
                   {(other) => (other ? <SideBySide run={run} detail={detail} other={other} /> : <Missing run={run} />)}

@@ -2,7 +2,8 @@ import { passes } from '../../../../analysis/contestant.ts';
 import { erred, riskOf } from '../../../../analysis/outcomes.ts';
 import type { Columns, Result, TrialTable } from '../../../../analysis/table.ts';
 import type { HarnessInfo } from '../../../../trial.ts';
-import { mentions, type TrialAddress, trialNumber } from '../../data.ts';
+import { mentions, type RunData, type TrialAddress, trialNumber } from '../../data.ts';
+import { asShown } from '../reweighted.ts';
 import type { Route } from '../route.ts';
 
 export interface Row extends TrialAddress {
@@ -57,8 +58,9 @@ function fitsHarness({ id, name, axes, ablation }: HarnessInfo, route: Route): b
 }
 
 /** The trials that the filters in the address leave. `found` are those whose output has the text searched for. */
-export function rowsOf(table: TrialTable, route: Route, found?: Set<number>): Row[] {
-  const { header, results, caseIds } = table;
+export function rowsOf(table: TrialTable, run: RunData, route: Route, found?: Set<number>): Row[] {
+  const { header, caseIds } = table;
+  const results = table.results.map((result) => asShown(result, run));
   const fitting = results.map((result) => fitsResult(result, route));
   const tagged = route.tag ? new Set(table.tags.get(route.tag)) : undefined;
   const rival = table.columns.get(route.against ?? '');

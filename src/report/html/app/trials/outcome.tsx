@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import type { TrialOutcome } from '../../../../trial.ts';
+import { Badge } from '../parts/controls.tsx';
+
+/** How a trial ended, where there is more to say than its score. */
+export function Ending({ outcome: { status, cause, flags } }: { outcome: TrialOutcome }): JSX.Element {
+  return (
+    <>
+      {status !== 'delivered' && (
+        <Badge tone={status === 'error' ? 'bad' : 'plain'}>{cause ? `${status}: ${cause}` : status}</Badge>
+      )}
+      {flags?.map((flag) => (
+        <Badge key={flag} tone="bad">
+          {flag}
+        </Badge>
+      ))}
+    </>
+  );
+}
+
+interface MissesProps {
+  outcome: TrialOutcome;
+  reasons?: Record<string, string>;
+  /** Leaves out the other criteria. */
+  only?: string;
+}
+
+/** Each criterion on which points were lost, with the reason. */
+export function Misses({ outcome, reasons = {}, only }: MissesProps): JSX.Element {
+  const missed = outcome.criteria.filter(({ name, score }) => score !== null && score < 1 && (!only || name === only));
+  const reasonOf = (name: string): string | undefined => (Object.hasOwn(reasons, name) ? reasons[name] : undefined);
+  return (
+    <>
+      {missed
+        .filter(({ name }) => outcome.status === 'delivered' || reasonOf(name))
+        .map(({ name }) => (
+          <p key={name} class="miss note">
+            <b class="worse">✗ {name}</b> {reasonOf(name)}
+          </p>
+        ))}
+    </>
+  );
+}
