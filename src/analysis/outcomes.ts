@@ -139,6 +139,13 @@ export function isPassFail(contestants: Contestant[]): boolean {
   );
 }
 
+/** Whether each criterion is met or not, so that a pass is an output with no fault. */
+export function isChecklist(contestants: Contestant[]): boolean {
+  return contestants.every(({ scored }) =>
+    scored.every(({ outcome }) => outcome.criteria.every(({ score }) => !score || score === 1)),
+  );
+}
+
 /** 1 for each trial that passed, and 0 for each that failed. */
 export function passSample(contestant: Contestant): Sample {
   if (contestant.scored.every((tally) => tally.quality === Number(passes(tally)))) return contestant.quality.sample;

@@ -6,7 +6,16 @@ import { type Contestant, contestantsOf, countTrials, delivers, hasScores, type 
 import { errorsOf } from './errors.ts';
 import { findingsOf } from './findings/index.ts';
 import { sumOf } from './groups.ts';
-import { countsByName, decisionsOf, isPassFail, meansByName, passesOf, spendOf, stepTokens } from './outcomes.ts';
+import {
+  countsByName,
+  decisionsOf,
+  isChecklist,
+  isPassFail,
+  meansByName,
+  passesOf,
+  spendOf,
+  stepTokens,
+} from './outcomes.ts';
 import { panelOf } from './panel.ts';
 import { type Place, paretoFront, rank } from './ranking.ts';
 import { onCases } from './shared-cases.ts';
@@ -102,11 +111,15 @@ export function summarise(table: TrialTable, footer: RunFooter | undefined, opti
 
   const ranking = rank(contestants);
   const baseline = contestants.find(({ info }) => info.id === header.baseline);
-  const passFail = isPassFail(contestants);
+  const countsPasses = isPassFail(contestants) || isChecklist(contestants);
   const summaryOf = (contestant: Contestant, place?: Place): HarnessSummary => {
     const compared = baseline && baseline !== contestant;
     const lift = compared ? compare(contestant, baseline, header.baseline, contestants.length - 1) : null;
-    return harnessSummary(contestant, { place, lift, passes: passFail ? passesOf(contestant, table.caseIds) : null });
+    return harnessSummary(contestant, {
+      place,
+      lift,
+      passes: countsPasses ? passesOf(contestant, table.caseIds) : null,
+    });
   };
   const harnesses = [
     ...ranking.places.map((place) => summaryOf(place.contestant, place)),

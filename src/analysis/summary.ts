@@ -75,7 +75,7 @@ const Passes = object(
     flaky: note(count, 'Cases that both passed and failed.'),
     flaky_cases: note(listOf(text), 'The first 20 of them.'),
   },
-  'Where every score is 0 or 1, or the rubric sets `pass`.',
+  'Where every score or every criterion’s score is 0 or 1, or the rubric sets `pass`.',
 );
 
 const Spend = object({ calls: number, tokens: maybe, cost_usd: maybe, latency_ms: number });

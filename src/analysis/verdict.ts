@@ -72,13 +72,14 @@ export function verdictOf(ranking: Ranking, facts: Facts): string {
   if (!leader || !ranking.places.length) return 'No trial has a score, so there is no verdict.';
   const [lead, next] = harnesses.length > 1 ? standing(ranking) : [];
   const qualityOf = ({ quality }: HarnessSummary): number => quality?.mean ?? 0;
-  const finest = harnesses.reduce((best, other) => (qualityOf(other) > qualityOf(best) ? other : best));
+  const highest = Math.max(...harnesses.map(qualityOf));
+  const finest = harnesses.filter((harness) => qualityOf(harness) === highest).map(({ id }) => id);
   return [
     simulated && 'Simulated, so this says nothing of any model.',
     trials.scored < trials.planned && `Incomplete: ${whole(trials.scored)} of ${whole(trials.planned)} trials scored.`,
     lead,
     terms(leader, facts),
-    finest !== leader && `The highest quality, ${score(qualityOf(finest), facts.scale)}, is that of ${finest.id}.`,
+    !finest.includes(leader.id) && `The highest quality, ${score(highest, facts.scale)}, is that of ${listed(finest)}.`,
     next,
   ]
     .filter(Boolean)

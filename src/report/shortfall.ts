@@ -62,6 +62,9 @@ export function shortfallOf(harness: HarnessSummary, summary: Summary): Reason[]
     return [{ text, filter: { sort: part }, loss: (weights[part] * (own - best)) / anchor }];
   });
   const loss = (byComposite ? weights.quality : 1) * (leader.quality.mean - harness.quality.mean);
-  const reasons = [{ ...qualityReason(harness, leader, summary), loss }, ...spends].sort((a, b) => b.loss - a.loss);
+  const { text, filter } = qualityReason(harness, leader, summary);
+  const reasons = [{ text, filter: { ...filter, against: leader.id }, loss }, ...spends].sort(
+    (a, b) => b.loss - a.loss,
+  );
   return reasons.filter((reason) => reason.loss > 0 && reason.loss >= NEGLIGIBLE * (reasons[0] as Reason).loss);
 }

@@ -42,12 +42,11 @@ function evaluate(check: ExpressionCheck, output: string, subject: Subject): Mar
     const value = subject.read(check.expression, { output });
     const score = typeof value === 'number' ? Math.min(1, Math.max(0, value || 0)) : Number(isTrue(value));
     const golds = check.expression.references.filter(({ path }) => path[0] === 'gold' && !path.includes(EACH));
-    const facts = new Set([
-      ...(score === Number(!check.negated) ? [] : readingsOf(check, output, subject)),
-      ...golds.map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`),
-    ]);
-    const given = facts.size ? `${[...facts].join(' and ')}, so ` : '';
-    return { score, reason: `${given}${check.source} is ${quoted(value)}` };
+    const known = new Set(golds.map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`));
+    const found = score === Number(!check.negated) ? [] : readingsOf(check, output, subject);
+    const facts = [...found, ...known].join(' and ');
+    const result = `${check.source} is ${quoted(value)}`;
+    return { score, reason: found.length ? `${facts}, so ${result}` : result + (facts && `, where ${facts}`) };
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     return { score: null, reason: `${check.source} cannot be worked out: ${error.message}` };

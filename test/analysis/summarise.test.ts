@@ -139,6 +139,11 @@ describe('the verdict', () => {
     ],
     [{ a: () => null }, {}, 'No trial has a score, so there is no verdict.'],
     [{ a: () => 0.9, b: () => ({ quality: 1, tokens: 900 }) }, {}, /The highest quality, 1\.000, is that of b\./],
+    [
+      { a: () => 0.9, b: () => ({ quality: 1, tokens: 900 }), c: () => ({ quality: 1, tokens: 950 }) },
+      {},
+      /is that of b and c\./,
+    ],
   ])('%#', (harnesses, settings, expected) => {
     expect(madeUp(harnesses, settings).summary.verdict).toMatch(expected);
   });

@@ -183,7 +183,7 @@ test('a trial keeps each criterion’s reason', async () => {
   await run();
   expect((await show()).reasons).toEqual({
     good: 'on good',
-    same: 'gold.word is "yes", so output == gold.word is false',
+    same: 'output == gold.word is false, where gold.word is "yes"',
   });
 });
 

@@ -33,7 +33,10 @@ test.each(['file', 'viewer'])('the %s sets harnesses against each other case by 
     ['easy\n… fact thanks', '1.000', '1.000'],
     ['hard\n… thanks', '0.250', '0.250'],
   ]);
-  expect(await page.getByRole('columnheader').allInnerTexts()).toEqual(['new\nranked first', 'old\n1 behind, 1 ahead']);
+  expect(await page.getByRole('columnheader').allInnerTexts()).toEqual([
+    'new\nranked\nfirst',
+    'old\n1 behind\n1 ahead',
+  ]);
   expect(await overflow()).toBe(0);
 
   await page.getByLabel('Order').selectOption('Lowest quality');

@@ -30,7 +30,7 @@ test('the file answers the four questions with the summary’s figures, and load
   expect(await names(page)).toEqual(['polite', 'plain', 'thorough', 'chatty']);
   expect(await board(page)).toEqual(boardOf(summary));
   const rows = await cells(page, 'Leaderboard');
-  expect(rows[0].slice(4, 7)).toEqual(['120', '1s', '$0.000120']);
+  expect(rows[0].slice(4, 8)).toEqual(['50%', '120', '1s', '$0.000120']);
   expect(rows.slice(1).map((row) => row[1].split('\n').at(-1))).toEqual([
     '0.125 lower quality, most on “manners”',
     '8.3× the tokens',
@@ -59,6 +59,20 @@ test('the file answers the four questions with the summary’s figures, and load
   await eventually(() => chart.getByRole('tab', { selected: true }).innerText()).toBe('Latency');
   await page.getByRole('link', { name: 'Overview' }).click();
   await eventually(() => chart.getByRole('tabpanel', { name: 'Tokens' }).locator('svg').isVisible()).toBe(true);
+});
+
+test('why a harness lost is one click from its prompts, outputs and reasons', async () => {
+  const { page } = await report(bench({ repeat: 1 }));
+  await page.getByRole('link', { name: '0.125 lower quality' }).click();
+  await eventually(async () => (await cells(page, 'Trials')).map((row) => row[4])).toEqual([
+    ...Array(4).fill('-0.250'),
+    ...Array(4).fill('0.000'),
+  ]);
+  await eventually(async () => (await cells(page, 'Trials'))[0].join('|')).toMatch(
+    /^c1\s+the fact\|plain\|.*\|the fact\s+✗ manners .*thanks/,
+  );
+  await page.getByRole('link', { name: 'c1' }).click();
+  await eventually(() => page.locator('del, ins').allInnerTexts()).toEqual([' thanks']);
 });
 
 test('sliders rank as the command line does, from the keyboard, and survive a reload', async () => {
@@ -122,9 +136,9 @@ test('a gate’s error rate opens exactly the trials that it counts', async () =
   expect(await section(page, 'What each piece earns').innerText()).toContain('check in gate');
   const row = section(page, 'Gate errors').locator('tr', { has: page.getByText('gate', { exact: true }) });
   await row.getByText('1 of 2 · 9.5% to 90.5%').first().click();
-  await eventually(async () => (await cells(page, 'Trials')).map(([id]) => id)).toEqual(['fooled']);
+  await eventually(() => page.locator('.case a').allInnerTexts()).toEqual(['fooled']);
   await page.getByLabel('Result').selectOption('False rejects');
-  await eventually(async () => (await cells(page, 'Trials')).map(([id]) => id)).toEqual(['harsh']);
+  await eventually(() => page.locator('.case a').allInnerTexts()).toEqual(['harsh']);
 });
 
 test('a sweep fits a phone, in the dark too, and its cells open their variants', async () => {

@@ -14,7 +14,8 @@ async function report(files, address = '') {
   return { place, page: await open(`${fileUrl(place)}#${address}`), ...result };
 }
 
-const listed = async (page) => (await cells(page, 'Trials')).map((row) => row.slice(0, 3).join(' '));
+const listed = async (page) =>
+  (await cells(page, 'Trials')).map((row) => [row[0].split('\n')[0], row[1], row[2]].join(' '));
 
 test('a number leads to its trials, a trial to its prompt, and two outputs to a diff', async () => {
   const { page } = await report(bench({ repeat: 1 }));

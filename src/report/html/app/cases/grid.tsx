@@ -23,7 +23,7 @@ function Grid({ run, route, table }: PageProps & { table: TrialTable }): JSX.Ele
     () =>
       summary.harnesses.map(({ id, rank }, column) => {
         const { behind, ahead } = recordOf(rows, column);
-        const note = column ? `${whole(behind)} behind, ${whole(ahead)} ahead` : 'ranked first';
+        const note = column ? `${whole(behind)} behind\n${whole(ahead)} ahead` : 'ranked\nfirst';
         return { name: id, note: rank ? note : 'no score' };
       }),
     [rows],

@@ -71,7 +71,7 @@ export function History({ run, harness }: { run: RunData; harness: string }): JS
   return (
     <Section
       title="History"
-      note={`This harness in each finished ${run.header.simulated ? 'simulated ' : ''}run of ${run.header.name}.`}
+      note={`This harness in each finished ${run.header.simulated ? 'simulated ' : ''}run of ${run.header.name}, by that run’s own weights.`}
     >
       <Await on={loaded}>
         {(history) => (

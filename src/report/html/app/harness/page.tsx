@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { whole } from '../../../../wording.ts';
+import { BEHIND } from '../cases/rows.ts';
 import { Badges, Shortfall } from '../overview/leaderboard.tsx';
 import { FigureTiles, Findings } from '../overview/verdict.tsx';
 import { Notice, Section, Tile } from '../parts/controls.tsx';
-import { UNKNOWN } from '../parts/figures.tsx';
+import { UNKNOWN, written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
-import { trialsLink } from '../route.ts';
+import { runLink, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 import { source } from '../source.ts';
 import { HarnessGraph } from '../trials/graph.tsx';
@@ -41,6 +42,7 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
   const info = header.harnesses.find(({ id }) => id === route.harness);
   if (!harness || !info) return <Notice tone="bad">This run has no such harness.</Notice>;
   const { id, vs_baseline: lift, tokens } = harness;
+  const first = harness.rank === 1 ? undefined : summary.harnesses.find(({ rank }) => rank === 1);
   const trials = (filter = {}): string => trialsLink(header.id, { harness: id, ...filter });
   return (
     <>
@@ -51,9 +53,16 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
           </h1>
           {harness.description && <p class="unclear">{harness.description}</p>}
         </div>
-        <a class="button outline" href={trials()}>
-          Its trials
-        </a>
+        <div class="hstack">
+          {first && (
+            <a class="button outline" href={runLink(header.id, { view: 'cases', sort: BEHIND + id })}>
+              Where it is behind {first.id}
+            </a>
+          )}
+          <a class="button outline" href={trials()}>
+            Its trials
+          </a>
+        </div>
       </div>
       <section class="card" aria-label="Figures">
         <dl class="tiles">
@@ -88,11 +97,13 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
           }))}
         />
         <Bars
-          title="Score by criterion"
+          title={first ? `Score by criterion, against ${first.id}` : 'Score by criterion'}
           bars={Object.entries(harness.criteria).map(([label, share]) => ({
             label,
             share,
-            text: share.toFixed(2),
+            text:
+              share.toFixed(2) +
+              (first ? ` against ${written(first.criteria[label], (value) => value.toFixed(2))}` : ''),
             to: trials({ criterion: label }),
           }))}
         />

@@ -1,10 +1,22 @@
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { counted, score } from '../../../../wording.ts';
+import { counted, percent, score } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
 import { shortfallOf } from '../../../shortfall.ts';
-import { Badge, Section, Table } from '../parts/controls.tsx';
-import { between, Delta, type Domain, Mean, Range, SPENDING, SPENDINGS, spanOf, UNKNOWN } from '../parts/figures.tsx';
+import { Badge, Table } from '../parts/controls.tsx';
+import {
+  between,
+  Delta,
+  type Domain,
+  Mean,
+  Range,
+  SPENDING,
+  SPENDINGS,
+  scopeOf,
+  spanOf,
+  UNKNOWN,
+  written,
+} from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
 
 interface RowProps {
@@ -80,13 +92,14 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
   const domains = { quality: domainOf('quality'), composite: domainOf('composite') };
   const spendings = SPENDINGS.filter((key) => key !== 'cost_usd' || harnesses.some(({ cost_usd }) => cost_usd?.mean));
   const units = unitsOf(summary);
-  const scope = summary.scope === 'suite' ? 'on these cases' : 'on similar cases';
+  // Where a score is 0 or 1, the pass rate is the quality over again.
+  const passing = harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
   return (
-    <Section
-      title="Leaderboard"
-      note={`Means a trial, with 95% intervals ${scope}. The upright line is the baseline; ✓ is better than it, ✗ worse and ~ within the noise. Under each name is what keeps it behind the first.`}
-    >
-      {children}
+    <section class="card leaderboard" aria-label="Leaderboard">
+      <div class="weights">
+        <h2>Leaderboard</h2>
+        {children}
+      </div>
       <Table
         class="board"
         columns={[
@@ -94,6 +107,7 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
           'Harness',
           scale ? `Quality, of ${scale}` : 'Quality',
           '#vs baseline',
+          passing && '#Passes',
           ...spendings.map((key) => `#${SPENDING[key].label}`),
           'Composite',
         ]}
@@ -125,6 +139,13 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
                 <span class="unclear">{UNKNOWN}</span>
               )}
             </td>
+            {passing && (
+              <td class="num" data-label="Passes">
+                <a href={trialsLink(run, { harness: harness.id, show: 'passed' })}>
+                  {written(harness.passes?.rate, percent)}
+                </a>
+              </td>
+            )}
             {spendings.map((key) => (
               <td key={key} class="num" data-label={SPENDING[key].label}>
                 <Mean
@@ -138,6 +159,11 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
           </tr>
         ))}
       </Table>
-    </Section>
+      <p class="note">
+        Means a trial, with 95% intervals {scopeOf(summary)}. The upright line is the baseline; ✓ is better than it, ✗
+        worse and ~ within the noise. Under each name is what keeps it behind the first.
+        {passing && ' A pass is a full score, unless the rubric sets a lower mark.'}
+      </p>
+    </section>
   );
 }

@@ -27,18 +27,17 @@ export function Overview({ run, route }: PageProps): JSX.Element {
   const findings = summary.findings.filter(({ code }) => !run.live || code !== 'uneven-cases');
   return (
     <>
-      <div class="stack">
-        <div class="hstack justify-between">
-          <h1>{summary.name}</h1>
-          <p class="note">
-            {runSize(harnesses.length, cases, repeat)} · {when(summary.started_at)}
-            {summary.recordings && ' · with recorded replies'}
-          </p>
-        </div>
+      <div class="hstack title">
+        <h1>{summary.name}</h1>
         {summary.description && <p class="unclear">{summary.description}</p>}
+        <p class="note">
+          {runSize(harnesses.length, cases, repeat)} · {when(summary.started_at)}
+          {summary.recordings && ' · recorded replies'}
+        </p>
       </div>
-      <Verdict summary={summary} />
-      <Findings findings={findings} />
+      <Verdict summary={summary}>
+        <Findings findings={findings} within />
+      </Verdict>
       <Leaderboard summary={summary}>
         <Weights run={run} route={route} />
       </Leaderboard>

@@ -1,24 +1,26 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, dollars, score, whole } from '../../../../wording.ts';
 import { Fold, Prose, Tile } from '../parts/controls.tsx';
-import { between, Mean, SPENDING } from '../parts/figures.tsx';
+import { between, Mean, SPENDING, scopeOf } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
 
 const FINDINGS_SHOWN = 3;
 
 /** A harness's quality, and what a trial of it takes. */
 export function FigureTiles({ summary, harness }: { summary: Summary; harness: HarnessSummary }): JSX.Element {
-  const { quality, cost_usd: cost } = harness;
+  const { quality, population, cost_usd: cost } = harness;
   const write = (value: number): string => score(value, summary.scale);
   const trials = (sort: string): string => trialsLink(summary.run, { harness: harness.id, sort });
   return (
     <>
       <Tile
+        wide
         label={summary.scale ? `Quality, of ${summary.scale}` : 'Quality'}
         value={<Mean of={quality} write={write} to={trials('quality')} />}
       >
-        {quality && between(quality, write)}
+        {quality && `${between(quality, write)}${quality.low === null ? '' : ` ${scopeOf(summary)}`}`}
+        {population && <p>{between(population, write)} on similar ones</p>}
       </Tile>
       {(['tokens', 'latency_ms'] as const).map((key) => {
         const [{ label, write, sort }, figure] = [SPENDING[key], harness[key]];
@@ -35,7 +37,7 @@ export function FigureTiles({ summary, harness }: { summary: Summary; harness: H
   );
 }
 
-export function Verdict({ summary }: { summary: Summary }): JSX.Element {
+export function Verdict({ summary, children }: { summary: Summary; children: ComponentChildren }): JSX.Element {
   const { harnesses, run } = summary;
   const [leader] = harnesses;
   const ranked = harnesses.filter(({ rank }) => rank !== null);
@@ -53,13 +55,14 @@ export function Verdict({ summary }: { summary: Summary }): JSX.Element {
             {ties > 0 && `, tied with ${whole(ties)}`}
           </Tile>
           {ranked.length > 1 && (
-            <Tile label="Possibly best" value={`${ranked.length - ruledOut} of ${ranked.length}`}>
-              {ruledOut ? `${counted(ruledOut, 'is', 'are')} clearly behind` : 'none is ruled out'}
+            <Tile wide label="Possibly best" value={`${ranked.length - ruledOut} of ${ranked.length}`}>
+              {ruledOut ? `${counted(ruledOut, 'is', 'are')} clearly behind ${scopeOf(summary)}` : 'none is ruled out'}
             </Tile>
           )}
           <FigureTiles summary={summary} harness={leader} />
         </dl>
       )}
+      {children}
     </section>
   );
 }
@@ -76,11 +79,12 @@ function FindingList({ findings }: Pick<Summary, 'findings'>): JSX.Element {
   );
 }
 
-export function Findings({ findings }: Pick<Summary, 'findings'>): JSX.Element | null {
+/** A card of its own, unless it stands `within` another. */
+export function Findings({ findings, within }: Pick<Summary, 'findings'> & { within?: boolean }): JSX.Element | null {
   if (!findings.length) return null;
   const shown = findings.length > FINDINGS_SHOWN + 1 ? FINDINGS_SHOWN : findings.length;
   return (
-    <section class="card tight" aria-label="Findings">
+    <section class={within ? 'found' : 'found card'} aria-label="Findings">
       <h2>Findings</h2>
       <FindingList findings={findings.slice(0, shown)} />
       {findings.length > shown && (

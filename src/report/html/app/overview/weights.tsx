@@ -32,8 +32,8 @@ export function Weights({ run, route }: PageProps): JSX.Element {
   const priced = summary.harnesses.some(({ cost_usd }) => cost_usd?.mean);
   const parts = Object.entries(summary.composite.weights).filter(([part, share]) => part !== 'cost' || priced || share);
   return (
-    <div class="weights">
-      <h3>Composite</h3>
+    <>
+      <h3>Weights</h3>
       <Sliders group="composite" shares={parts} set={set.composite} />
       {summary.criteria.length > 1 && (
         <Button class="outline small" aria-expanded={rubricShown} onClick={() => showRubric(!rubricShown)}>
@@ -42,7 +42,7 @@ export function Weights({ run, route }: PageProps): JSX.Element {
       )}
       {rubricShown && (
         <>
-          <h3>Rubric</h3>
+          <h3 class="below">Rubric</h3>
           <Sliders
             group="weight"
             shares={summary.criteria.map(({ name, weight }) => [name, weight])}
@@ -50,6 +50,6 @@ export function Weights({ run, route }: PageProps): JSX.Element {
           />
         </>
       )}
-    </div>
+    </>
   );
 }

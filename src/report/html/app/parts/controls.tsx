@@ -139,12 +139,14 @@ export function Fold({ summary, open: atFirst = false, class: kind, children }: 
 interface TileProps {
   label: string;
   value: ComponentChildren;
+  /** Has room for a long note. */
+  wide?: boolean;
   children?: ComponentChildren;
 }
 
-export function Tile({ label, value, children }: TileProps): JSX.Element {
+export function Tile({ label, value, wide, children }: TileProps): JSX.Element {
   return (
-    <div class="tile">
+    <div class={wide ? 'tile wide' : 'tile'}>
       <dt>{label}</dt>
       <dd class="figure">{value}</dd>
       {children && <dd class="note">{children}</dd>}

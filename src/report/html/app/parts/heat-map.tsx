@@ -27,7 +27,7 @@ export function HeatMap({ rows, columns, corner, cell, class: kind = '' }: Props
             </td>
             {columns.map(({ name, note }) => (
               <th key={name} scope="col">
-                {name.split(/(?<=_)/).flatMap((part) => [part, <wbr key={part} />])}
+                {name.split(/(?<=[_,=])|(?=\[)/).flatMap((part) => [part, <wbr key={part} />])}
                 {note && <small>{note}</small>}
               </th>
             ))}

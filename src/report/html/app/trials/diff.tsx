@@ -19,12 +19,15 @@ function Pane({ side, changes, mark }: { side: Side; changes?: Change[]; mark: '
     <div class="stack">
       <h3>{side.title}</h3>
       <pre>
-        {own?.map((change, index) => (change[mark] ? <Mark key={index}>{change.value}</Mark> : change.value)) ??
-          side.text}
+        {own?.map((change, index) =>
+          change[mark] && change.value.trim() ? <Mark key={index}>{change.value}</Mark> : change.value,
+        ) ?? side.text}
       </pre>
     </div>
   );
 }
+
+const bare = ({ text }: Side): string => text.replace(/\s/g, '');
 
 export function Diff({ before, after }: { before: Side; after: Side }): JSX.Element {
   const changes = useMemo(
@@ -33,7 +36,9 @@ export function Diff({ before, after }: { before: Side; after: Side }): JSX.Elem
   );
   return (
     <>
-      {before.text === after.text && <p class="note">The two texts are the same.</p>}
+      {bare(before) === bare(after) && (
+        <p class="note">The two texts are the same{before.text !== after.text && ' but for white space'}.</p>
+      )}
       {!changes && <p class="note">The two texts have too little in common to mark what changed.</p>}
       <div class="pair">
         <Pane side={before} changes={changes} mark="removed" />

@@ -29,12 +29,13 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
   const { shown, pager } = paged(rows, PAGE_SIZE, route, ['trial']);
   const numbers = shown.map(({ number }) => number);
   const previews = useLoad([run.header.id, numbers], () => source.previews(run, numbers));
+  const prompts = useLoad([run.header.id, numbers], () => source.prompts(run, numbers));
   if (!rows.length) return <p class="note">No trial fits these filters.</p>;
   return (
     <>
       {pager}
       <Table
-        class="trials"
+        class="board trials"
         columns={[
           'Case',
           'Harness',
@@ -53,13 +54,22 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
               ) : (
                 <a href={trialLink(run.header.id, row, { against: route.against })}>{row.case}</a>
               )}
+              <p class="note">{prompts.value?.[index]}</p>
             </td>
-            <td>{row.harness}</td>
-            <td class="num">{row.repeat}</td>
-            <td class="num">{written(row.result.quality, write)}</td>
-            {route.against && <td class="num">{written(row.gain, (gain) => signed(write(gain)))}</td>}
-            {spendings.map(({ sort, write }) => (
-              <td key={sort} class="num">
+            <td data-label="Harness">{row.harness}</td>
+            <td class="num" data-label="Repeat">
+              {row.repeat}
+            </td>
+            <td class="num" data-label="Quality">
+              {written(row.result.quality, write)}
+            </td>
+            {route.against && (
+              <td class="num" data-label={`vs ${route.against}`}>
+                {written(row.gain, (gain) => signed(write(gain)))}
+              </td>
+            )}
+            {spendings.map(({ label, sort, write }) => (
+              <td key={sort} class="num" data-label={label}>
                 {written(row[sort], sort === 'cost' ? units.cost_usd : write)}
               </td>
             ))}

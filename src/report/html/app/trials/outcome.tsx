@@ -33,9 +33,13 @@ export function Misses({ outcome, reasons = {}, only }: MissesProps): JSX.Elemen
     <>
       {missed
         .filter(({ name }) => outcome.status === 'delivered' || reasonOf(name))
-        .map(({ name }) => (
+        .map(({ name, score }) => (
           <p key={name} class="miss note">
-            <b class="worse">✗ {name}</b> {reasonOf(name)}
+            <b class="worse">
+              ✗ {name}
+              {score ? ` ${score.toFixed(2)}` : ''}
+            </b>{' '}
+            {reasonOf(name)}
           </p>
         ))}
     </>
