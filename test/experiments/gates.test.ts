@@ -30,6 +30,9 @@ test('the variants without a model run with no key, and replay exactly', async (
     'GATE-no-L2[-verify]': ['19/20', '0/20', '0/6', 0],
     'GATE-no-L2[-timeout]': ['4/18', '3/19', '6/6', 3],
   });
+  expect((await folder.cli(['report', '--format', 'md'])).stdout).toMatch(
+    /timeout]` \| 0\.130 lower quality, late accepts 6 against 0[\s\S]*`ORCH` \| 0\.326 lower quality, false accepts 19 against 4/,
+  );
   expect(harness['GATE-no-L2'].refusals).toEqual({ L0: 8, L1: 9, L2: 3, 'gates.timeout': 6 });
   expect(summary.scorecard.map(({ result }) => result)).toEqual([
     'confirmed',
