@@ -49,7 +49,7 @@ for (let round = 0; round < ROUNDS; round++) {
   await timed('grid of cases', page, go('view=cases'), '.cases');
   await timed('one case', page, go('view=case&place=2000&repeat=2'), '.outputs');
   await page.goto(url);
-  await timed('re-ranking', page, go('composite.quality=90'), '[role=alert] button');
+  await timed('re-ranking', page, go('composite.quality=90'), '.changed');
   await timed('search of all outputs', page, go('view=trials&text=plum'), '.trials');
   viewer.kill();
   await timed('single file', page, () => page.goto(pathToFileURL(join(cwd, 'report.html')).href), '.chart svg');

@@ -1,4 +1,4 @@
-// What a run leaves behind. The store keeps these as JSON, so a change to them needs a migration.
+// What a run leaves behind. The store keeps these as JSON, so any change but a new optional field needs a migration.
 import type { Files } from './json.ts';
 
 export type StepKind = 'prompt' | 'verify' | 'run' | 'ask' | 'compute' | 'use' | 'steps';
@@ -113,6 +113,8 @@ export interface Trace {
   output: string;
   files?: Files;
   steps: StepTrace[];
+  /** The start of the case's gold answer, for a reader. */
+  gold?: string;
   /** Why each criterion got its score. */
   reasons: Record<string, string>;
   /** Ids of the records that scoring asked for. */

@@ -18,9 +18,19 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${whole(count)} ${count === 1 ? noun : plural}`;
 }
 
-export function percent(share: number, decimals = 0): string {
-  return `${(share * 100).toFixed(decimals)}%`;
+/** With up to three more decimals where rounding would turn some into none, or most into all. */
+function partOf(top: number, share: number, decimals: number): string {
+  const choices = [0, 1, 2, 3].map((more) => (share * top).toFixed(decimals + more));
+  const honest = share > 0 && share < 1 && choices.find((text) => Number(text) > 0 && Number(text) < top);
+  return honest || (choices[0] as string);
 }
+
+export function percent(share: number, decimals = 0): string {
+  return `${partOf(100, share, decimals)}%`;
+}
+
+/** A criterion's score, from 0 to 1. */
+export const mark = (share: number): string => partOf(1, share, 2);
 
 export const finePercent = (share: number): string => percent(share, 1);
 

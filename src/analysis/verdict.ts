@@ -80,7 +80,8 @@ export function verdictOf(ranking: Ranking, facts: Facts): string {
     lead,
     terms(leader, facts),
     !finest.includes(leader.id) && `The highest quality, ${score(highest, facts.scale)}, is that of ${listed(finest)}.`,
-    next,
+    // The trials that are still to run may settle it.
+    trials.scored + trials.errors === trials.planned && next,
   ]
     .filter(Boolean)
     .join(' ');

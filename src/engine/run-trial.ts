@@ -1,9 +1,18 @@
 import { CallError } from '../errors.ts';
 import type { Gateway } from '../gateway/types.ts';
+import { asText, type Json } from '../json.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import type { Trace, Trial, TrialOutcome } from '../trial.ts';
 import { runHarness } from './harness.ts';
 import { type Scored, ScoringCalls, scoreRun } from './score.ts';
+
+const LONGEST_GOLD = 1000;
+
+/** Every trial keeps it, so a long one is cut. */
+function goldToShow(gold: Json): string {
+  const text = asText(gold);
+  return text.length > LONGEST_GOLD ? `${text.slice(0, LONGEST_GOLD)}…` : text;
+}
 
 export interface Job {
   variant: Variant;
@@ -64,6 +73,7 @@ export async function runTrial(plan: Plan, { variant, caseIndex, repeat }: Job, 
       output: run.output,
       files: run.files,
       steps: run.steps,
+      gold: item.gold === undefined ? undefined : goldToShow(item.gold),
       reasons: scored?.reasons ?? {},
       scoringCalls: calls.ids,
       notes: run.notes,

@@ -105,3 +105,8 @@ export function mapFields<Row>(rows: Row[], mapOf: (row: Row) => Record<string, 
     cell: (row) => (Object.hasOwn(mapOf(row), name) ? valueCell(mapOf(row)[name], unit) : NONE),
   }));
 }
+
+/** Where every score is 0 or 1, the pass rate is the quality over again. */
+export function passesDiffer({ harnesses }: Summary): boolean {
+  return harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
+}

@@ -1,6 +1,6 @@
 // Tables with a row for each harness.
 import type { HarnessSummary, Rate, Summary } from '../analysis/summary.ts';
-import { amount, counted, finePercent, largerRun, listed, percent, whole } from '../wording.ts';
+import { amount, counted, finePercent, largerRun, listed, mark, percent, whole } from '../wording.ts';
 import {
   changeCell,
   harnessField,
@@ -16,8 +16,6 @@ import {
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
 const MOST_COLUMNS = 24;
-
-const twoPlaces = (value: number): string => value.toFixed(2);
 
 /** The part of each harness that has it, with the harness's id. */
 function having<Part extends object>(
@@ -36,7 +34,7 @@ export function criteria(summary: Summary): Section[] {
   const fields = shown.map(
     ({ name }): Field<HarnessSummary> => ({
       title: name,
-      cell: ({ criteria: means }) => (Object.hasOwn(means, name) ? valueCell(means[name], twoPlaces) : NONE),
+      cell: ({ criteria: means }) => (Object.hasOwn(means, name) ? valueCell(means[name], mark) : NONE),
     }),
   );
   const weights = shown.map(({ name, weight }) => `${name} ${percent(weight)}`).join(', ');
@@ -185,9 +183,7 @@ export function panel({ panel }: Summary): Section[] {
   const table = tableOf(rows, [
     nameField<Row>('Criterion', ({ name }) => name),
     { title: 'Agreement', cell: ({ agreement }) => percent(agreement) },
-    ...panel.judges.map(
-      (title, seat): Field<Row> => ({ title, cell: ({ means }) => valueCell(means[seat], twoPlaces) }),
-    ),
+    ...panel.judges.map((title, seat): Field<Row> => ({ title, cell: ({ means }) => valueCell(means[seat], mark) })),
   ]);
   const note = `${listed(panel.judges)} all gave the same score ${percent(panel.agreement)} of the time. Under each is its mean.`;
   return [{ title: 'Judge panel', table, notes: [note] }];

@@ -1,16 +1,18 @@
 import type { Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
-import { amount, listed, weighting } from '../wording.ts';
+import { amount, listed, percent, weighting } from '../wording.ts';
 import {
   changeCell,
   type Figure,
   harnessField,
   NONE,
+  passesDiffer,
   range,
   spreadCell,
   TITLES,
   type Unit,
   type Units,
   unitsOf,
+  valueCell,
 } from './cells.ts';
 import { type Cell, type Field, type Section, tableOf } from './document.ts';
 
@@ -91,6 +93,7 @@ export function leaderboard(summary: Summary): Section {
     !!baseTokens && { title: '× base', cell: ({ tokens }) => (tokens ? (tokens.mean / baseTokens).toFixed(2) : NONE) },
     figure('latency_ms'),
     figure('cost_usd'),
+    passesDiffer(summary) && { title: 'Passes', cell: ({ passes }) => valueCell(passes?.rate, percent) },
     trialCount('refused', 'Refused'),
     trialCount('errors', 'Errors'),
   ]);

@@ -1,11 +1,11 @@
 import type { HarnessSummary, Summary } from '../analysis/summary.ts';
 import { amount, percent, score, whole } from '../wording.ts';
-import { RISKS } from './cells.ts';
+import { RISKS, unitsOf } from './cells.ts';
 
 export interface Reason {
   text: string;
   /** Shows the trials behind it, in the page. */
-  filter: Record<string, string>;
+  filter: Record<string, string | undefined>;
   /** How much of the ranking figure it costs. */
   loss: number;
 }
@@ -19,7 +19,15 @@ const SPENDS = [
 /** A reason that costs less than this share of the largest is not worth a reader's time. */
 const NEGLIGIBLE = 0.15;
 
-const refusedShare = ({ trials }: HarnessSummary): number => trials.refused / trials.scored;
+/** The ways to deliver nothing, which lose every criterion at once. */
+const BLANKS = [
+  { word: 'refused', count: ({ trials }: HarnessSummary) => trials.refused, filter: { show: 'refused' } },
+  ...['crashed', 'empty'].map((flag) => ({
+    word: flag,
+    count: ({ flags }: HarnessSummary) => flags[flag] ?? 0,
+    filter: { flag },
+  })),
+];
 
 function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary: Summary): Omit<Reason, 'loss'> {
   const gap = (leader.quality?.mean ?? 0) - (harness.quality?.mean ?? 0);
@@ -32,9 +40,11 @@ function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary:
     .sort((a, b) => b.more - a.more);
   if (commonest) return { text: `${lower}, ${commonest.text}`, filter: { show: commonest.risk } };
   if (harness.decisions) return { text: lower, filter: { show: 'lost' } };
-  if (refusedShare(harness) - refusedShare(leader) > gap / 2) {
-    const { refused, scored } = harness.trials;
-    return { text: `${lower}, with ${whole(refused)} of ${whole(scored)} refused`, filter: { show: 'refused' } };
+  const { scored } = harness.trials;
+  const blank = BLANKS.find(({ count }) => count(harness) / scored - count(leader) / leader.trials.scored > gap / 2);
+  if (blank) {
+    const text = `${lower}, with ${whole(blank.count(harness))} of ${whole(scored)} ${blank.word}`;
+    return { text, filter: blank.filter };
   }
   const [worst] = summary.criteria
     .map(({ name, weight }) => ({
@@ -51,11 +61,18 @@ function qualityReason(harness: HarnessSummary, leader: HarnessSummary, summary:
 export function shortfallOf(harness: HarnessSummary, summary: Summary): Reason[] {
   const [leader] = summary.harnesses;
   if (!leader?.quality || !harness.quality || harness.rank === 1) return [];
+  const lacking = summary.findings.find(({ code }) => code === 'uneven-cases')?.harnesses ?? [];
+  if (lacking.includes(harness.id) || lacking.includes(leader.id)) {
+    const text = 'cannot be told, since cases are missing on one side or both';
+    return [{ text, filter: { against: leader.id }, loss: 0 }];
+  }
+  const units = unitsOf(summary);
   const { weights, anchors } = summary.composite;
   const byComposite = summary.ranked_by === 'composite';
   const spends = SPENDS.flatMap(({ part, key, noun }): Reason[] => {
     const [own, best, anchor] = [harness[key]?.mean, leader[key]?.mean, anchors[part]];
     if (!byComposite || own === undefined || best === undefined || !anchor) return [];
+    if (units[key](own) === units[key](best)) return [];
     const ratio = own / best;
     const more = ratio < 1.005 || !best ? 'more' : `${percent(ratio - 1)} more`;
     const text = best && ratio >= 2 ? `${amount(Number(ratio.toFixed(1)))}× the ${noun}` : `${more} ${noun}`;

@@ -2,7 +2,7 @@
 import { CallError, ValueError } from '../errors.ts';
 import { jsonIn, printedJson } from '../find-json.ts';
 import { asText, isRecord, type Json, parseJson } from '../json.ts';
-import { EACH } from '../reference.ts';
+import { EACH, type Reference } from '../reference.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { Criterion, CriterionBody } from '../spec/plan.ts';
 import { isTrue, quoted, readPath } from '../values.ts';
@@ -41,9 +41,14 @@ function evaluate(check: ExpressionCheck, output: string, subject: Subject): Mar
   try {
     const value = subject.read(check.expression, { output });
     const score = typeof value === 'number' ? Math.min(1, Math.max(0, value || 0)) : Number(isTrue(value));
-    const golds = check.expression.references.filter(({ path }) => path[0] === 'gold' && !path.includes(EACH));
-    const known = new Set(golds.map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`));
     const found = score === Number(!check.negated) ? [] : readingsOf(check, output, subject);
+    const isKnown = ({ path }: Reference): boolean =>
+      (path[0] === 'gold' || (path[0] === 'case' && found.length > 0)) && !path.includes(EACH);
+    const known = new Set(
+      check.expression.references
+        .filter(isKnown)
+        .map(({ text, path }) => `${text} is ${quoted(readPath(subject, path))}`),
+    );
     const facts = [...found, ...known].join(' and ');
     const result = `${check.source} is ${quoted(value)}`;
     return { score, reason: found.length ? `${facts}, so ${result}` : result + (facts && `, where ${facts}`) };

@@ -47,6 +47,8 @@ export async function answer(
       return distinctStarts(listed((stored, address) => firstPrompt(detailOf(stored, address, openingCall))));
     case 'search':
       return catalogue.search(run(), text('text'), signal);
+    case 'search-cases':
+      return catalogue.searchCases(run(), text('text'), signal);
     case 'history':
       return catalogue.history(run(), text('harness'));
     case 'compare':

@@ -3,6 +3,8 @@ import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
 import { type HistoryPoint, mentions, type RunData, type RunRow, trialNumber } from '../report/html/data.ts';
+import { detailOf } from '../report/html/detail.ts';
+import { firstPrompt, openingCall, standsForCase } from '../report/html/previews.ts';
 import type { RunsFolder } from '../store/folder.ts';
 import { isRunning } from '../store/running.ts';
 import type { StoredRun } from '../store/runs.ts';
@@ -89,6 +91,17 @@ export class Catalogue {
     for (const { trial, output } of run.outputs()) {
       if (mentions(output, text)) found.push(trialNumber(run.header, trial));
       if (++read % SLICE === 0) await breathe(undefined, { signal });
+    }
+    return found;
+  }
+
+  /** The places of the cases whose first prompt has the text. */
+  async searchCases(run: StoredRun, text: string, signal: AbortSignal): Promise<number[]> {
+    const found: number[] = [];
+    for (let caseIndex = 0; caseIndex < run.header.cases; caseIndex++) {
+      const detail = detailOf(run, standsForCase(run.header, caseIndex), openingCall);
+      if (mentions(firstPrompt(detail), text)) found.push(caseIndex);
+      if (caseIndex % SLICE === 0) await breathe(undefined, { signal });
     }
     return found;
   }

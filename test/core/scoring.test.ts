@@ -191,11 +191,11 @@ test('a failed expression says what it found in the output, but not to a harness
   const expr = (value, type = 'expr') => ({ type, value });
   const same = expr('json(output).id == gold.id');
   const { run, show } = await bench(({ prompt }) => prompt, {
-    cases: [{ gold: { id: 7 } }],
+    cases: [{ most: 3, gold: { id: 7 } }],
     rubric: {
       criteria: {
         same,
-        short: expr('size(output) < 3 && sum(output) > 0'),
+        short: expr('size(output) < case.most && sum(output) > 0'),
         other: expr('json(output).id == 8', 'not-expr'),
       },
     },
@@ -212,7 +212,7 @@ test('a failed expression says what it found in the output, but not to a harness
   await run();
   expect((await show('--harness', 'wrong')).reasons).toEqual({
     same: 'json(output).id is 8 and gold.id is 7, so json(output).id == gold.id is false',
-    short: 'size(output) is 9, so size(output) < 3 && sum(output) > 0 is false',
+    short: 'size(output) is 9 and case.most is 3, so size(output) < case.most && sum(output) > 0 is false',
     other: 'json(output).id is 8, so json(output).id == 8 is true, but must not',
   });
   const { reasons, steps } = await show('--harness', 'broken');

@@ -5,6 +5,7 @@ import stringWidth from 'fast-string-width';
 import { describe, expect, test } from 'vitest';
 import { formatOfPath, render } from '../../src/report/formats.ts';
 import { printable } from '../../src/report/plain-text.ts';
+import { mark, percent } from '../../src/wording.ts';
 import { madeUp } from '../analysis/runs.ts';
 
 const text = async (format, { source }, options) =>
@@ -191,4 +192,39 @@ test('a path’s extension picks the format', () => {
     'junit',
   ]);
   expect(() => formatOfPath('a.pdf')).toThrow(/a\.pdf[\s\S]*\.csv/);
+});
+
+describe('why a harness is behind', () => {
+  const why = async (harnesses) =>
+    /behind a\n.*\nb +(.*)/.exec(await text('table', madeUp(harnesses), { width: 200 }))?.[1];
+
+  test('is not told from means over different cases', async () => {
+    expect(await why({ a: (c) => (c < 2 ? 0.9 : null), b: (c) => (c < 2 ? 1 : 0) })).toMatch(/^cannot be told/);
+  });
+
+  test('names crashes rather than the criteria that they lose', async () => {
+    const crashed = { quality: 0, outcome: { flags: ['crashed', 'empty'], credited: false } };
+    expect(await why({ a: () => 1, b: (c) => (c ? 1 : crashed) })).toBe('0.200 lower quality, with 3 of 15 crashed');
+  });
+
+  test('is never a gap too small to be written', async () => {
+    const [a, b] = [() => ({ quality: 1, latencyMs: 0.1 }), () => ({ quality: 0.9, latencyMs: 0.3 })];
+    expect(await why({ a, b })).toBe('0.100 lower quality');
+  });
+});
+
+test('rounding never turns most into all, or some into none', () => {
+  expect([2993 / 3000, 1 / 3000, 0.5, 1, 0].map((share) => `${percent(share)} ${mark(share)}`)).toEqual([
+    '99.8% 0.998',
+    '0.03% 0.0003',
+    '50% 0.50',
+    '100% 1.00',
+    '0% 0.00',
+  ]);
+});
+
+test('a run with trials still to come is not told to grow', () => {
+  const scores = (last) => ({ a: (c, r) => (c === 4 ? last : 0.6 + r / 10), b: (_c, r) => 0.75 - r / 10 });
+  expect(madeUp(scores(0.7)).summary.verdict).toContain('To confirm');
+  expect(madeUp(scores(undefined)).summary.verdict).not.toContain('To confirm');
 });

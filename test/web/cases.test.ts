@@ -12,7 +12,7 @@ const files = bench({
   cases: [
     { id: 'easy', tags: ['short'], old: 'fact thanks', new: 'fact thanks' },
     { id: 'rude', tags: ['short'], old: 'fact thanks', new: 'fact' },
-    { id: 'mended', old: '<i>no idea</i>', new: 'fact thanks' },
+    { id: 'mended', gold: { say: 'fact' }, old: '<i>no idea</i>', new: 'fact thanks' },
     { id: 'hard', old: 'thanks', new: 'thanks' },
   ],
   harnesses: { old: says('A long context.\n{{case.old}}'), new: says('{{case.new}}') },
@@ -53,18 +53,29 @@ test.each(['file', 'viewer'])('the %s sets harnesses against each other case by 
   );
   await page.goBack();
 
-  await page.getByRole('link', { name: 'rude' }).click();
-  await page.getByRole('link', { name: 'Next case' }).click();
+  await page.getByLabel('Tag').selectOption('Any');
+  await page.getByLabel('Search ids and prompts').fill('NO IDEA');
+  await eventually(() => ids(page)).toEqual(['mended']);
+  await page.getByLabel('Search ids and prompts').fill('');
+
+  // The grid's order is mended, easy, hard, rude.
+  await page.getByRole('link', { name: 'easy' }).click();
+  await page.getByRole('link', { name: 'Previous case' }).click();
   await eventually(() => page.locator('pre').allInnerTexts()).toEqual([
     'A long context.\n<i>no idea</i>',
+    '{"say":"fact"}',
     'fact thanks',
     '<i>no idea</i>',
   ]);
-  expect(await section(page, 'old').innerText()).toMatch(/0\.000[\s\S]*✗ fact[\s\S]*✗ manners[\s\S]*100 tokens/);
+  expect(await section(page, 'old').innerText()).toMatch(/mean 0\.000[\s\S]*✗ fact[\s\S]*✗ manners[\s\S]*100 tokens/);
   expect(await section(page, 'new').innerText()).not.toContain('✗');
   expect(await overflow()).toBe(0);
   await page.getByRole('link', { name: 'Diff with new' }).click();
   await section(page, 'Outputs side by side').waitFor();
+
+  await page.getByRole('link', { name: 'Trials', exact: true }).click();
+  await page.getByLabel('Search cases and outputs').fill('no idea');
+  await eventually(() => page.locator('.labelled').allInnerTexts()).toEqual(Array(4).fill('Gold: {"say":"fact"}'));
 });
 
 test('a preview of prompts starts where they differ', () => {

@@ -44,10 +44,10 @@ test('a number leads to its trials, a trial to its prompt, and two outputs to a 
   ]);
 
   await page.getByRole('link', { name: 'Trials', exact: true }).click();
-  await page.getByLabel('Search case ids and outputs').pressSequentially('WHOLE');
+  await page.getByLabel('Search cases and outputs').pressSequentially('WHOLE');
   await page.getByLabel('Tag').selectOption('odd');
   await eventually(() => listed(page)).toEqual(['c1 thorough 1', 'c3 thorough 1', 'c5 thorough 1', 'c7 thorough 1']);
-  expect(await page.getByLabel('Search case ids and outputs').inputValue()).toBe('WHOLE');
+  expect(await page.getByLabel('Search cases and outputs').inputValue()).toBe('WHOLE');
 });
 
 test('the critical path follows what a step waited for, and rounds can be set side by side', async () => {

@@ -51,7 +51,7 @@ test('runs are listed, searched, compared and followed through their history', a
   expect(page.requested.filter((url) => url.includes('api/trial'))).toEqual([]);
 
   await page.getByRole('link', { name: 'Trials', exact: true }).click();
-  await page.getByLabel('Search case ids and outputs').fill('Whole');
+  await page.getByLabel('Search cases and outputs').fill('Whole');
   await page.getByText('24 trials').waitFor();
   await eventually(() => page.locator('samp').allInnerTexts()).toEqual(Array(24).fill('the whole fact thanks'));
   await page.getByRole('link', { name: 'c3' }).first().click();

@@ -26,8 +26,12 @@ export function unknownSpend({ contestants, summary }: Evidence): Finding[] {
   if (summary.ranked_by === 'composite') return [];
   const lacking = contestants.filter(({ composite }) => !composite);
   const harnesses = idsOf(lacking);
+  const crashed = lacking.some(({ scored }) => scored.some(({ outcome }) => outcome.flags?.includes('crashed')));
+  const usage = crashed
+    ? 'An agent that crashes reports no usage: have it catch the error and return `usage: { input, output }`.'
+    : 'Have the agent return `usage: { input, output }`.';
   const [code, figure, advice] = lacking.some(({ tokens }) => !tokens)
-    ? ['unknown-tokens', 'Tokens are', 'Have the agent return `usage: { input, output }`.']
+    ? ['unknown-tokens', 'Tokens are', usage]
     : ['unknown-cost', 'The cost is', 'Give each model a `price`.'];
   const message = `${figure} unknown for ${listed(harnesses)}, which leaves no composite: ranks go by quality. ${advice}`;
   return [{ code, message, harnesses }];

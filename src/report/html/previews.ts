@@ -1,17 +1,23 @@
 // The little of a trial's texts that a list shows.
-import type { Trace } from '../../trial.ts';
+import type { RunHeader, Trace } from '../../trial.ts';
 import { inReadingOrder } from '../step-order.ts';
-import type { TrialDetail } from './data.ts';
+import type { TrialAddress, TrialDetail } from './data.ts';
 
 const LONGEST = 300;
 
-export type Preview = Pick<Trace, 'output' | 'reasons'>;
+export type Preview = Pick<Trace, 'output' | 'gold' | 'reasons'>;
 
-export function previewOf({ output, reasons }: Preview = { output: '', reasons: {} }): Preview {
+export function previewOf({ output, gold, reasons }: Preview = { output: '', reasons: {} }): Preview {
   return {
     output: output.slice(0, LONGEST),
+    gold: gold?.slice(0, LONGEST),
     reasons: Object.fromEntries(Object.entries(reasons).map(([name, reason]) => [name, reason.slice(0, LONGEST)])),
   };
+}
+
+/** The trial whose first prompt is taken for the case's. */
+export function standsForCase({ baseline }: RunHeader, caseIndex: number): TrialAddress {
+  return { harness: baseline, caseIndex, repeat: 1 };
 }
 
 /** The call that shows a trial's case best: its first prompt, but for those of `setup`, which see no case. */

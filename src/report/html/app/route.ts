@@ -57,6 +57,6 @@ export const trialsLink = (run: string, filters: Route = {}): string => runLink(
 export const harnessLink = (run: string, harness: string): string => runLink(run, { view: 'harness', harness });
 export const trialLink = (run: string, { harness, caseIndex, repeat }: TrialAddress, more: Route = {}): string =>
   runLink(run, { view: 'trial', harness, place: String(caseIndex + 1), repeat: String(repeat), ...more });
-export const caseLink = (run: string, caseIndex: number, repeat = 1): string =>
-  runLink(run, { view: 'case', place: String(caseIndex + 1), repeat: String(repeat) });
+export const caseLink = (run: string, caseIndex: number, more: Route = {}): string =>
+  runLink(run, { view: 'case', place: String(caseIndex + 1), repeat: '1', ...more });
 export const compareLink = (before: string, after: string): string => href({ view: 'compare', before, after });

@@ -6,10 +6,11 @@ import { CaseGrid } from './cases/grid.tsx';
 import { CasePage } from './cases/page.tsx';
 import { HarnessPage } from './harness/page.tsx';
 import { Overview } from './overview/page.tsx';
-import { Button, Notice, Prose } from './parts/controls.tsx';
+import { ChangedWeights } from './overview/weights.tsx';
+import { Notice, Prose } from './parts/controls.tsx';
 import { Await, useLoad } from './parts/load.tsx';
 import { useReweighted } from './reweighted.ts';
-import { amend, type Route, weightsIn } from './route.ts';
+import type { Route } from './route.ts';
 import { arrived, ask, source } from './source.ts';
 import { TrialList } from './trials/list.tsx';
 import { TrialPage } from './trials/page.tsx';
@@ -64,7 +65,6 @@ function Notices({ run }: { run: RunData }): JSX.Element {
 
 function Weighted({ run, route }: PageProps): JSX.Element {
   const { shown, error } = useReweighted(run, route);
-  const putBack = (): void => amend(Object.fromEntries(Object.keys(weightsIn(route)).map((key) => [key, undefined])));
   const Page = PAGES.get(route.view ?? '') ?? Overview;
   return (
     <>
@@ -76,15 +76,8 @@ function Weighted({ run, route }: PageProps): JSX.Element {
       {(run.options?.composite || run.options?.criterionWeights) && (
         <Notice>This report was written with other weights than the spec’s.</Notice>
       )}
-      {shown !== run && (
-        <Notice tone="good">
-          <strong>The weights were changed.</strong>{' '}
-          <Button class="outline small" onClick={putBack}>
-            Put them back
-          </Button>
-        </Notice>
-      )}
       <Page run={shown} route={route} />
+      {shown !== run && <ChangedWeights run={shown} route={route} />}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { TrialTable, type TrialTableJson } from '../../../analysis/table.ts';
 import { type Embedded, mentions, type RunData, type TrialAddress, type TrialDetail, trialNumber } from '../data.ts';
-import { distinctStarts, firstPrompt, type Preview, previewOf } from '../previews.ts';
+import { distinctStarts, firstPrompt, type Preview, previewOf, standsForCase } from '../previews.ts';
 import { unpack } from '../text-pool.ts';
 
 /** Where a run's data comes from. */
@@ -14,6 +14,8 @@ export interface Source {
   prompts(run: RunData, numbers: number[]): Promise<string[]>;
   /** The numbers of the trials whose output has the text. */
   search(run: RunData, text: string, signal: AbortSignal): Promise<number[]>;
+  /** The places of the cases whose first prompt has the text. */
+  searchCases(run: RunData, text: string, signal: AbortSignal): Promise<number[]>;
   /** Set in a single file: its run, and the numbers of the trials whose texts it holds. */
   file?: { run: string; kept: Set<number> };
 }
@@ -54,6 +56,7 @@ function served(): Source {
     previews: (run, numbers) => forEach('previews', run, numbers),
     prompts: (run, numbers) => forEach('prompts', run, numbers),
     search: ({ header }, text, signal) => ask('search', { run: header.id, text }, signal),
+    searchCases: ({ header }, text, signal) => ask('search-cases', { run: header.id, text }, signal),
   };
 }
 
@@ -61,6 +64,7 @@ function embedded({ run, table, details, texts }: Embedded): Source {
   const kept = Object.keys(details).map(Number);
   const detail = (number: number): TrialDetail | null => (details[number] ? unpack(details[number], texts) : null);
   let built: TrialTable | undefined;
+  let prompts: string[] | undefined;
   let outputs: string[] | undefined;
   return {
     run: async () => run,
@@ -71,6 +75,10 @@ function embedded({ run, table, details, texts }: Embedded): Source {
     async search(_run, text) {
       outputs ??= kept.map((number) => detail(number)?.trace.output ?? '');
       return kept.filter((_number, index) => mentions(outputs?.[index] ?? '', text));
+    },
+    async searchCases({ header }, text) {
+      prompts ??= table.caseIds.map((_id, at) => firstPrompt(detail(trialNumber(header, standsForCase(header, at)))));
+      return prompts.flatMap((prompt, caseIndex) => (mentions(prompt, text) ? caseIndex : []));
     },
     file: { run: run.header.id, kept: new Set(kept) },
   };

@@ -1,24 +1,23 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { TrialTable } from '../../../../analysis/table.ts';
 import { score, whole } from '../../../../wording.ts';
 import { trialNumber } from '../../data.ts';
+import { standsForCase } from '../../previews.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { asOptions, type Option, Search, Select } from '../parts/controls.tsx';
+import { UNKNOWN } from '../parts/figures.tsx';
 import { HeatMap } from '../parts/heat-map.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { paged } from '../parts/pages.tsx';
 import { amend, caseLink, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
-import { arrived, source } from '../source.ts';
-import { arranged, BEHIND, caseRowsOf, recordOf } from './rows.ts';
+import { source } from '../source.ts';
+import { BEHIND, type CaseRow, recordOf, selectionIn, useCases } from './rows.ts';
 
 const PAGE_SIZE = 50;
 
-function Grid({ run, route, table }: PageProps & { table: TrialTable }): JSX.Element {
+function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Element {
   const { header, summary } = run;
-  const all = useMemo(() => caseRowsOf(table, run), [table, run]);
-  const rows = useMemo(() => arranged(all, table, run, route), [all, route.text, route.tag, route.sort]);
   const columns = useMemo(
     () =>
       summary.harnesses.map(({ id, rank }, column) => {
@@ -29,17 +28,18 @@ function Grid({ run, route, table }: PageProps & { table: TrialTable }): JSX.Ele
     [rows],
   );
   const { shown, pager } = paged(rows, PAGE_SIZE, route, ['case']);
-  const numbers = shown.map(({ caseIndex }) => trialNumber(header, { harness: header.baseline, caseIndex, repeat: 1 }));
+  const numbers = shown.map(({ caseIndex }) => trialNumber(header, standsForCase(header, caseIndex)));
   const prompts = useLoad([header.id, numbers], () => source.prompts(run, numbers));
   if (!rows.length) return <p class="note">No case fits these filters.</p>;
   return (
     <>
       {pager}
       <HeatMap
+        key={route.page}
         class="cases"
         rows={shown.map(({ id, caseIndex }, row) => (
           <>
-            <a href={caseLink(header.id, caseIndex)}>{id}</a>
+            <a href={caseLink(header.id, caseIndex, selectionIn(route))}>{id}</a>
             <span class="note">{prompts.value?.[row]}</span>
           </>
         ))}
@@ -47,7 +47,7 @@ function Grid({ run, route, table }: PageProps & { table: TrialTable }): JSX.Ele
         cell={(row, column) => {
           const value = shown[row]?.means[column] ?? NaN;
           const to = trialsLink(header.id, { harness: columns[column]?.name, case: shown[row]?.id });
-          return Number.isNaN(value) ? undefined : { value, text: score(value, summary.scale), to };
+          return { value, text: Number.isNaN(value) ? UNKNOWN : score(value, summary.scale), to };
         }}
       />
     </>
@@ -56,7 +56,7 @@ function Grid({ run, route, table }: PageProps & { table: TrialTable }): JSX.Ele
 
 export function CaseGrid({ run, route }: PageProps): JSX.Element {
   const { harnesses, tags } = run.summary;
-  const table = useLoad([run.header.id], () => source.table(run), { revision: arrived(run) });
+  const cases = useCases(run, route);
   const set = (key: string) => (value: string) => amend({ [key]: value, page: undefined });
   const orders: Option[] = [
     ['', 'Most disagreement'],
@@ -76,7 +76,7 @@ export function CaseGrid({ run, route }: PageProps): JSX.Element {
       <LeftOut run={run} />
       <section class="card" aria-label="Cases">
         <div class="hstack fields">
-          <Search label="Search case ids" value={route.text} onSearch={set('text')} />
+          <Search label="Search ids and prompts" value={route.text} onSearch={set('text')} />
           {tags.length > 0 && (
             <Select
               label="Tag"
@@ -87,7 +87,7 @@ export function CaseGrid({ run, route }: PageProps): JSX.Element {
           )}
           <Select label="Order" value={route.sort} options={orders} onChange={set('sort')} />
         </div>
-        <Await on={table}>{(table) => <Grid run={run} route={route} table={table} />}</Await>
+        <Await on={cases}>{({ rows }) => <Grid run={run} route={route} rows={rows} />}</Await>
       </section>
     </>
   );

@@ -4,25 +4,35 @@ import type { RunData, TrialDetail } from '../../data.ts';
 import { Badge } from '../parts/controls.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { paged } from '../parts/pages.tsx';
-import { caseLink, trialLink } from '../route.ts';
+import { caseLink, trialLink, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 import { arrived } from '../source.ts';
 import { Ending, Misses } from '../trials/outcome.tsx';
-import { FirstPrompt, Missing, RepeatChoice, shownTrial, trialAt } from '../trials/trial.tsx';
+import { Missing, RepeatChoice, shownTrial, Task, trialAt } from '../trials/trial.tsx';
+import { type CaseRow, selectionIn, useCases } from './rows.ts';
 
 const PAGE_SIZE = 24;
 
-function Output({ run, detail }: { run: RunData; detail: TrialDetail }): JSX.Element {
+function Output({ run, detail, means }: { run: RunData; detail: TrialDetail; means?: number[] }): JSX.Element {
   const { trial, trace } = shownTrial(detail, run);
   const { harness, quality, tokens, latencyMs, outcome } = trial;
-  const first = run.summary.harnesses[0]?.id;
+  const { harnesses, scale, repeat } = run.summary;
+  const first = harnesses[0]?.id;
+  const mean = means?.[harnesses.findIndex(({ id }) => id === harness)] ?? NaN;
   return (
     <section class="card" aria-label={harness}>
       <div class="hstack justify-between">
         <h2 class="badges">
           {harness} <Ending outcome={outcome} />
         </h2>
-        {quality !== null && <Badge tone={quality < 1 ? 'bad' : 'good'}>{score(quality, run.summary.scale)}</Badge>}
+        <span class="badges note">
+          {repeat > 1 && !Number.isNaN(mean) && (
+            <a class="quiet" href={trialsLink(run.header.id, { harness, case: trial.case })}>
+              mean {score(mean, scale)} · this repeat
+            </a>
+          )}
+          {quality !== null && <Badge tone={quality < 1 ? 'bad' : 'good'}>{score(quality, scale)}</Badge>}
+        </span>
       </div>
       <pre>{trace.output}</pre>
       <div class="stack">
@@ -41,7 +51,7 @@ function Output({ run, detail }: { run: RunData; detail: TrialDetail }): JSX.Ele
 
 /** One case and repeat, with each harness's output side by side in the leaderboard's order. */
 export function CasePage({ run, route }: PageProps): JSX.Element {
-  const { id, cases, baseline } = run.header;
+  const { id, baseline } = run.header;
   const { shown, pager } = paged(run.summary.harnesses, PAGE_SIZE, route, ['harness', 'harnesses']);
   const harnesses = shown.map((harness) => harness.id);
   const loaded = useLoad(
@@ -50,22 +60,28 @@ export function CasePage({ run, route }: PageProps): JSX.Element {
       (await Promise.all(harnesses.map((harness) => trialAt(run, harness, route)))).flatMap((each) => each ?? []),
     { revision: arrived(run) },
   );
-  const caseIndex = Number(route.place) - 1;
-  const neighbours = [
-    { label: 'Previous case', at: caseIndex - 1 },
-    { label: 'Next case', at: caseIndex + 1 },
-  ].filter(({ at }) => at >= 0 && at < cases);
+  const { all = [], rows = [] } = useCases(run, route).value ?? {};
+  const isThis = ({ caseIndex }: CaseRow): boolean => caseIndex === Number(route.place) - 1;
+  const [at, means] = [rows.findIndex(isThis), all.find(isThis)?.means];
+  const neighbours = Object.entries(at < 0 ? {} : { 'Previous case': rows[at - 1], 'Next case': rows[at + 1] });
   return (
     <>
       <div class="hstack justify-between">
         <h1>Case {loaded.value?.[0]?.trial.case}</h1>
         <div class="hstack fields">
           <RepeatChoice run={run} route={route} />
-          {neighbours.map(({ label, at }) => (
-            <a key={label} class="button outline" href={caseLink(id, at, Number(route.repeat))}>
-              {label}
-            </a>
-          ))}
+          {neighbours.map(
+            ([label, row]) =>
+              row && (
+                <a
+                  key={label}
+                  class="button outline"
+                  href={caseLink(id, row.caseIndex, { ...selectionIn(route), repeat: route.repeat })}
+                >
+                  {label}
+                </a>
+              ),
+          )}
         </div>
       </div>
       <Await on={loaded}>
@@ -76,13 +92,13 @@ export function CasePage({ run, route }: PageProps): JSX.Element {
           if (!opening) return <Missing run={run} />;
           return (
             <>
-              <FirstPrompt detail={opening} />
+              <Task detail={opening} />
               {run.summary.harnesses.length > PAGE_SIZE && pager}
               <div class="outputs">
                 {harnesses
                   .flatMap((harness) => of(harness) ?? [])
                   .map((detail) => (
-                    <Output key={detail.trial.harness} run={run} detail={detail} />
+                    <Output key={detail.trial.harness} run={run} detail={detail} means={means} />
                   ))}
               </div>
               {details.length < harnesses.length && (

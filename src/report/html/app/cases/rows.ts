@@ -1,9 +1,12 @@
+import { useMemo } from 'preact/hooks';
 import { contestantsOf } from '../../../../analysis/contestant.ts';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { TrialTable } from '../../../../analysis/table.ts';
 import { tidy } from '../../../../stats/sample.ts';
 import { mentions, type RunData } from '../../data.ts';
+import { type Loaded, useLoad } from '../parts/load.tsx';
 import type { Route } from '../route.ts';
+import { arrived, source } from '../source.ts';
 
 export interface CaseRow {
   caseIndex: number;
@@ -15,7 +18,7 @@ export interface CaseRow {
 /** `behind:NAME` puts first the cases on which that harness is furthest behind the first. */
 export const BEHIND = 'behind:';
 
-export function caseRowsOf(table: TrialTable, { summary, options }: RunData): CaseRow[] {
+function caseRowsOf(table: TrialTable, { summary, options }: RunData): CaseRow[] {
   const contestants = new Map(contestantsOf(table, options?.criterionWeights).map((each) => [each.info.id, each]));
   const columns = summary.harnesses.map(({ id }) => contestants.get(id)?.quality.sample.caseMeans);
   return table.caseIds.flatMap((id, caseIndex) =>
@@ -33,16 +36,34 @@ function measureOf(sort: string | undefined, { summary }: RunData): (row: CaseRo
   return (row) => Math.min(...known(row)) - Math.max(...known(row));
 }
 
-/** The cases that the address's filters leave, in its order. */
-export function arranged(rows: CaseRow[], table: TrialTable, run: RunData, { text, tag, sort }: Route): CaseRow[] {
-  const tagged = tag ? new Set(table.tags.get(tag)) : undefined;
-  const measure = measureOf(sort, run);
+function ordered(rows: CaseRow[], measure: (row: CaseRow) => number): CaseRow[] {
   return rows
-    .filter(({ id, caseIndex }) => (!text || mentions(id, text)) && (!tagged || tagged.has(caseIndex)))
     .map((row) => ({ row, key: tidy(measure(row)) }))
     .map(({ row, key }) => ({ row, key: Number.isFinite(key) ? key : Number.MAX_VALUE }))
     .sort((a, b) => a.key - b.key)
     .map(({ row }) => row);
+}
+
+/** The part of the address that picks and orders cases. */
+export const selectionIn = ({ text, tag, sort }: Route): Route => ({ text, tag, sort });
+
+/** All cases, and those that the address leaves, in its order. */
+export function useCases(run: RunData, { text, tag, sort }: Route): Loaded<{ all: CaseRow[]; rows: CaseRow[] }> {
+  const revision = arrived(run);
+  const loaded = useLoad([run.header.id], () => source.table(run), { revision });
+  const search = async (signal: AbortSignal): Promise<Set<number>> =>
+    new Set(text ? await source.searchCases(run, text, signal) : []);
+  const found = useLoad([run.header.id, text], search, { revision });
+  const table = loaded.value;
+  const all = useMemo(() => table && caseRowsOf(table, run), [table, run]);
+  const value = useMemo(() => {
+    if (!all || !found.value) return undefined;
+    const tagged = tag ? new Set(table?.tags.get(tag)) : undefined;
+    const fits = ({ id, caseIndex }: CaseRow): boolean | undefined =>
+      (!tagged || tagged.has(caseIndex)) && (!text || mentions(id, text) || found.value?.has(caseIndex));
+    return { all, rows: ordered(all.filter(fits), measureOf(sort, run)) };
+  }, [all, found.value, tag, sort]);
+  return { value, error: loaded.error ?? found.error, done: value !== undefined };
 }
 
 /** On how many of the cases a column is below the first, and on how many above. */

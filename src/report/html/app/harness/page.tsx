@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { whole } from '../../../../wording.ts';
+import { mark, whole } from '../../../../wording.ts';
 import { BEHIND } from '../cases/rows.ts';
 import { Badges, Shortfall } from '../overview/leaderboard.tsx';
 import { FigureTiles, Findings } from '../overview/verdict.tsx';
@@ -101,9 +101,7 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
           bars={Object.entries(harness.criteria).map(([label, share]) => ({
             label,
             share,
-            text:
-              share.toFixed(2) +
-              (first ? ` against ${written(first.criteria[label], (value) => value.toFixed(2))}` : ''),
+            text: mark(share) + (first ? ` against ${written(first.criteria[label], mark)}` : ''),
             to: trials({ criterion: label }),
           }))}
         />

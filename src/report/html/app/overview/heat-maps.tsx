@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
-import { counted, percent, score } from '../../../../wording.ts';
+import { counted, mark, percent, score } from '../../../../wording.ts';
 import { Section } from '../parts/controls.tsx';
 import { HeatMap } from '../parts/heat-map.tsx';
 import { trialsLink } from '../route.ts';
@@ -18,7 +18,7 @@ export function CriteriaMap({ summary: { harnesses, criteria, run } }: { summary
           const [harness, criterion] = [harnesses[row], criteria[column]?.name ?? ''];
           const value = harness?.criteria[criterion];
           if (typeof value !== 'number') return undefined;
-          return { value, text: value.toFixed(2), to: trialsLink(run, { harness: harness?.id, criterion }) };
+          return { value, text: mark(value), to: trialsLink(run, { harness: harness?.id, criterion }) };
         }}
       />
     </Section>

@@ -1,7 +1,7 @@
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, percent, score } from '../../../../wording.ts';
-import { unitsOf } from '../../../cells.ts';
+import { passesDiffer, unitsOf } from '../../../cells.ts';
 import { shortfallOf } from '../../../shortfall.ts';
 import { Badge, Table } from '../parts/controls.tsx';
 import {
@@ -92,8 +92,7 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
   const domains = { quality: domainOf('quality'), composite: domainOf('composite') };
   const spendings = SPENDINGS.filter((key) => key !== 'cost_usd' || harnesses.some(({ cost_usd }) => cost_usd?.mean));
   const units = unitsOf(summary);
-  // Where a score is 0 or 1, the pass rate is the quality over again.
-  const passing = harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
+  const passing = passesDiffer(summary);
   return (
     <section class="card leaderboard" aria-label="Leaderboard">
       <div class="weights">

@@ -14,10 +14,13 @@ import { TradeOff } from './trade-off.tsx';
 import { Findings, Verdict } from './verdict.tsx';
 import { Weights } from './weights.tsx';
 
-/** Whether the heat map, with its names, fits in half the page’s width. */
+/** Whether the heat map, with its names, fits beside the chart, in half the page’s width. */
 function fitsHalf({ harnesses, criteria }: Summary): boolean {
   const longest = Math.max(...harnesses.map(({ id }) => id.length));
-  return longest + sumOf(criteria, ({ name }) => Math.max(7, ...name.split('_').map((word) => word.length))) <= 70;
+  return (
+    harnesses.length <= 12 &&
+    longest + sumOf(criteria, ({ name }) => Math.max(7, ...name.split('_').map((word) => word.length))) <= 70
+  );
 }
 
 export function Overview({ run, route }: PageProps): JSX.Element {

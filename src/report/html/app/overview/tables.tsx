@@ -48,8 +48,8 @@ function columnsOf({ harnesses, scale, repeat }: Summary): Column[] {
   const shown = (value: unknown, write: (value: number) => string): string | undefined =>
     typeof value === 'number' ? write(value) : undefined;
   const repeated: Column[] = [
-    { title: 'Passes in any repeat', cell: ({ passes }) => shown(passes?.at_k, percent) },
-    { title: 'Passes in all', cell: ({ passes }) => shown(passes?.all_k, percent) },
+    { title: 'Passes in any repeat', cell: ({ passes }) => shown(passes?.at_k, percent), filter: { show: 'passed' } },
+    { title: 'Passes in all', cell: ({ passes }) => shown(passes?.all_k, percent), filter: { show: 'passed' } },
     { title: 'Flaky cases', cell: ({ passes }) => shown(passes?.flaky, whole), filter: { show: 'flaky' } },
   ];
   return [

@@ -34,7 +34,7 @@ function place(label: Element, frame: DOMRect, taken: DOMRect[]): boolean {
   return false;
 }
 
-/** Best harness first. One with no room for its name gets its rank, and failing that is left to the tooltip. */
+/** Best harness first. A leading one with no room for its name gets its rank; the rest are left to the tooltip. */
 function placeNames(chart: Element, { harnesses, pareto }: Summary, axis: Spending): void {
   const frame = chart.getBoundingClientRect();
   const taken = Array.from(chart.querySelectorAll('.dots circle'), (circle) => circle.getBoundingClientRect());
@@ -44,7 +44,7 @@ function placeNames(chart: Element, { harnesses, pareto }: Summary, axis: Spendi
     if (wanted && place(label, frame, taken)) continue;
     const rank = harnesses.find(({ id }) => id === name)?.rank;
     label.textContent = `rank ${rank}`;
-    if (!rank || !place(label, frame, taken)) label.remove();
+    if (!rank || rank > FEW || !place(label, frame, taken)) label.remove();
   }
 }
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
-import { counted, dollars, score, whole } from '../../../../wording.ts';
+import { dollars, score, whole } from '../../../../wording.ts';
 import { Fold, Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean, SPENDING, scopeOf } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
@@ -56,7 +56,7 @@ export function Verdict({ summary, children }: { summary: Summary; children: Com
           </Tile>
           {ranked.length > 1 && (
             <Tile wide label="Possibly best" value={`${ranked.length - ruledOut} of ${ranked.length}`}>
-              {ruledOut ? `${counted(ruledOut, 'is', 'are')} clearly behind ${scopeOf(summary)}` : 'none is ruled out'}
+              {ruledOut ? `${whole(ruledOut)} ruled out at 90% confidence` : 'none is ruled out'}
             </Tile>
           )}
           <FigureTiles summary={summary} harness={leader} />

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { percent } from '../../../../wording.ts';
+import { percent, weighting } from '../../../../wording.ts';
 import { Button } from '../parts/controls.tsx';
 import { type Group, isSet, movedSliders, type Shares } from '../reweighted.ts';
-import { amend } from '../route.ts';
+import { amend, weightsIn } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 
 function Sliders({ group, shares, set }: { group: Group; shares: [string, number][]; set: Shares }): JSX.Element {
@@ -51,5 +51,26 @@ export function Weights({ run, route }: PageProps): JSX.Element {
         </>
       )}
     </>
+  );
+}
+
+/** It floats over the page's foot: at the top it would push a slider from under the pointer. */
+export function ChangedWeights({ run, route }: PageProps): JSX.Element {
+  const { composite, criteria } = run.summary;
+  const set = movedSliders(run, route);
+  const changes = [
+    isSet(set.composite) && weighting(composite.weights),
+    ...criteria.map(({ name, weight }) => Object.hasOwn(set.weight, name) && `“${name}” at ${percent(weight)}`),
+  ];
+  const putBack = (): void => amend(Object.fromEntries(Object.keys(weightsIn(route)).map((key) => [key, undefined])));
+  return (
+    <aside class="card hstack changed">
+      <p>
+        <strong>The weights were changed:</strong> {changes.filter(Boolean).join('; ')}.
+      </p>
+      <Button class="outline small" onClick={putBack}>
+        Put them back
+      </Button>
+    </aside>
   );
 }

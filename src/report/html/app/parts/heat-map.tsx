@@ -6,12 +6,13 @@ interface Props {
   class?: string;
   columns: { name: string; note?: string }[];
   corner?: string;
-  /** `value` is from 0 to 1. */
+  /** `value` is from 0 to 1, or NaN. */
   cell: (row: number, column: number) => { value: number; text: string; to: string } | undefined;
 }
 
 /** Lost points are what the reader looks for, so the scale runs from strong orange through none to soft blue. */
 function shade(value: number): string {
+  if (Number.isNaN(value)) return 'none';
   const [colour, strength] = value < 0.6 ? ['--heat-low', (0.6 - value) / 0.6] : ['--heat-high', (value - 0.6) / 0.4];
   return `color-mix(in oklab, var(${colour}) ${Math.round(strength * 100)}%, var(--muted))`;
 }

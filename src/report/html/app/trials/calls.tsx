@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Files } from '../../../../json.ts';
 import type { CriterionScore } from '../../../../trial.ts';
-import { counted, dollars, duration, percent, whole } from '../../../../wording.ts';
+import { counted, dollars, duration, mark, percent, whole } from '../../../../wording.ts';
 import type { CallView, Passage } from '../../data.ts';
 import { Badge, Fold, Table } from '../parts/controls.tsx';
 
@@ -75,7 +75,7 @@ export function Grades({
             {score === null ? (
               <Badge>not scored</Badge>
             ) : (
-              <Badge tone={score < 1 ? 'bad' : 'good'}>{score.toFixed(2)}</Badge>
+              <Badge tone={score < 1 ? 'bad' : 'good'}>{mark(score)}</Badge>
             )}
           </td>
         </tr>

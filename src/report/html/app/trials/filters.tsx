@@ -36,7 +36,7 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
   ];
   return (
     <div class="hstack fields">
-      <Search label="Search case ids and outputs" value={route.text} onSearch={(text) => set('text', text)} />
+      <Search label="Search cases and outputs" value={route.text} onSearch={(text) => set('text', text)} />
       {menus.map(
         ([key, label, none, options]) =>
           options.length > 0 && (

@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 import type { TrialTable } from '../../../../analysis/table.ts';
 import { score, signed } from '../../../../wording.ts';
 import { unitsOf } from '../../../cells.ts';
+import { trialNumber } from '../../data.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { Table } from '../parts/controls.tsx';
 import { SPENDING, SPENDINGS, written } from '../parts/figures.tsx';
@@ -13,23 +14,35 @@ import type { PageProps } from '../run.tsx';
 import { arrived, source } from '../source.ts';
 import { Filters } from './filters.tsx';
 import { Ending, Misses } from './outcome.tsx';
-import { rowsOf } from './rows.ts';
+import { type Found, rowsOf } from './rows.ts';
 
 const PAGE_SIZE = 50;
 
-function Rows({ run, route, table, found }: PageProps & { table: TrialTable; found?: number[] }): JSX.Element {
+function Labelled({ label, text }: { label: string; text?: string }): JSX.Element | null {
+  return text ? (
+    <p class="labelled note">
+      <b>{label}:</b> {text}
+    </p>
+  ) : null;
+}
+
+function Rows({ run, route, table, found }: PageProps & { table: TrialTable; found?: Found }): JSX.Element {
   const filters = JSON.stringify({ ...route, page: undefined });
-  const rows = useMemo(() => rowsOf(table, run, route, found && new Set(found)), [table, run, found, filters]);
+  const rows = useMemo(() => rowsOf(table, run, route, found), [table, run, found, filters]);
   const { scale, harnesses } = run.summary;
   const write = (value: number): string => score(value, scale);
   const spendings = SPENDINGS.filter((key) => harnesses.some((harness) => harness[key]?.mean)).map(
     (key) => SPENDING[key],
   );
   const units = unitsOf(run.summary);
-  const { shown, pager } = paged(rows, PAGE_SIZE, route, ['trial']);
+  const { shown, pager, turner } = paged(rows, PAGE_SIZE, route, ['trial']);
   const numbers = shown.map(({ number }) => number);
   const previews = useLoad([run.header.id, numbers], () => source.previews(run, numbers));
   const prompts = useLoad([run.header.id, numbers], () => source.prompts(run, numbers));
+  const rival = harnesses.find(({ id }) => id === route.against)?.id;
+  const rivals = useLoad([run.header.id, numbers, rival], () =>
+    source.previews(run, rival ? shown.map((row) => trialNumber(run.header, { ...row, harness: rival })) : []),
+  );
   if (!rows.length) return <p class="note">No trial fits these filters.</p>;
   return (
     <>
@@ -55,6 +68,7 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
                 <a href={trialLink(run.header.id, row, { against: route.against })}>{row.case}</a>
               )}
               <p class="note">{prompts.value?.[index]}</p>
+              <Labelled label="Gold" text={previews.value?.[index]?.gold} />
             </td>
             <td data-label="Harness">{row.harness}</td>
             <td class="num" data-label="Repeat">
@@ -79,10 +93,12 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
                 <Ending outcome={row.result.outcome} />
               </span>
               <Misses outcome={row.result.outcome} reasons={previews.value?.[index]?.reasons} only={route.criterion} />
+              {rival && <Labelled label={rival} text={rivals.value?.[index]?.output} />}
             </td>
           </tr>
         ))}
       </Table>
+      {turner}
     </>
   );
 }
@@ -93,7 +109,14 @@ export function TrialList({ run, route }: PageProps): JSX.Element {
   const table = useLoad([run.header.id], () => source.table(run), { revision });
   const found = useLoad(
     [run.header.id, text],
-    async (signal) => (text ? source.search(run, text, signal) : undefined),
+    async (signal): Promise<Found | undefined> => {
+      if (!text) return undefined;
+      const [trials, cases] = await Promise.all([
+        source.search(run, text, signal),
+        source.searchCases(run, text, signal),
+      ]);
+      return { trials: new Set(trials), cases: new Set(cases) };
+    },
     { revision },
   );
   return (

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { TrialOutcome } from '../../../../trial.ts';
+import { mark } from '../../../../wording.ts';
 import { Badge } from '../parts/controls.tsx';
 
 /** How a trial ended, where there is more to say than its score. */
@@ -27,7 +28,9 @@ interface MissesProps {
 
 /** Each criterion on which points were lost, with the reason. */
 export function Misses({ outcome, reasons = {}, only }: MissesProps): JSX.Element {
-  const missed = outcome.criteria.filter(({ name, score }) => score !== null && score < 1 && (!only || name === only));
+  const missed = outcome.criteria.filter(
+    ({ name, score, weight, required }) => score !== null && score < 1 && (only ? name === only : weight || required),
+  );
   const reasonOf = (name: string): string | undefined => (Object.hasOwn(reasons, name) ? reasons[name] : undefined);
   return (
     <>
@@ -37,7 +40,7 @@ export function Misses({ outcome, reasons = {}, only }: MissesProps): JSX.Elemen
           <p key={name} class="miss note">
             <b class="worse">
               ✗ {name}
-              {score ? ` ${score.toFixed(2)}` : ''}
+              {score ? ` ${mark(score)}` : ''}
             </b>{' '}
             {reasonOf(name)}
           </p>

@@ -11,7 +11,7 @@ import { Call, callsWith, FileTexts, Grades } from './calls.tsx';
 import { Diff, type Side } from './diff.tsx';
 import { Ending } from './outcome.tsx';
 import { Rounds, Steps } from './steps.tsx';
-import { FirstPrompt, Missing, RepeatChoice, shownTrial, trialAt } from './trial.tsx';
+import { Missing, RepeatChoice, shownTrial, Task, trialAt } from './trial.tsx';
 
 function useTrial(run: RunData, harness: string | undefined, route: Route): Loaded<TrialDetail | null> {
   const key = [run.header.id, harness, route.place, route.repeat];
@@ -115,7 +115,7 @@ export function TrialPage({ run, route }: PageProps): JSX.Element {
       <div class="hstack justify-between">
         <div class="stack">
           <h1>Case {trial?.case}</h1>
-          {trial && <a href={caseLink(id, trial.caseIndex, trial.repeat)}>All harnesses on this case</a>}
+          {trial && <a href={caseLink(id, trial.caseIndex, { repeat: route.repeat })}>All harnesses on this case</a>}
         </div>
         <div class="hstack fields">
           <Select label="Harness" value={route.harness} options={ids} onChange={(harness) => amend({ harness })} />
@@ -133,7 +133,7 @@ export function TrialPage({ run, route }: PageProps): JSX.Element {
           detail ? (
             <>
               <Figures run={run} detail={detail} />
-              <FirstPrompt detail={detail} />
+              <Task detail={detail} />
               {route.against ? (
                 <Await on={rival}>
                   {(other) => (other ? <SideBySide run={run} detail={detail} other={other} /> : <Missing run={run} />)}

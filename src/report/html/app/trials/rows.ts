@@ -57,8 +57,14 @@ function fitsHarness({ id, name, axes, ablation }: HarnessInfo, route: Route): b
   );
 }
 
-/** The trials that the filters in the address leave. `found` are those whose output has the text searched for. */
-export function rowsOf(table: TrialTable, run: RunData, route: Route, found?: Set<number>): Row[] {
+/** What has the text that is searched for: trials by their output, and cases by their first prompt. */
+export interface Found {
+  trials: Set<number>;
+  cases: Set<number>;
+}
+
+/** The trials that the filters in the address leave. */
+export function rowsOf(table: TrialTable, run: RunData, route: Route, found?: Found): Row[] {
   const { header, caseIds } = table;
   const results = table.results.map((result) => asShown(result, run));
   const fitting = results.map((result) => fitsResult(result, route));
@@ -84,13 +90,14 @@ export function rowsOf(table: TrialTable, run: RunData, route: Route, found?: Se
   const rows: Row[] = [];
   for (const [caseIndex, id] of caseIds.entries()) {
     if (id === undefined || (tagged && !tagged.has(caseIndex)) || (route.case && id !== route.case)) continue;
-    const named = !route.text || mentions(id, route.text);
+    const named = !route.text || mentions(id, route.text) || found?.cases.has(caseIndex);
     for (const { id: harness, columns, first } of harnesses) {
       if (route.show === 'flaky' && !isFlaky(columns, caseIndex)) continue;
       for (let repeat = 1; repeat <= header.repeat; repeat++) {
         const at = caseIndex * header.repeat + repeat - 1;
         const result = resultAt(columns, at);
-        if (!result || !fitting[(columns.result[at] as number) - 1] || !(named || found?.has(first + at))) continue;
+        if (!result || !fitting[(columns.result[at] as number) - 1] || !(named || found?.trials.has(first + at)))
+          continue;
         const figure = (column: Float64Array): number => (result.quality === null ? NaN : (column[at] as number));
         const gain = (result.quality ?? NaN) - (resultAt(rival, at)?.quality ?? NaN);
         const [tokens, latency, cost] = [figure(columns.tokens), figure(columns.latency), figure(columns.cost)];

@@ -36,12 +36,22 @@ export function RepeatChoice({ run, route }: PageProps): JSX.Element {
   return <Select label="Repeat" value={route.repeat} options={repeats} onChange={(repeat) => amend({ repeat })} />;
 }
 
-export function FirstPrompt({ detail }: { detail: TrialDetail }): JSX.Element | null {
-  const prompt = firstPrompt(detail);
-  if (!prompt) return null;
+/** What was asked, and what was wanted. */
+export function Task({ detail }: { detail: TrialDetail }): JSX.Element {
+  const texts = [
+    [`First prompt of ${detail.trial.harness}`, firstPrompt(detail)],
+    ['Gold answer', detail.trace.gold],
+  ] as const;
   return (
-    <Section title={`First prompt of ${detail.trial.harness}`}>
-      <pre class="short">{prompt}</pre>
-    </Section>
+    <div class="pair">
+      {texts.map(
+        ([title, text]) =>
+          Boolean(text) && (
+            <Section key={title} title={title}>
+              <pre class="short">{text}</pre>
+            </Section>
+          ),
+      )}
+    </div>
   );
 }
