@@ -133,6 +133,7 @@ export function summarise(table: TrialTable, footer: RunFooter | undefined, opti
   const facts = {
     harnesses,
     trials,
+    cases: header.cases,
     baseline: header.baseline,
     scale: header.scale ?? null,
     simulated: header.simulated,

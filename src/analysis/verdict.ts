@@ -4,7 +4,7 @@ import { counted, dollars, largerRun, listed, score, whole } from '../wording.ts
 import { beats, type Place, type Ranking } from './ranking.ts';
 import type { HarnessSummary, Summary } from './summary.ts';
 
-type Facts = Pick<Summary, 'harnesses' | 'baseline' | 'scale' | 'simulated' | 'trials'>;
+type Facts = Pick<Summary, 'harnesses' | 'baseline' | 'cases' | 'scale' | 'simulated' | 'trials'>;
 
 const idOf = ({ contestant }: Place): string => contestant.info.id;
 
@@ -50,7 +50,7 @@ function standing({ by, places }: Ranking): [string, string?] {
 }
 
 /** What the harness gives and takes, beside the baseline. */
-function terms(harness: HarnessSummary, { harnesses, baseline, scale }: Facts): string {
+function terms(harness: HarnessSummary, { harnesses, baseline, cases, scale }: Facts): string {
   const { quality, tokens, cost_usd: cost, vs_baseline: lift } = harness;
   const scored = `${score(quality?.mean ?? 0, scale)}${scale ? ` of ${scale}` : ''}`;
   const spend = [tokens && counted(Math.round(tokens.mean), 'token'), cost?.mean && dollars(cost.mean)].filter(Boolean);
@@ -62,7 +62,8 @@ function terms(harness: HarnessSummary, { harnesses, baseline, scale }: Facts): 
   const gap = `${score(Math.abs(delta), scale)} ${delta > 0 ? 'above' : 'below'}`;
   const doubt = delta && verdict === 'unclear' ? ' (not a clear gap)' : '';
   const named = baseline === 'baseline' ? 'the baseline' : `the baseline ${baseline}`;
-  return `${gives}: ${delta ? gap : 'level with'} ${named}${doubt}${ratio}.`;
+  const shared = lift.cases < cases ? ` on the ${counted(lift.cases, 'case')} that both have` : '';
+  return `${gives}: ${delta ? gap : 'level with'} ${named}${shared}${doubt}${ratio}.`;
 }
 
 /** A few sentences for a reader who will read nothing else. */

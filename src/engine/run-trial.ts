@@ -1,6 +1,6 @@
 import { CallError } from '../errors.ts';
 import type { Gateway } from '../gateway/types.ts';
-import { asText, type Json } from '../json.ts';
+import type { Json } from '../json.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import type { Trace, Trial, TrialOutcome } from '../trial.ts';
 import { runHarness } from './harness.ts';
@@ -10,7 +10,7 @@ const LONGEST_GOLD = 1000;
 
 /** Every trial keeps it, so a long one is cut. */
 function goldToShow(gold: Json): string {
-  const text = asText(gold);
+  const text = typeof gold === 'string' ? gold : JSON.stringify(gold, null, 1).replace(/\n */g, ' ');
   return text.length > LONGEST_GOLD ? `${text.slice(0, LONGEST_GOLD)}…` : text;
 }
 

@@ -2,7 +2,8 @@ import { compareRuns } from '../analysis/compare-runs.ts';
 import { UsageError } from '../errors.ts';
 import { addressOf } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
-import { distinctStarts, firstPrompt, openingCall, previewOf } from '../report/html/previews.ts';
+import { openingCall, previewOf, promptPreviews } from '../report/html/previews.ts';
+import { editsBetween } from '../run/edits.ts';
 import type { StoredRun, TrialAddress } from '../store/runs.ts';
 import type { Catalogue } from './catalogue.ts';
 
@@ -44,16 +45,21 @@ export async function answer(
     case 'previews':
       return listed((stored, address) => previewOf(stored.trace(address)?.trace));
     case 'prompts':
-      return distinctStarts(listed((stored, address) => firstPrompt(detailOf(stored, address, openingCall))));
+      return promptPreviews(listed((stored, address) => detailOf(stored, address, openingCall)));
     case 'search':
       return catalogue.search(run(), text('text'), signal);
     case 'search-cases':
       return catalogue.searchCases(run(), text('text'), signal);
     case 'history':
       return catalogue.history(run(), text('harness'));
-    case 'compare':
-      for (const side of ['before', 'after']) await catalogue.checkChain(run(side), signal);
-      return compareRuns(await catalogue.table(run('before')), await catalogue.table(run('after')));
+    case 'compare': {
+      const [before, after] = [run('before'), run('after')];
+      for (const side of [before, after]) await catalogue.checkChain(side, signal);
+      return {
+        ...compareRuns(await catalogue.table(before), await catalogue.table(after)),
+        ...editsBetween(before, after),
+      };
+    }
     default:
       return undefined;
   }

@@ -2,6 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { analyse } from '../analysis/analyse.ts';
 import type { Summary } from '../analysis/summary.ts';
 import { TrialTable } from '../analysis/table.ts';
+import { digest } from '../hash.ts';
 import { type HistoryPoint, mentions, type RunData, type RunRow, trialNumber } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
 import { firstPrompt, openingCall, standsForCase } from '../report/html/previews.ts';
@@ -116,7 +117,8 @@ export class Catalogue {
       const figures = info && storedSummary(run)?.harnesses.find((each) => each.id === harness);
       if (!figures) return [];
       const { rank, quality, tokens, latency_ms, cost_usd } = figures;
-      const setting = { cases, repeat, fingerprint: info.fingerprint, scoringFingerprint };
+      const specDigest = digest(JSON.stringify([run.spec(), run.fileDigests()]));
+      const setting = { cases, repeat, fingerprint: info.fingerprint, scoringFingerprint, specDigest };
       return { run: id, startedAt, ...setting, rank, quality, tokens, latency_ms, cost_usd };
     });
   }

@@ -137,6 +137,11 @@ describe('the verdict', () => {
       {},
       /^a and b tie for first by the composite, clearly ahead of the rest\./,
     ],
+    [
+      { a: (c) => (c < 2 ? 0.8 : 0), b: (c) => (c < 2 ? 0.9 : null) },
+      {},
+      /0\.100 above the baseline a on the 2 cases that both have/,
+    ],
     [{ a: () => null }, {}, 'No trial has a score, so there is no verdict.'],
     [{ a: () => 0.9, b: () => ({ quality: 1, tokens: 900 }) }, {}, /The highest quality, 1\.000, is that of b\./],
     [

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { distinctStarts } from '../../src/report/html/previews.ts';
+import { chatServer } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
 import { bench, fileUrl, says, viewer } from './bench.ts';
 import { cells, eventually, section, withBrowser } from './browser.ts';
@@ -63,7 +64,7 @@ test.each(['file', 'viewer'])('the %s sets harnesses against each other case by 
   await page.getByRole('link', { name: 'Previous case' }).click();
   await eventually(() => page.locator('pre').allInnerTexts()).toEqual([
     'A long context.\n<i>no idea</i>',
-    '{"say":"fact"}',
+    '{ "say": "fact" }',
     'fact thanks',
     '<i>no idea</i>',
   ]);
@@ -75,7 +76,35 @@ test.each(['file', 'viewer'])('the %s sets harnesses against each other case by 
 
   await page.getByRole('link', { name: 'Trials', exact: true }).click();
   await page.getByLabel('Search cases and outputs').fill('no idea');
-  await eventually(() => page.locator('.labelled').allInnerTexts()).toEqual(Array(4).fill('Gold: {"say":"fact"}'));
+  await eventually(() => page.locator('.labelled').allInnerTexts()).toEqual(Array(4).fill('Gold: { "say": "fact" }'));
+});
+
+test('the grid says which means lack trials, and keeps its place', async () => {
+  let refusals = 2;
+  const server = await chatServer(({ prompt }) =>
+    prompt === 'shaky c0' || (prompt === 'shaky c1' && refusals-- > 0) ? { status: 400 } : 'fact thanks',
+  );
+  const place = project(
+    bench({
+      models: { default: server.model() },
+      composite: { quality: 100 },
+      cases: Array.from({ length: 30 }, (_, n) => ({ id: `c${n}` })),
+      harnesses: { steady: says('steady {{case.id}}'), shaky: says('shaky {{case.id}}') },
+    }),
+  );
+  await place.run(['-o', 'report.html']);
+  const page = await open(`${fileUrl(place)}#view=cases&sort=place`);
+  await eventually(async () => (await cells(page, 'Cases')).slice(0, 3).map((row) => row[2])).toEqual([
+    'no score',
+    '1.000 (1 of 3)',
+    '1.000',
+  ]);
+  expect(await page.getByRole('columnheader').last().innerText()).toContain('of 29');
+
+  await page.getByRole('link', { name: 'c25' }).click();
+  await section(page, 'steady').waitFor();
+  await page.goBack();
+  await eventually(() => page.locator('.scroll-box').evaluate((box) => box.scrollTop)).toBeGreaterThan(500);
 });
 
 test('a preview of prompts starts where they differ', () => {

@@ -39,12 +39,13 @@ test('runs are listed, searched, compared and followed through their history', a
   await eventually(() => section(page, 'After minus before').innerText()).toMatch(
     /polite\s+0\.875 → 0\.250; edited\s+-0\.625 ✗/,
   );
+  expect(await section(page, 'What changed').innerText()).toContain('harnesses.polite.steps.answer.prompt');
   const flipped = await cells(page, 'Cases that flipped in polite');
   expect([flipped.length, flipped[0], flipped[7]]).toEqual([8, ['c1', '1.000', '0.250'], ['c6', '0.750', '0.250']]);
 
   await page.getByRole('link', { name: 'polite' }).click();
   await eventually(async () => (await cells(page, 'History')).map((row) => row[2])).toEqual(['0.250', '0.875']);
-  expect((await cells(page, 'History'))[0].at(-1)).toContain('harness changed');
+  expect((await cells(page, 'History'))[0].at(-1)).toMatch(/spec or files edited\s+harness changed/);
 
   await page.getByRole('link', { name: 'Overview' }).click();
   await eventually(() => page.locator('.verdict').innerText()).toBe(summary.verdict);

@@ -1,13 +1,12 @@
 import { type Command, Option } from 'commander';
 import { compareRuns } from '../../analysis/compare-runs.ts';
-import { fileChanges, specChanges } from '../../analysis/spec-changes.ts';
-import { isRecord, prettyJson } from '../../json.ts';
+import { prettyJson } from '../../json.ts';
 import { markdownText } from '../../report/markdown.ts';
 import { type ComparisonReport, comparisonSections } from '../../report/run-comparison.ts';
 import { terminalText } from '../../report/terminal.ts';
+import { editsBetween } from '../../run/edits.ts';
 import { storedTable } from '../../run/stored-table.ts';
 import { usingRuns } from '../../store/folder.ts';
-import type { StoredRun } from '../../store/runs.ts';
 import { type Io, print, styleOf } from '../io.ts';
 import { examples, type StoreFlags, withRunsDir } from '../options.ts';
 
@@ -21,23 +20,12 @@ interface Flags extends StoreFlags {
   format: keyof typeof SPELLINGS;
 }
 
-/** The stored spec keeps `${}` as written, which would hide a model that was changed through the environment. */
-function specAsRun(run: StoredRun): object {
-  const spec = run.spec();
-  const models = Object.entries(run.header.models).map(([name, id]) => {
-    const written = isRecord(spec.models) ? spec.models[name] : undefined;
-    return [name, { ...(isRecord(written) && written), id }];
-  });
-  return { ...spec, models: Object.fromEntries(models) };
-}
-
 function compare(first: string, second: string, flags: Flags, io: Io): Promise<void> {
   return usingRuns(flags, async (folder) => {
     const [before, after] = [folder.find(first), folder.find(second)];
     const report = {
       ...compareRuns(storedTable(before).table, storedTable(after).table),
-      spec_changes: specChanges(specAsRun(before), specAsRun(after)),
-      file_changes: fileChanges(before.fileDigests(), after.fileDigests()),
+      ...editsBetween(before, after),
     };
     await print(io, [SPELLINGS[flags.format](report, io)]);
   });

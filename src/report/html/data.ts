@@ -82,6 +82,8 @@ export interface HistoryPoint extends Pick<HarnessSummary, 'rank' | 'quality' | 
   repeat: number;
   fingerprint: string;
   scoringFingerprint: string;
+  /** Changes with any edit to the spec or its files. */
+  specDigest: string;
 }
 
 export const mentions = (text: string, wanted: string): boolean => text.toLowerCase().includes(wanted.toLowerCase());

@@ -1,4 +1,5 @@
 // The little of a trial's texts that a list shows.
+import { groupBy } from '../../analysis/groups.ts';
 import type { RunHeader, Trace } from '../../trial.ts';
 import { inReadingOrder } from '../step-order.ts';
 import type { TrialAddress, TrialDetail } from './data.ts';
@@ -42,4 +43,14 @@ export function distinctStarts(prompts: string[]): string[] {
   const line = first.slice(0, shared).lastIndexOf('\n') + 1;
   const from = shared - line > LONGEST / 4 ? first.slice(0, shared).lastIndexOf(' ') + 1 : line;
   return prompts.map((prompt) => prompt && (from ? '… ' : '') + prompt.slice(from, from + LONGEST));
+}
+
+/** Each harness has a preamble of its own. */
+export function promptPreviews(details: (TrialDetail | null | undefined)[]): string[] {
+  const previews = details.map(firstPrompt);
+  for (const places of groupBy([...details.keys()], (at) => details[at]?.trial.harness ?? '').values()) {
+    const starts = distinctStarts(places.map((at) => previews[at] as string));
+    for (const [index, at] of places.entries()) previews[at] = starts[index] as string;
+  }
+  return previews;
 }

@@ -1,6 +1,6 @@
 import { TrialTable, type TrialTableJson } from '../../../analysis/table.ts';
 import { type Embedded, mentions, type RunData, type TrialAddress, type TrialDetail, trialNumber } from '../data.ts';
-import { distinctStarts, firstPrompt, type Preview, previewOf, standsForCase } from '../previews.ts';
+import { firstPrompt, type Preview, previewOf, promptPreviews, standsForCase } from '../previews.ts';
 import { unpack } from '../text-pool.ts';
 
 /** Where a run's data comes from. */
@@ -71,7 +71,7 @@ function embedded({ run, table, details, texts }: Embedded): Source {
     table: async () => (built ??= TrialTable.fromJSON(table)),
     trial: async (_run, address) => detail(trialNumber(run.header, address)),
     previews: async (_run, numbers) => numbers.map((number) => previewOf(detail(number)?.trace)),
-    prompts: async (_run, numbers) => distinctStarts(numbers.map((number) => firstPrompt(detail(number)))),
+    prompts: async (_run, numbers) => promptPreviews(numbers.map(detail)),
     async search(_run, text) {
       outputs ??= kept.map((number) => detail(number)?.trace.output ?? '');
       return kept.filter((_number, index) => mentions(outputs?.[index] ?? '', text));

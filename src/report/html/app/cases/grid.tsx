@@ -1,29 +1,47 @@
-import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { score, whole } from '../../../../wording.ts';
 import { trialNumber } from '../../data.ts';
 import { standsForCase } from '../../previews.ts';
 import { LeftOut } from '../overview/about.tsx';
 import { asOptions, type Option, Search, Select } from '../parts/controls.tsx';
-import { UNKNOWN } from '../parts/figures.tsx';
 import { HeatMap } from '../parts/heat-map.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { paged } from '../parts/pages.tsx';
-import { amend, caseLink, trialsLink } from '../route.ts';
+import { amend, caseLink, href, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 import { source } from '../source.ts';
 import { BEHIND, type CaseRow, recordOf, selectionIn, useCases } from './rows.ts';
 
 const PAGE_SIZE = 50;
 
+const scrolled = new Map<string, ScrollToOptions>();
+
+/** Keeps the headings in view, and its place for a reader who comes back to the address. */
+function ScrollBox({ address, children }: { address: string; children: ComponentChildren }): JSX.Element {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    box.current?.scrollTo(scrolled.get(address));
+  }, []);
+  return (
+    <div
+      class="scroll-box"
+      ref={box}
+      onScroll={({ currentTarget: { scrollTop: top, scrollLeft: left } }) => scrolled.set(address, { top, left })}
+    >
+      {children}
+    </div>
+  );
+}
+
 function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Element {
   const { header, summary } = run;
   const columns = useMemo(
     () =>
       summary.harnesses.map(({ id, rank }, column) => {
-        const { behind, ahead } = recordOf(rows, column);
+        const { behind, ahead, shared } = recordOf(rows, column);
         const note = column ? `${whole(behind)} behind\n${whole(ahead)} ahead` : 'ranked\nfirst';
-        return { name: id, note: rank ? note : 'no score' };
+        return { name: id, note: rank ? note + (shared < rows.length ? `\nof ${whole(shared)}` : '') : 'no score' };
       }),
     [rows],
   );
@@ -34,22 +52,25 @@ function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Elemen
   return (
     <>
       {pager}
-      <HeatMap
-        key={route.page}
-        class="cases"
-        rows={shown.map(({ id, caseIndex }, row) => (
-          <>
-            <a href={caseLink(header.id, caseIndex, selectionIn(route))}>{id}</a>
-            <span class="note">{prompts.value?.[row]}</span>
-          </>
-        ))}
-        columns={columns}
-        cell={(row, column) => {
-          const value = shown[row]?.means[column] ?? NaN;
-          const to = trialsLink(header.id, { harness: columns[column]?.name, case: shown[row]?.id });
-          return { value, text: Number.isNaN(value) ? UNKNOWN : score(value, summary.scale), to };
-        }}
-      />
+      <ScrollBox key={href(route)} address={href(route)}>
+        <HeatMap
+          class="cases"
+          rows={shown.map(({ id, caseIndex }, row) => (
+            <>
+              <a href={caseLink(header.id, caseIndex, selectionIn(route))}>{id}</a>
+              <span class="note">{prompts.value?.[row]}</span>
+            </>
+          ))}
+          columns={columns}
+          cell={(row, column) => {
+            const value = shown[row]?.means[column] ?? NaN;
+            const to = trialsLink(header.id, { harness: columns[column]?.name, case: shown[row]?.id });
+            const scored = shown[row]?.scored[column] ?? 0;
+            const some = scored < header.repeat ? ` (${scored} of ${header.repeat})` : '';
+            return { value, text: scored ? score(value, summary.scale) + some : 'no score', to };
+          }}
+        />
+      </ScrollBox>
     </>
   );
 }

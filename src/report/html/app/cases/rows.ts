@@ -1,5 +1,5 @@
 import { useMemo } from 'preact/hooks';
-import { contestantsOf } from '../../../../analysis/contestant.ts';
+import { type Contestant, contestantsOf, trialsInCase } from '../../../../analysis/contestant.ts';
 import { sumOf } from '../../../../analysis/groups.ts';
 import type { TrialTable } from '../../../../analysis/table.ts';
 import { tidy } from '../../../../stats/sample.ts';
@@ -13,6 +13,8 @@ export interface CaseRow {
   id: string;
   /** Each harness's mean quality, in the leaderboard's order. NaN where it has no score. */
   means: number[];
+  /** How many trials each mean is of. */
+  scored: number[];
 }
 
 /** `behind:NAME` puts first the cases on which that harness is furthest behind the first. */
@@ -20,10 +22,24 @@ export const BEHIND = 'behind:';
 
 function caseRowsOf(table: TrialTable, { summary, options }: RunData): CaseRow[] {
   const contestants = new Map(contestantsOf(table, options?.criterionWeights).map((each) => [each.info.id, each]));
-  const columns = summary.harnesses.map(({ id }) => contestants.get(id)?.quality.sample.caseMeans);
-  return table.caseIds.flatMap((id, caseIndex) =>
-    id === undefined ? [] : { caseIndex, id, means: columns.map((means) => tidy(means?.[caseIndex] ?? NaN)) },
-  );
+  const samples = summary.harnesses.map(({ id }) => (contestants.get(id) as Contestant).quality.sample);
+  return table.caseIds.flatMap((id, caseIndex) => {
+    if (id === undefined) return [];
+    const means = samples.map(({ caseMeans }) => tidy(caseMeans[caseIndex] as number));
+    return {
+      caseIndex,
+      id,
+      means,
+      scored: samples.map(({ values, repeat }) => trialsInCase(values, caseIndex, repeat)),
+    };
+  });
+}
+
+const average = (values: number[]): number => sumOf(values, Number) / values.length;
+
+function varianceOf(values: number[]): number {
+  const mean = average(values);
+  return average(values.map((value) => (value - mean) ** 2));
 }
 
 /** Smallest first. */
@@ -32,8 +48,8 @@ function measureOf(sort: string | undefined, { summary }: RunData): (row: CaseRo
   const column = summary.harnesses.findIndex(({ id }) => BEHIND + id === sort);
   if (column >= 0) return ({ means }) => (means[column] as number) - (means[0] as number);
   if (sort === 'place') return ({ caseIndex }) => caseIndex;
-  if (sort === 'quality') return (row) => sumOf(known(row), Number) / known(row).length;
-  return (row) => Math.min(...known(row)) - Math.max(...known(row));
+  if (sort === 'quality') return (row) => average(known(row));
+  return (row) => -varianceOf(known(row));
 }
 
 function ordered(rows: CaseRow[], measure: (row: CaseRow) => number): CaseRow[] {
@@ -66,8 +82,9 @@ export function useCases(run: RunData, { text, tag, sort }: Route): Loaded<{ all
   return { value, error: loaded.error ?? found.error, done: value !== undefined };
 }
 
-/** On how many of the cases a column is below the first, and on how many above. */
-export function recordOf(rows: CaseRow[], column: number): { behind: number; ahead: number } {
+/** Of the cases on which a column and the first both have a score: on how many it is below, and on how many above. */
+export function recordOf(rows: CaseRow[], column: number): Record<'behind' | 'ahead' | 'shared', number> {
   const gaps = rows.map(({ means }) => (means[column] as number) - (means[0] as number));
-  return { behind: gaps.filter((gap) => gap < 0).length, ahead: gaps.filter((gap) => gap > 0).length };
+  const count = (test: (gap: number) => boolean): number => gaps.filter(test).length;
+  return { behind: count((gap) => gap < 0), ahead: count((gap) => gap > 0), shared: count(Number.isFinite) };
 }

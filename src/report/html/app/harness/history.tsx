@@ -55,6 +55,7 @@ function chartOf(history: HistoryPoint[], { header, summary }: RunData, harness:
 
 function changesOf(point: HistoryPoint, before = point): string[] {
   return [
+    point.specDigest !== before.specDigest && 'spec or files edited',
     point.fingerprint !== before.fingerprint && 'harness changed',
     point.scoringFingerprint !== before.scoringFingerprint && 'scoring changed',
     point.cases !== before.cases && counted(point.cases, 'case'),

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import type { HarnessChange, RunComparison } from '../../../../analysis/compare-runs.ts';
 import { counted, listed, score } from '../../../../wording.ts';
+import { type ComparisonReport, changesSection } from '../../../run-comparison.ts';
 import { Findings } from '../overview/verdict.tsx';
-import { Notice, Section, Table } from '../parts/controls.tsx';
+import { Notice, Prose, Section, Table } from '../parts/controls.tsx';
 import { written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
@@ -36,7 +37,24 @@ function Flips({ harness: { id, flipped }, of }: { harness: HarnessChange; of: R
   );
 }
 
-function Changes({ comparison }: { comparison: RunComparison }): JSX.Element {
+function Edits({ comparison }: { comparison: ComparisonReport }): JSX.Element {
+  const { items = [], notes = [] } = changesSection(comparison);
+  return (
+    <Section title="What changed" note={<Prose text={notes.join(' ')} />}>
+      {items.length > 0 && (
+        <ul class="unstyled stack">
+          {items.map(({ mark, text, detail }) => (
+            <li key={text}>
+              {mark} <Prose text={text} /> <span class="note">{detail}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+function Changes({ comparison }: { comparison: ComparisonReport }): JSX.Element {
   const { harnesses, cases, scale, findings, simulated } = comparison;
   const write = (value: number): string => score(value, scale);
   const rows = harnesses.flatMap(({ id, status, before, after, change }) => {
@@ -63,6 +81,7 @@ function Changes({ comparison }: { comparison: RunComparison }): JSX.Element {
         {alone('added', 'after')}
         {alone('removed', 'before')}
       </Section>
+      <Edits comparison={comparison} />
       <div class="pair">
         {harnesses.map(
           (harness) => harness.flipped.length > 0 && <Flips key={harness.id} harness={harness} of={comparison} />,
@@ -73,7 +92,7 @@ function Changes({ comparison }: { comparison: RunComparison }): JSX.Element {
 }
 
 export function ComparePage({ route: { before = '', after = '' } }: { route: Route }): JSX.Element {
-  const loaded = useLoad([before, after], () => ask<RunComparison>('compare', { before, after }));
+  const loaded = useLoad([before, after], () => ask<ComparisonReport>('compare', { before, after }));
   return (
     <>
       <div class="hstack justify-between">
