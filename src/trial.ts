@@ -89,6 +89,8 @@ export interface Trial extends Spend {
   recorded?: [number, number];
 }
 
+export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
+
 export interface StepTrace {
   /** Unique in the trial: `refine#2.draft` in a second round, `try[0]` for a first item. */
   path: string;
@@ -121,6 +123,17 @@ export interface Trace {
   scoringCalls: number[];
   /** What lies behind the flags. */
   notes?: string[];
+}
+
+/** The ids of all the records that a trial used, the harness's first. */
+export function callsOf({
+  steps,
+  scoringCalls,
+}: {
+  steps: Pick<StepTrace, 'calls'>[];
+  scoringCalls: number[];
+}): number[] {
+  return [...steps.flatMap((step) => step.calls), ...scoringCalls];
 }
 
 export interface GraphNode {

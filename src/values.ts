@@ -1,6 +1,7 @@
 // How templates and expressions treat values. A CSV cell is text, so text that spells a number counts as that number.
 import { ValueError } from './errors.ts';
 import { asText, isRecord } from './json.ts';
+import { shortened } from './wording.ts';
 
 /** The names that a template or expression sees. */
 export type Scope = Record<string, unknown>;
@@ -26,8 +27,7 @@ export function isNumeric(value: unknown): boolean {
 }
 
 export function quoted(value: unknown): string {
-  const text = JSON.stringify(value) ?? 'nothing';
-  return text.length > 80 ? `${text.slice(0, 79)}…` : text;
+  return shortened(JSON.stringify(value) ?? 'nothing', 80);
 }
 
 /** Nothing counts as 0, so that a skipped step's score is 0; true and false count as 1 and 0. */

@@ -56,6 +56,11 @@ export function signed(written: string): string {
   return written.startsWith('-') ? written : `+${written}`;
 }
 
+/** A text of over `longest` characters is cut to `kept` of them and an ellipsis. */
+export function shortened(text: string, longest: number, kept = longest - 1): string {
+  return text.length > longest ? `${text.slice(0, kept)}…` : text;
+}
+
 /** `a`, `a and b`, `a, b and c`; a long list ends in the number left out. */
 export function listed(items: readonly string[], most = MOST_NAMED): string {
   const shown = items.length > most + 1 ? [...items.slice(0, most), `${whole(items.length - most)} more`] : items;

@@ -3,6 +3,7 @@ import type { Gateway } from '../gateway/types.ts';
 import type { Json } from '../json.ts';
 import type { Plan, Variant } from '../spec/plan.ts';
 import type { Trace, Trial, TrialOutcome } from '../trial.ts';
+import { shortened } from '../wording.ts';
 import { runHarness } from './harness.ts';
 import { type Scored, ScoringCalls, scoreRun } from './score.ts';
 
@@ -11,7 +12,7 @@ const LONGEST_GOLD = 1000;
 /** Every trial keeps it, so a long one is cut. */
 function goldToShow(gold: Json): string {
   const text = typeof gold === 'string' ? gold : JSON.stringify(gold, null, 1).replace(/\n */g, ' ');
-  return text.length > LONGEST_GOLD ? `${text.slice(0, LONGEST_GOLD)}…` : text;
+  return shortened(text, LONGEST_GOLD, LONGEST_GOLD);
 }
 
 export interface Job {

@@ -110,3 +110,6 @@ export function mapFields<Row>(rows: Row[], mapOf: (row: Row) => Record<string, 
 export function passesDiffer({ harnesses }: Summary): boolean {
   return harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
 }
+
+/** What the run's intervals describe. */
+export const scopeOf = ({ scope }: Summary): string => (scope === 'suite' ? 'these cases' : 'similar cases');

@@ -1,5 +1,5 @@
 // Tables with a row for each harness.
-import type { HarnessSummary, Rate, Summary } from '../analysis/summary.ts';
+import type { Decisions, HarnessSummary, Rate, Summary } from '../analysis/summary.ts';
 import { amount, counted, finePercent, largerRun, listed, mark, percent, whole } from '../wording.ts';
 import {
   changeCell,
@@ -57,12 +57,16 @@ export function decisions(summary: Summary): Section[] {
     rate.of
       ? { text: `${rate.count}/${rate.of}`, aside: `${finePercent(rate.count / rate.of)} ${range(rate, finePercent)}` }
       : NONE;
+  const field = ([risk, title]: (typeof RISKS)[number]): Field<Decisions> => ({
+    title,
+    cell: (row) => rateCell(row[risk]),
+  });
+  const [accepts, rejects, late] = RISKS;
   const table = tableOf(rows, [
     harnessField,
-    ...RISKS.filter(([risk]) => risk !== 'late_accept' || rows.some((row) => row[risk].of)).map(([risk, title]) => ({
-      title,
-      cell: (row: (typeof rows)[number]) => rateCell(row[risk]),
-    })),
+    field(accepts),
+    field(rejects),
+    rows.some((row) => row.late_accept.of) && field(late),
     { title: 'Unclear', cell: (row) => whole(row.unclear) },
     rows.some((row) => row.cost !== null) && { title: 'Error cost', cell: (row) => valueCell(row.cost) },
   ]);

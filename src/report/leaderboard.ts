@@ -7,6 +7,7 @@ import {
   NONE,
   passesDiffer,
   range,
+  scopeOf,
   spreadCell,
   TITLES,
   type Unit,
@@ -98,10 +99,9 @@ export function leaderboard(summary: Summary): Section {
     trialCount('errors', 'Errors'),
   ]);
   const means = summary.repeat > 1 ? 'Means a trial ± sd over repeats' : 'Means a trial';
-  const cases = summary.scope === 'suite' ? 'these' : 'similar';
   const front = summary.pareto.tokens;
   const notes = [
-    `${means}; quality’s 95% interval is for ${cases} cases.`,
+    `${means}; quality’s 95% interval is for ${scopeOf(summary)}.`,
     several && '* possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.',
     compositeNote(summary, units),
     harnesses.length > 2 &&

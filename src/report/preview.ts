@@ -3,7 +3,7 @@ import { ASSUMED_ITEMS } from '../forecast/assume.ts';
 import type { Outlay } from '../forecast/forecast.ts';
 import { ASSUMED_REPLY_TOKENS } from '../forecast/stand-in.ts';
 import type { Preview } from '../run/preview.ts';
-import { listed, runSize, whole } from '../wording.ts';
+import { listed, runSize, shortened, whole } from '../wording.ts';
 import { harnessField } from './cells.ts';
 import { type Section, tableOf } from './document.ts';
 import { between, costRange, forecastLine } from './forecast-line.ts';
@@ -17,7 +17,7 @@ const PROMPT_LINES = 4;
 
 function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions): string[] {
   const paint = new Chalk({ level: color ? 1 : 0 });
-  const fit = (line: string): string => (full || line.length <= width ? line : `${line.slice(0, width - 1)}…`);
+  const fit = (line: string): string => (full ? line : shortened(line, width));
   const firstWith = new Map<string, string>();
   const drawn = full ? harnesses : harnesses.slice(0, MOST_DRAWN);
   const blocks = drawn.map(({ id, description = '', graph, first_prompt }) => {

@@ -1,6 +1,6 @@
 // What the terminal and Markdown say of a run.
 import type { Claim, Summary } from '../analysis/summary.ts';
-import { counted, dollars, listed, runSize, whole } from '../wording.ts';
+import { counted, dollars, listed, runSize, shortened, whole } from '../wording.ts';
 import { harnessField } from './cells.ts';
 import { type Item, type Section, tableOf } from './document.ts';
 import * as byHarness from './harness-sections.ts';
@@ -69,9 +69,7 @@ export function errorsSection({
     ({ cause, count, message, harnesses }): Item => ({
       mark: '✗',
       tone: 'bad',
-      text: `${counted(count, 'trial')} of ${listed(harnesses)} (${cause}): ${
-        message.length > LONGEST_ERROR ? `${message.slice(0, LONGEST_ERROR)}…` : message
-      }`,
+      text: `${counted(count, 'trial')} of ${listed(harnesses)} (${cause}): ${shortened(message, LONGEST_ERROR, LONGEST_ERROR)}`,
     }),
   );
   const undone = trials.planned - trials.scored - trials.errors;

@@ -1,7 +1,7 @@
 import { BrokenChainError } from '../errors.ts';
 import { digest } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
-import type { RunFooter, RunHeader, Trace, Trial } from '../trial.ts';
+import { callsOf, type RunFooter, type RunHeader, type Trace, type Trial, type TrialAddress } from '../trial.ts';
 import type { Chunks } from './chunks.ts';
 import { type Database, parseStored } from './database.ts';
 import { type StoredTrace, withPointers, withTexts } from './pointers.ts';
@@ -18,8 +18,6 @@ export interface RunStatus {
   /** The process that makes, or made, the run. */
   pid: number;
 }
-
-export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
 
 export class StoredRun {
   private readonly harnessIndex: Map<string, number>;
@@ -150,8 +148,8 @@ export class StoredRun {
   recordIds(): Set<number> {
     const ids = new Set<number>();
     for (const row of this.rows<{ trace: string }>('id', 'trace')) {
-      const { steps, scoringCalls }: StoredTrace = parseStored(this.chunks.unpack(row.trace));
-      for (const id of [...steps.flatMap((step) => step.calls), ...scoringCalls]) ids.add(id);
+      const trace: StoredTrace = parseStored(this.chunks.unpack(row.trace));
+      for (const id of callsOf(trace)) ids.add(id);
     }
     return ids;
   }

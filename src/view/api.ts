@@ -2,9 +2,9 @@ import { compareRuns } from '../analysis/compare-runs.ts';
 import { UsageError } from '../errors.ts';
 import { addressOf } from '../report/html/data.ts';
 import { detailOf } from '../report/html/detail.ts';
-import { openingCall, previewOf, promptPreviews } from '../report/html/previews.ts';
+import { openingCall, previewsOf } from '../report/html/previews.ts';
 import { editsBetween } from '../run/edits.ts';
-import type { StoredRun, TrialAddress } from '../store/runs.ts';
+import type { StoredRun } from '../store/runs.ts';
 import type { Catalogue } from './catalogue.ts';
 
 const MOST_PREVIEWS = 200;
@@ -22,11 +22,6 @@ export async function answer(
     return value;
   };
   const run = (name = 'run'): StoredRun => catalogue.folder.find(text(name));
-  const listed = <T>(read: (stored: StoredRun, address: TrialAddress) => T): T[] => {
-    const stored = run();
-    const numbers = text('numbers').split(',', MOST_PREVIEWS);
-    return numbers.map((number) => read(stored, addressOf(stored.header, Number(number))));
-  };
   switch (what) {
     case 'runs':
       return catalogue.runs();
@@ -42,10 +37,11 @@ export async function answer(
       const whole = Number.isInteger(caseIndex) && Number.isInteger(repeat);
       return (whole && detailOf(run(), { harness: text('harness'), caseIndex, repeat })) || null;
     }
-    case 'previews':
-      return listed((stored, address) => previewOf(stored.trace(address)?.trace));
-    case 'prompts':
-      return promptPreviews(listed((stored, address) => detailOf(stored, address, openingCall)));
+    case 'previews': {
+      const stored = run();
+      const numbers = text('numbers').split(',', MOST_PREVIEWS).map(Number);
+      return previewsOf(numbers.map((number) => detailOf(stored, addressOf(stored.header, number), openingCall)));
+    }
     case 'search':
       return catalogue.search(run(), text('text'), signal);
     case 'search-cases':

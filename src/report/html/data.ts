@@ -4,9 +4,7 @@ import type { HarnessSummary, Summary } from '../../analysis/summary.ts';
 import type { TrialTableJson } from '../../analysis/table.ts';
 import type { EffectKind } from '../../gateway/types.ts';
 import type { Usage } from '../../models/types.ts';
-import type { RunFooter, RunHeader, Trace, Trial } from '../../trial.ts';
-
-export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
+import type { RunFooter, RunHeader, Trace, Trial, TrialAddress } from '../../trial.ts';
 
 /** One number for each trial of a run. */
 export function trialNumber(header: RunHeader, { harness, caseIndex, repeat }: TrialAddress): number {

@@ -2,8 +2,8 @@ import { asText, type Files } from '../../json.ts';
 import type { Message, ToolCall } from '../../models/types.ts';
 import type { Exchange } from '../../store/records.ts';
 import type { StoredRun } from '../../store/runs.ts';
-import type { Trace } from '../../trial.ts';
-import type { CallView, Passage, TrialAddress, TrialDetail } from './data.ts';
+import { callsOf, type Trace, type TrialAddress } from '../../trial.ts';
+import type { CallView, Passage, TrialDetail } from './data.ts';
 
 const ifAny = (label: string, text: string | undefined): Passage[] => (text ? [{ label, text }] : []);
 
@@ -60,13 +60,12 @@ function passagesOf({ kind, request, result }: Exchange): Pick<CallView, 'sent' 
   }
 }
 
-const everyCall = ({ steps, scoringCalls }: Trace): number[] => [
-  ...steps.flatMap((step) => step.calls),
-  ...scoringCalls,
-];
-
 /** A trial with its texts and the calls that `wanted` picks, or undefined where the run does not have it. */
-export function detailOf(run: StoredRun, address: TrialAddress, wanted = everyCall): TrialDetail | undefined {
+export function detailOf(
+  run: StoredRun,
+  address: TrialAddress,
+  wanted: (trace: Trace) => number[] = callsOf,
+): TrialDetail | undefined {
   const found = run.trace(address);
   if (!found) return undefined;
   const ids = new Set(wanted(found.trace));

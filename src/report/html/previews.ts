@@ -1,20 +1,12 @@
 // The little of a trial's texts that a list shows.
 import { groupBy } from '../../analysis/groups.ts';
-import type { RunHeader, Trace } from '../../trial.ts';
+import type { RunHeader, Trace, TrialAddress } from '../../trial.ts';
 import { inReadingOrder } from '../step-order.ts';
-import type { TrialAddress, TrialDetail } from './data.ts';
+import type { TrialDetail } from './data.ts';
 
 const LONGEST = 300;
 
-export type Preview = Pick<Trace, 'output' | 'gold' | 'reasons'>;
-
-export function previewOf({ output, gold, reasons }: Preview = { output: '', reasons: {} }): Preview {
-  return {
-    output: output.slice(0, LONGEST),
-    gold: gold?.slice(0, LONGEST),
-    reasons: Object.fromEntries(Object.entries(reasons).map(([name, reason]) => [name, reason.slice(0, LONGEST)])),
-  };
-}
+export type Preview = Pick<Trace, 'output' | 'gold' | 'reasons'> & { prompt: string };
 
 /** The trial whose first prompt is taken for the case's. */
 export function standsForCase({ baseline }: RunHeader, caseIndex: number): TrialAddress {
@@ -46,11 +38,24 @@ export function distinctStarts(prompts: string[]): string[] {
 }
 
 /** Each harness has a preamble of its own. */
-export function promptPreviews(details: (TrialDetail | null | undefined)[]): string[] {
+function promptPreviews(details: (TrialDetail | null | undefined)[]): string[] {
   const previews = details.map(firstPrompt);
   for (const places of groupBy([...details.keys()], (at) => details[at]?.trial.harness ?? '').values()) {
     const starts = distinctStarts(places.map((at) => previews[at] as string));
     for (const [index, at] of places.entries()) previews[at] = starts[index] as string;
   }
   return previews;
+}
+
+/** Each detail needs only its opening call. A trial that is not there has empty texts. */
+export function previewsOf(details: (TrialDetail | null | undefined)[]): Preview[] {
+  return promptPreviews(details).map((prompt, at) => {
+    const { output = '', gold, reasons = {} }: Partial<Trace> = details[at]?.trace ?? {};
+    return {
+      prompt,
+      output: output.slice(0, LONGEST),
+      gold: gold?.slice(0, LONGEST),
+      reasons: Object.fromEntries(Object.entries(reasons).map(([name, reason]) => [name, reason.slice(0, LONGEST)])),
+    };
+  });
 }

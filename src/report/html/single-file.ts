@@ -1,6 +1,7 @@
 import { TrialTable } from '../../analysis/table.ts';
+import type { TrialAddress } from '../../trial.ts';
 import type { ReportSource } from '../formats.ts';
-import { type TrialAddress, trialNumber } from './data.ts';
+import { trialNumber } from './data.ts';
 import { detailOf } from './detail.ts';
 import { pageOf } from './page.ts';
 import { TextPool } from './text-pool.ts';

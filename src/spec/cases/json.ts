@@ -4,7 +4,7 @@ import { isRecord, parseJson } from '../../json.ts';
 import { decodeText, piecesOf } from '../../text.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import { listAt, needlessPath } from './path.ts';
-import { countLines, headOf, listPages, type Page, type RowSink, sendRecord, tooLarge } from './row.ts';
+import { countLines, headOf, listPages, type Page, type RowSink, sendRecord, wholeText } from './row.ts';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
@@ -49,14 +49,7 @@ function sendLine(sink: RowSink, text: string, file: string, line: number): void
 }
 
 function documentPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
-  if (bytes.length > DATASET_LIMITS.jsonBytes) {
-    throw tooLarge(
-      `This JSON file is over ${DATASET_LIMITS.jsonBytes >> 20} MB`,
-      { file },
-      'Save it as JSON Lines or CSV.',
-    );
-  }
-  const text = decodeText(bytes, file);
+  const text = wholeText(file, bytes, 'JSON', DATASET_LIMITS.jsonBytes);
   let root: unknown;
   try {
     root = text.trim() === '' ? [] : parseExact(text);

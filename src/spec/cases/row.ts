@@ -1,5 +1,7 @@
+import type { Bytes } from '../../bytes.ts';
 import { type Position, type Problem, UsageError } from '../../errors.ts';
 import { isRecord, type Json } from '../../json.ts';
+import { decodeText } from '../../text.ts';
 
 /** One record of a dataset, whatever its format. */
 export interface Row {
@@ -47,6 +49,14 @@ export function sendRecord(sink: RowSink, record: unknown, at: () => Position): 
 
 export function tooLarge(what: string, at: Position, fix = 'Split the dataset, or take a sample of it.'): UsageError {
   return new UsageError({ message: `${what}, which is the limit.`, fix, at });
+}
+
+/** The text of a file that is parsed at once, and so has a limit of its own. */
+export function wholeText(file: string, bytes: Bytes, format: string, mostBytes: number): string {
+  if (bytes.length > mostBytes) {
+    throw tooLarge(`This ${format} file is over ${mostBytes >> 20} MB`, { file }, 'Save it as JSON Lines or CSV.');
+  }
+  return decodeText(bytes, file);
 }
 
 /** Enough of a file's start to tell its layout from. */

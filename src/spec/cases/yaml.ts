@@ -2,20 +2,12 @@ import { isNode, isPair, isScalar, isSeq, LineCounter, type Node, parseDocument,
 import type { Bytes } from '../../bytes.ts';
 import { messageOf, type Position, UsageError } from '../../errors.ts';
 import { folded } from '../../folded.ts';
-import { decodeText } from '../../text.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import { listAt } from './path.ts';
-import { listPages, type Page, tooLarge } from './row.ts';
+import { listPages, type Page, wholeText } from './row.ts';
 
 export function yamlPages(file: string, bytes: Bytes, path: string | undefined): Iterable<Page> {
-  if (bytes.length > DATASET_LIMITS.yamlBytes) {
-    throw tooLarge(
-      `This YAML file is over ${DATASET_LIMITS.yamlBytes >> 20} MB`,
-      { file },
-      'Save it as JSON Lines or CSV.',
-    );
-  }
-  const text = decodeText(bytes, file);
+  const text = wholeText(file, bytes, 'YAML', DATASET_LIMITS.yamlBytes);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
   const at = (offset: number): Position => {

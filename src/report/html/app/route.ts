@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { TrialAddress } from '../data.ts';
+import type { TrialAddress } from '../../../trial.ts';
 
 /** All of the page's state lives in the address, so that a link survives a reload and can be sent on. */
 export type Route = Record<string, string | undefined>;
@@ -31,6 +31,9 @@ export function amend(changes: Route): void {
   redraw();
   if (!resting) writeAddress();
 }
+
+/** What a filter leaves is a new list, which starts at its first page. */
+export const setFilter = (key: string, value: string): void => amend({ [key]: value, page: undefined });
 
 // `popstate` comes at once, also for a link, so a delayed write never undoes a move to another page.
 addEventListener('popstate', () => {

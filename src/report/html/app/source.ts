@@ -1,6 +1,7 @@
 import { TrialTable, type TrialTableJson } from '../../../analysis/table.ts';
-import { type Embedded, mentions, type RunData, type TrialAddress, type TrialDetail, trialNumber } from '../data.ts';
-import { firstPrompt, type Preview, previewOf, promptPreviews, standsForCase } from '../previews.ts';
+import type { TrialAddress } from '../../../trial.ts';
+import { type Embedded, mentions, type RunData, type TrialDetail, trialNumber } from '../data.ts';
+import { firstPrompt, type Preview, previewsOf, standsForCase } from '../previews.ts';
 import { unpack } from '../text-pool.ts';
 
 /** Where a run's data comes from. */
@@ -11,7 +12,6 @@ export interface Source {
   trial(run: RunData, address: TrialAddress): Promise<TrialDetail | null>;
   /** Trials are given by their numbers. */
   previews(run: RunData, numbers: number[]): Promise<Preview[]>;
-  prompts(run: RunData, numbers: number[]): Promise<string[]>;
   /** The numbers of the trials whose output has the text. */
   search(run: RunData, text: string, signal: AbortSignal): Promise<number[]>;
   /** The places of the cases whose first prompt has the text. */
@@ -38,8 +38,6 @@ export const arrived = ({ summary }: RunData): number => summary.trials.scored +
 
 function served(): Source {
   let last: { key: string; table: Promise<TrialTable> } | undefined;
-  const forEach = async <T>(what: string, { header }: RunData, numbers: number[]): Promise<T[]> =>
-    numbers.length ? ask(what, { run: header.id, numbers: numbers.join() }) : [];
   return {
     run: (run) => ask('run', { run }),
     table(run) {
@@ -53,8 +51,8 @@ function served(): Source {
       return last.table;
     },
     trial: ({ header }, address) => ask('trial', { run: header.id, ...address }),
-    previews: (run, numbers) => forEach('previews', run, numbers),
-    prompts: (run, numbers) => forEach('prompts', run, numbers),
+    previews: async ({ header }, numbers) =>
+      numbers.length ? ask('previews', { run: header.id, numbers: numbers.join() }) : [],
     search: ({ header }, text, signal) => ask('search', { run: header.id, text }, signal),
     searchCases: ({ header }, text, signal) => ask('search-cases', { run: header.id, text }, signal),
   };
@@ -70,8 +68,7 @@ function embedded({ run, table, details, texts }: Embedded): Source {
     run: async () => run,
     table: async () => (built ??= TrialTable.fromJSON(table)),
     trial: async (_run, address) => detail(trialNumber(run.header, address)),
-    previews: async (_run, numbers) => numbers.map((number) => previewOf(detail(number)?.trace)),
-    prompts: async (_run, numbers) => promptPreviews(numbers.map(detail)),
+    previews: async (_run, numbers) => previewsOf(numbers.map(detail)),
     async search(_run, text) {
       outputs ??= kept.map((number) => detail(number)?.trace.output ?? '');
       return kept.filter((_number, index) => mentions(outputs?.[index] ?? '', text));

@@ -8,7 +8,7 @@ import { asOptions, type Option, Search, Select } from '../parts/controls.tsx';
 import { HeatMap } from '../parts/heat-map.tsx';
 import { Await, useLoad } from '../parts/load.tsx';
 import { paged } from '../parts/pages.tsx';
-import { amend, caseLink, href, trialsLink } from '../route.ts';
+import { caseLink, href, setFilter, trialsLink } from '../route.ts';
 import type { PageProps } from '../run.tsx';
 import { source } from '../source.ts';
 import { BEHIND, type CaseRow, recordOf, selectionIn, useCases } from './rows.ts';
@@ -47,7 +47,7 @@ function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Elemen
   );
   const { shown, pager } = paged(rows, PAGE_SIZE, route, ['case']);
   const numbers = shown.map(({ caseIndex }) => trialNumber(header, standsForCase(header, caseIndex)));
-  const prompts = useLoad([header.id, numbers], () => source.prompts(run, numbers));
+  const previews = useLoad([header.id, numbers], () => source.previews(run, numbers));
   if (!rows.length) return <p class="note">No case fits these filters.</p>;
   return (
     <>
@@ -58,7 +58,7 @@ function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Elemen
           rows={shown.map(({ id, caseIndex }, row) => (
             <>
               <a href={caseLink(header.id, caseIndex, selectionIn(route))}>{id}</a>
-              <span class="note">{prompts.value?.[row]}</span>
+              <span class="note">{previews.value?.[row]?.prompt}</span>
             </>
           ))}
           columns={columns}
@@ -78,7 +78,6 @@ function Grid({ run, route, rows }: PageProps & { rows: CaseRow[] }): JSX.Elemen
 export function CaseGrid({ run, route }: PageProps): JSX.Element {
   const { harnesses, tags } = run.summary;
   const cases = useCases(run, route);
-  const set = (key: string) => (value: string) => amend({ [key]: value, page: undefined });
   const orders: Option[] = [
     ['', 'Most disagreement'],
     ['quality', 'Lowest quality'],
@@ -97,16 +96,16 @@ export function CaseGrid({ run, route }: PageProps): JSX.Element {
       <LeftOut run={run} />
       <section class="card" aria-label="Cases">
         <div class="hstack fields">
-          <Search label="Search ids and prompts" value={route.text} onSearch={set('text')} />
+          <Search label="Search ids and prompts" value={route.text} onSearch={(text) => setFilter('text', text)} />
           {tags.length > 0 && (
             <Select
               label="Tag"
               value={route.tag}
               options={[['', 'Any'], ...asOptions(tags.map(({ tag }) => tag))]}
-              onChange={set('tag')}
+              onChange={(tag) => setFilter('tag', tag)}
             />
           )}
-          <Select label="Order" value={route.sort} options={orders} onChange={set('sort')} />
+          <Select label="Order" value={route.sort} options={orders} onChange={(sort) => setFilter('sort', sort)} />
         </div>
         <Await on={cases}>{({ rows }) => <Grid run={run} route={route} rows={rows} />}</Await>
       </section>

@@ -1,9 +1,10 @@
 import { useMemo } from 'preact/hooks';
 import { type Contestant, contestantsOf, trialsInCase } from '../../../../analysis/contestant.ts';
-import { sumOf } from '../../../../analysis/groups.ts';
+import { meanBy } from '../../../../analysis/groups.ts';
 import type { TrialTable } from '../../../../analysis/table.ts';
 import { tidy } from '../../../../stats/sample.ts';
 import { mentions, type RunData } from '../../data.ts';
+import { smallestFirst } from '../order.ts';
 import { type Loaded, useLoad } from '../parts/load.tsx';
 import type { Route } from '../route.ts';
 import { arrived, source } from '../source.ts';
@@ -35,29 +36,19 @@ function caseRowsOf(table: TrialTable, { summary, options }: RunData): CaseRow[]
   });
 }
 
-const average = (values: number[]): number => sumOf(values, Number) / values.length;
-
 function varianceOf(values: number[]): number {
-  const mean = average(values);
-  return average(values.map((value) => (value - mean) ** 2));
+  const mean = meanBy(values, Number);
+  return meanBy(values, (value) => (value - mean) ** 2);
 }
 
 /** Smallest first. */
 function measureOf(sort: string | undefined, { summary }: RunData): (row: CaseRow) => number {
   const known = ({ means }: CaseRow): number[] => means.filter((mean) => !Number.isNaN(mean));
   const column = summary.harnesses.findIndex(({ id }) => BEHIND + id === sort);
-  if (column >= 0) return ({ means }) => (means[column] as number) - (means[0] as number);
+  if (column >= 0) return ({ means }) => tidy((means[column] as number) - (means[0] as number));
   if (sort === 'place') return ({ caseIndex }) => caseIndex;
-  if (sort === 'quality') return (row) => average(known(row));
+  if (sort === 'quality') return (row) => meanBy(known(row), Number);
   return (row) => -varianceOf(known(row));
-}
-
-function ordered(rows: CaseRow[], measure: (row: CaseRow) => number): CaseRow[] {
-  return rows
-    .map((row) => ({ row, key: tidy(measure(row)) }))
-    .map(({ row, key }) => ({ row, key: Number.isFinite(key) ? key : Number.MAX_VALUE }))
-    .sort((a, b) => a.key - b.key)
-    .map(({ row }) => row);
 }
 
 /** The part of the address that picks and orders cases. */
@@ -77,7 +68,7 @@ export function useCases(run: RunData, { text, tag, sort }: Route): Loaded<{ all
     const tagged = tag ? new Set(table?.tags.get(tag)) : undefined;
     const fits = ({ id, caseIndex }: CaseRow): boolean | undefined =>
       (!tagged || tagged.has(caseIndex)) && (!text || mentions(id, text) || found.value?.has(caseIndex));
-    return { all, rows: ordered(all.filter(fits), measureOf(sort, run)) };
+    return { all, rows: smallestFirst(all.filter(fits), measureOf(sort, run)) };
   }, [all, found.value, tag, sort]);
   return { value, error: loaded.error ?? found.error, done: value !== undefined };
 }

@@ -1,7 +1,7 @@
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { counted, percent, score } from '../../../../wording.ts';
-import { passesDiffer, unitsOf } from '../../../cells.ts';
+import { passesDiffer, scopeOf, unitsOf } from '../../../cells.ts';
 import { shortfallOf } from '../../../shortfall.ts';
 import { Badge, Table } from '../parts/controls.tsx';
 import {
@@ -12,7 +12,6 @@ import {
   Range,
   SPENDING,
   SPENDINGS,
-  scopeOf,
   spanOf,
   UNKNOWN,
   written,
@@ -159,8 +158,8 @@ export function Leaderboard({ summary, children }: { summary: Summary; children:
         ))}
       </Table>
       <p class="note">
-        Means a trial, with 95% intervals {scopeOf(summary)}. The upright line is the baseline; ✓ is better than it, ✗
-        worse and ~ within the noise. Under each name is what keeps it behind the first.
+        Means a trial, with 95% intervals on {scopeOf(summary)}. The upright line is the baseline; ✓ is better than it,
+        ✗ worse and ~ within the noise. Under each name is what keeps it behind the first.
         {passing && ' A pass is a full score, unless the rubric sets a lower mark.'}
       </p>
     </section>

@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { dollars, score, whole } from '../../../../wording.ts';
+import { scopeOf } from '../../../cells.ts';
 import { Fold, Prose, Tile } from '../parts/controls.tsx';
-import { between, Mean, SPENDING, scopeOf } from '../parts/figures.tsx';
+import { between, Mean, SPENDING } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
 
 const FINDINGS_SHOWN = 3;
@@ -19,7 +20,7 @@ export function FigureTiles({ summary, harness }: { summary: Summary; harness: H
         label={summary.scale ? `Quality, of ${summary.scale}` : 'Quality'}
         value={<Mean of={quality} write={write} to={trials('quality')} />}
       >
-        {quality && `${between(quality, write)}${quality.low === null ? '' : ` ${scopeOf(summary)}`}`}
+        {quality && `${between(quality, write)}${quality.low === null ? '' : ` on ${scopeOf(summary)}`}`}
         {population && <p>{between(population, write)} on similar ones</p>}
       </Tile>
       {(['tokens', 'latency_ms'] as const).map((key) => {

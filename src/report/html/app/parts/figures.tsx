@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Difference, Estimate, Summary } from '../../../../analysis/summary.ts';
+import type { Difference, Estimate } from '../../../../analysis/summary.ts';
 import { dollars, duration, score, signed, whole } from '../../../../wording.ts';
 import { VERDICTS } from '../../../cells.ts';
 
@@ -23,8 +23,6 @@ export const written = (value: number | null | undefined, write: Write): string 
 
 export const between = ({ low, high }: Bounds, write: Write): string =>
   low === null || high === null ? 'no interval' : `${write(low)} to ${write(high)}`;
-
-export const scopeOf = ({ scope }: Summary): string => (scope === 'suite' ? 'on these cases' : 'on similar cases');
 
 /** A score on an axis, without trailing zeros. */
 export function scoreTicks(scale: number | null): Write {

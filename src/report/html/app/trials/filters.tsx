@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Summary } from '../../../../analysis/summary.ts';
 import { RISKS } from '../../../cells.ts';
 import { asOptions, Button, type Option, Search, Select } from '../parts/controls.tsx';
-import { amend, type Route } from '../route.ts';
+import { type Route, setFilter } from '../route.ts';
 
 const RESULTS: Option[] = [
   ['passed', 'Passed'],
@@ -25,7 +25,6 @@ const isLinked = (key: string): boolean =>
 
 export function Filters({ summary, route }: { summary: Summary; route: Route }): JSX.Element {
   const { harnesses, criteria, tags } = summary;
-  const set = (key: string, value: string): void => amend({ [key]: value, page: undefined });
   const menus: [key: string, label: string, none: string, options: Option[]][] = [
     ['harness', 'Harness', 'All', asOptions(harnesses.map(({ id }) => id))],
     ['show', 'Result', 'Any', [...RESULTS, ...(harnesses.some(({ decisions }) => decisions) ? DECISIONS : [])]],
@@ -36,7 +35,7 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
   ];
   return (
     <div class="hstack fields">
-      <Search label="Search cases and outputs" value={route.text} onSearch={(text) => set('text', text)} />
+      <Search label="Search cases and outputs" value={route.text} onSearch={(text) => setFilter('text', text)} />
       {menus.map(
         ([key, label, none, options]) =>
           options.length > 0 && (
@@ -45,14 +44,14 @@ export function Filters({ summary, route }: { summary: Summary; route: Route }):
               label={label}
               value={route[key]}
               options={[['', none], ...options]}
-              onChange={(value) => set(key, value)}
+              onChange={(value) => setFilter(key, value)}
             />
           ),
       )}
       {Object.keys(route)
         .filter(isLinked)
         .map((key) => (
-          <Button key={key} title="Take this filter off" onClick={() => set(key, '')}>
+          <Button key={key} title="Take this filter off" onClick={() => setFilter(key, '')}>
             {key.replace('axis.', '')}: {route[key]} ×
           </Button>
         ))}

@@ -1,5 +1,6 @@
 import { Graph, layout, type Point } from '@dagrejs/dagre';
 import type { GraphNode } from '../../../../trial.ts';
+import { shortened } from '../../../../wording.ts';
 import { captionOf } from '../../../caption.ts';
 
 export interface Box {
@@ -24,10 +25,6 @@ export const HEAD = 46;
 export const PADDING = 12;
 const LONGEST_CAPTION = 44;
 
-function shortened(text: string): string {
-  return text.length > LONGEST_CAPTION ? `${text.slice(0, LONGEST_CAPTION - 1)}…` : text;
-}
-
 export const shortName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** A nested graph is laid out first, and is then one large box to its siblings. */
@@ -35,7 +32,7 @@ export function draw(nodes: GraphNode[]): Drawing {
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 12, ranksep: 40, marginx: 1, marginy: 1 });
   const sized = nodes.map((node) => {
     const inner = node.children?.length ? draw(node.children) : undefined;
-    const caption = shortened(captionOf(node));
+    const caption = shortened(captionOf(node), LONGEST_CAPTION);
     const text = Math.max(shortName(node.name).length * 8, caption.length * 5.9, 56);
     const width = Math.max(text, inner?.width ?? 0) + 2 * PADDING;
     const height = inner ? HEAD + inner.height + PADDING : HEAD;

@@ -38,7 +38,6 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
   const { shown, pager, turner } = paged(rows, PAGE_SIZE, route, ['trial']);
   const numbers = shown.map(({ number }) => number);
   const previews = useLoad([run.header.id, numbers], () => source.previews(run, numbers));
-  const prompts = useLoad([run.header.id, numbers], () => source.prompts(run, numbers));
   const rival = harnesses.find(({ id }) => id === route.against)?.id;
   const rivals = useLoad([run.header.id, numbers, rival], () =>
     source.previews(run, rival ? shown.map((row) => trialNumber(run.header, { ...row, harness: rival })) : []),
@@ -67,7 +66,7 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
               ) : (
                 <a href={trialLink(run.header.id, row, { against: route.against })}>{row.case}</a>
               )}
-              <p class="note">{prompts.value?.[index]}</p>
+              <p class="note">{previews.value?.[index]?.prompt}</p>
               <Labelled label="Gold" text={previews.value?.[index]?.gold} />
             </td>
             <td data-label="Harness">{row.harness}</td>

@@ -1,8 +1,9 @@
 import { passes } from '../../../../analysis/contestant.ts';
 import { erred, riskOf } from '../../../../analysis/outcomes.ts';
 import type { Columns, Result, TrialTable } from '../../../../analysis/table.ts';
-import type { HarnessInfo } from '../../../../trial.ts';
-import { mentions, type RunData, type TrialAddress, trialNumber } from '../../data.ts';
+import type { HarnessInfo, TrialAddress } from '../../../../trial.ts';
+import { mentions, type RunData, trialNumber } from '../../data.ts';
+import { smallestFirst } from '../order.ts';
 import { asShown } from '../reweighted.ts';
 import type { Route } from '../route.ts';
 
@@ -106,7 +107,5 @@ export function rowsOf(table: TrialTable, run: RunData, route: Route, found?: Fo
     }
   }
   const order = ORDERS.get(route.sort) ?? (rival && (({ gain }: Row): number => -Math.abs(gain)));
-  if (!order) return rows;
-  const rankOf = (row: Row): number => (Number.isNaN(order(row)) ? Number.MAX_VALUE : order(row));
-  return rows.sort((a, b) => rankOf(a) - rankOf(b));
+  return order ? smallestFirst(rows, order) : rows;
 }
