@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { basename, dirname, extname, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, extname, isAbsolute, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ValueError } from '../errors.ts';
 import { digest } from '../hash.ts';
@@ -85,6 +85,12 @@ export function findCode(
 }
 
 /** `node` is looked up on PATH even where the project has a file of that name; `score.py` is the project's. */
-function isInstalledProgram(word: string): boolean {
+export function isInstalledProgram(word: string): boolean {
   return isAbsolute(word) ? basename(dirname(word)) === 'bin' && !SOURCE_FILE.test(word) : !/[/.]/.test(word);
+}
+
+export function digestOfMount(name: string, folder: string): string {
+  const root = resolve(folder, name);
+  const files = filesMatching(['**'], root).map((path) => [relative(root, path), digestOfFile(path)]);
+  return digest(JSON.stringify([name, files]));
 }

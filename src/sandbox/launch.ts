@@ -9,7 +9,7 @@ import { HAS_GROUPS } from '../process-group.ts';
 import { bubblewrapArguments, INNER_ROOT, VARIABLES_FD, variableArguments } from './bubblewrap.ts';
 import { splitOption } from './code.ts';
 import { installationOf, locateProgram, privateFolders } from './program.ts';
-import { placeOfCode } from './scratch.ts';
+import { placeOfCode, topOfCode } from './scratch.ts';
 import { seatbeltArguments, variablesInside } from './seatbelt.ts';
 import { findSandbox, SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement } from './types.ts';
@@ -33,12 +33,13 @@ export async function planLaunch(confinement: Confinement, words: string[], root
   const inBubblewrap = sandboxed && process.platform === 'linux';
   const innerRoot = inBubblewrap ? INNER_ROOT : root;
   const cwd = join(root, 'work');
+  const top = topOfCode(confinement);
   const [name = '', ...rest] = withInterpreter(words, confinement).map((word) => {
     const [option, value] = splitOption(word);
     const path = projectPath(value, confinement, cwd);
     if (!path) return word;
     const isCopied = sandboxed && (Object.hasOwn(confinement.code, path) || !isInsideAny(path, confinement.mounts));
-    return option + (isCopied ? join(innerRoot, placeOfCode(path, confinement)) : path);
+    return option + (isCopied ? join(innerRoot, placeOfCode(path, top)) : path);
   });
 
   // One of the step's own files may be missing or broken. The shell makes an exit code of that.

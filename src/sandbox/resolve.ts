@@ -7,10 +7,12 @@ import { isRecord } from '../json.ts';
 import { ancestors, statOf } from '../paths.ts';
 import type { ConfinementSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
-import { digestOfFile, filesMatching, findCode, SOURCE_FILE, splitOption } from './code.ts';
+import { findCode, SOURCE_FILE, splitOption } from './code.ts';
 import { findSandbox } from './system.ts';
 import type { Confinement } from './types.ts';
 import { checkVariables, resolveVariables } from './variables.ts';
+
+export const CONFINEMENT_KEYS = ['timeout', 'env', 'sandbox', 'mounts', 'sources'];
 
 const DEFAULT_TIMEOUT = '60s';
 const LONGEST_TIMEOUT_MS = 24 * 3_600_000;
@@ -39,7 +41,7 @@ export function resolveConfinement(
   const { code, named } = findCode(words, spec.sources, { folder, mounts, sandboxed });
   for (const path of [...mounts, ...Object.keys(code), ...Object.values(named)]) guard?.path(path);
 
-  const data = mountNames.map((name) => (isInstallation(name, folder) ? basename(name) : digestOfMount(name, folder)));
+  const data = mountNames.map((name) => (isInstallation(name, folder) ? basename(name) : around.digestOfMount(name)));
   // A fingerprint also keeps the file with the run, which suits a script but not data or an `.env`.
   const sources = Object.entries(code).map(([path, content]) => {
     const name = relative(folder, path);
@@ -85,10 +87,4 @@ function installationAround(program: string, folder: string): string[] {
   const name = dirname(dirname(program));
   const isInstalled = !isAbsolute(program) && name !== '.' && isInstallation(name, folder);
   return isInstalled && existsSync(resolve(folder, program)) ? [name] : [];
-}
-
-function digestOfMount(name: string, folder: string): string {
-  const root = resolve(folder, name);
-  const files = filesMatching(['**'], root).map((path) => [relative(root, path), digestOfFile(path)]);
-  return digest(JSON.stringify([name, files]));
 }

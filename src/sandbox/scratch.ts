@@ -30,12 +30,13 @@ export async function createScratch(): Promise<string> {
 
 export async function fillScratch(root: string, confinement: Confinement, files: Files): Promise<void> {
   for (const [path, text] of Object.entries(files)) await place(join(root, 'work', path), Buffer.from(text));
+  const top = topOfCode(confinement);
   for (const [path, expected] of Object.entries(confinement.code)) {
     const content = await readFile(path).catch(() => undefined);
     if (!content || digest(content) !== expected) {
       throw new CallError('request', `${path} has changed since the run began. Run the same command again.`);
     }
-    if (confinement.sandboxed) await place(join(root, placeOfCode(path, confinement)), content);
+    if (confinement.sandboxed) await place(join(root, placeOfCode(path, top)), content);
   }
   const links = new Map(confinement.mounts.map((mount) => [basename(mount), mount]));
   for (const [name, mount] of links) {
@@ -44,8 +45,8 @@ export async function fillScratch(root: string, confinement: Confinement, files:
 }
 
 /** Where the copy of a project's file is, in the scratch folder. Copies keep their places relative to each other. */
-export function placeOfCode(path: string, confinement: Confinement): string {
-  return join('code', relative(topOfCode(confinement), path));
+export function placeOfCode(path: string, top: string): string {
+  return join('code', relative(top, path));
 }
 
 /** The project's folder that `code` stands for. */

@@ -24,4 +24,6 @@ export interface Surroundings {
    * and the files that match `sources`, or by default the source files in the same folders.
    */
   fingerprint(words: string[], sources?: string[]): string;
+  /** A digest of a folder of data, which is read once however many commands mount it. */
+  digestOfMount(name: string): string;
 }

@@ -1,4 +1,5 @@
 import { ValueError } from '../errors.ts';
+import { CONFINEMENT_KEYS } from '../sandbox/resolve.ts';
 import type { ToolSpec } from '../spec/shape.ts';
 import type { Surroundings } from '../spec/surroundings.ts';
 import { commandTool } from './command.ts';
@@ -7,13 +8,11 @@ import { moduleTool } from './module.ts';
 import { searchTool } from './search.ts';
 import type { Tool } from './types.ts';
 
-const CONFINEMENT = ['timeout', 'env', 'sandbox', 'mounts', 'sources'];
-
 const KINDS = {
   search: { resolve: searchTool, keys: ['description', 'limit'] },
   js: { resolve: moduleTool, keys: ['description', 'parameters', 'timeout', 'sources'] },
-  run: { resolve: commandTool, keys: ['description', 'parameters', 'files', ...CONFINEMENT] },
-  mcp: { resolve: mcpTool, keys: ['description', 'only', 'headers', ...CONFINEMENT] },
+  run: { resolve: commandTool, keys: ['description', 'parameters', 'files', ...CONFINEMENT_KEYS] },
+  mcp: { resolve: mcpTool, keys: ['description', 'only', 'headers', ...CONFINEMENT_KEYS] },
 };
 
 export function resolveTool(name: string, spec: ToolSpec, around: Surroundings): Tool {

@@ -51,7 +51,8 @@ async function readJson(text: string, schema: JsonSchema): Promise<{ json: Json;
   const values = jsonIn(text);
   const json = values.find((value) => validate(value) === undefined);
   if (json !== undefined) return { json };
-  return { json: findJson(text), fault: values.length > 0 ? validate(findJson(text)) : 'it holds no complete JSON' };
+  const first = findJson(text);
+  return { json: first, fault: values.length > 0 ? validate(first) : 'it holds no complete JSON' };
 }
 
 function flagReply(

@@ -9,8 +9,8 @@ import { type Row, tooLarge } from './row.ts';
 export interface CaseHooks {
   /** The content of a `file://` value of a dataset file. Called only under `resolve: true`. */
   resolve(reference: string, at: Position): Json;
-  /** The key for `Case.rubric`, given a case's rubric or the name of one. */
-  rubric(value: Json, at: Position): string;
+  /** The key for `Case.rubric`, given a case's rubric or the name of one. Finding a position is slow. */
+  rubric(value: Json, at: () => Position): string;
   seen(item: Case): void;
 }
 
@@ -69,7 +69,7 @@ export class Register {
   identify(row: Row, roles: Roles): Identity {
     const id = this.#idOf(row.values, roles, row);
     const rubric = roles.rubric < 0 ? null : (row.values[roles.rubric] ?? null);
-    return isUnfilled(rubric) ? { id } : { id, rubric: this.hooks.rubric(rubricOf(rubric, row), row.at()) };
+    return isUnfilled(rubric) ? { id } : { id, rubric: this.hooks.rubric(rubricOf(rubric, row), () => row.at()) };
   }
 
   #idOf(values: Json[], roles: Roles, row: Row): string {

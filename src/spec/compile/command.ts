@@ -9,8 +9,6 @@ import type { Site } from '../source/site.ts';
 import type { Context } from './context.ts';
 import { template } from './value.ts';
 
-export const CONFINEMENT_KEYS = ['timeout', 'env', 'sandbox', 'mounts', 'sources'];
-
 export function filesAt(site: Site, context: Context): Value<Files> {
   return template(site, context, overlay);
 }

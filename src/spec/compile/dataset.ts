@@ -24,11 +24,13 @@ export interface Dataset {
 }
 
 /** Runs `work`, and gives a ValueError the place of the case that caused it. */
-function atCase<T>(at: Position, work: () => T): T {
+function atCase<T>(position: () => Position, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof ValueError ? new UsageError({ at, message: error.message, fix: error.fix }) : error;
+    throw error instanceof ValueError
+      ? new UsageError({ at: position(), message: error.message, fix: error.fix })
+      : error;
   }
 }
 
@@ -59,7 +61,7 @@ export async function loadDataset(
     return { file: showPath(path), bytes: files.bytes(path, DATASET_LIMITS.fileBytes) };
   };
 
-  const ownRubric = (value: Json, at: Position): string => {
+  const ownRubric = (value: Json, position: () => Position): string => {
     const key = typeof value === 'string' ? value : `#${digest(JSON.stringify(value))}`;
     if (rubrics.has(key)) return key;
     if (runsCode(value) && !Array.isArray(from.value) && !options.resolve) {
@@ -68,6 +70,7 @@ export async function loadDataset(
         'If you trust the dataset, write cases: { from: file://…, resolve: true }.',
       );
     }
+    const at = position();
     // A row of a dataset has a place, but its parts have none.
     const file = { shown: at.file, folder, text: '\n'.repeat((at.line ?? 1) - 1) + (at.source ?? '') };
     const origin = (isRecord(value) && originOf(value, 'criteria')) || {
@@ -82,8 +85,12 @@ export async function loadDataset(
   };
 
   const hooks: CaseHooks = {
-    resolve: (reference, at) => atCase(at, () => reader.follow(reference, folder).value as Json),
-    rubric: (value, at) => atCase(at, () => ownRubric(value, at)),
+    resolve: (reference, at) =>
+      atCase(
+        () => at,
+        () => reader.follow(reference, folder).value as Json,
+      ),
+    rubric: (value, position) => atCase(position, () => ownRubric(value, position)),
     seen: (item) => columns.see(item),
   };
   try {

@@ -9,7 +9,8 @@ export function snapshotOf(
   written: Record<string, unknown>,
   { files, models, tools, confinements }: Compilation,
 ): SpecSnapshot {
-  const secrets = [...models.values(), ...tools.values(), ...confinements.values()].flatMap((holder) => holder.secrets);
+  const holders = [...models.values(), ...tools.values(), ...confinements.values()];
+  const secrets = [...new Set(holders.flatMap((holder) => holder.secrets))];
   const clean = (bytes: Bytes): Bytes => {
     // UTF-16 is the other encoding that a spec may be saved in.
     const encoding = (['latin1', 'utf16le'] as const).find((name) =>

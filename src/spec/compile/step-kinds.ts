@@ -3,6 +3,7 @@
 import { UsageError, ValueError } from '../../errors.ts';
 import { asText, isRecord } from '../../json.ts';
 import type { Message } from '../../models/types.ts';
+import { CONFINEMENT_KEYS } from '../../sandbox/resolve.ts';
 import { suggest } from '../../suggest.ts';
 import type { StepKind } from '../../trial.ts';
 import { isTrue, quoted, toList } from '../../values.ts';
@@ -11,7 +12,7 @@ import type { AskStep, ComputeStep, PromptStep, RunStep, VerifyStep } from '../p
 import { isJudged } from '../queries.ts';
 import type { StepSpec } from '../shape.ts';
 import { Site } from '../source/site.ts';
-import { CONFINEMENT_KEYS, compileCommand, filesAt } from './command.ts';
+import { compileCommand, filesAt } from './command.ts';
 import type { Context } from './context.ts';
 import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';
 import { follow } from './outline.ts';

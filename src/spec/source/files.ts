@@ -4,7 +4,14 @@ import { type Bytes, bufferOf, onDisk } from '../../bytes.ts';
 import { codeOf, messageOf, ValueError } from '../../errors.ts';
 import { digest } from '../../hash.ts';
 import { statOf } from '../../paths.ts';
-import { digestOfFile, matchSources, SOURCE_FILE, sourcesBeside } from '../../sandbox/code.ts';
+import {
+  digestOfFile,
+  digestOfMount,
+  isInstalledProgram,
+  matchSources,
+  SOURCE_FILE,
+  sourcesBeside,
+} from '../../sandbox/code.ts';
 import { importsOf } from '../../sandbox/imports.ts';
 import { suggest } from '../../suggest.ts';
 import { decodeText } from '../../text.ts';
@@ -32,7 +39,7 @@ export function showPath(path: string): string {
 export class SpecFiles {
   /** By path relative to the spec. */
   readonly read = new Map<string, Bytes>();
-  private readonly fingerprints = new Map<string, string>();
+  private readonly digests = new Map<string, string>();
 
   constructor(
     private readonly specFolder: string,
@@ -68,8 +75,7 @@ export class SpecFiles {
 
   private fingerprint(folder: string, words: string[], sources?: string[]): string {
     // A program named by its absolute path, such as an interpreter, is installed software and not the project's code.
-    const isInstalled = (word: string): boolean =>
-      isAbsolute(word) && !SOURCE_FILE.test(word) && basename(dirname(word)) === 'bin';
+    const isInstalled = (word: string): boolean => isAbsolute(word) && isInstalledProgram(word);
     const named = words.flatMap((word) =>
       !isInstalled(word) && statOf(resolve(folder, word))?.isFile() ? resolve(folder, word) : [],
     );
@@ -85,18 +91,22 @@ export class SpecFiles {
     return digest(JSON.stringify(paths.map((path) => [basename(path), digestOf(path)])));
   }
 
+  private once(what: unknown[], work: () => string): string {
+    const key = JSON.stringify(what);
+    const found = this.digests.get(key) ?? work();
+    this.digests.set(key, found);
+    return found;
+  }
+
   around(folder: string): Surroundings {
     return {
       folder,
       env: this.env,
       guard: this.guard,
       read: (path) => this.source(resolve(folder, path), 256 * 2 ** 20).text,
-      fingerprint: (words, sources) => {
-        const key = JSON.stringify([folder, words, sources]);
-        const found = this.fingerprints.get(key) ?? this.fingerprint(folder, words, sources);
-        this.fingerprints.set(key, found);
-        return found;
-      },
+      fingerprint: (words, sources) =>
+        this.once(['code', folder, words, sources], () => this.fingerprint(folder, words, sources)),
+      digestOfMount: (name) => this.once(['mount', folder, name], () => digestOfMount(name, folder)),
     };
   }
 }
