@@ -126,3 +126,20 @@ test('a run whose stored trials were edited loses its figures', async () => {
     expect(await page.locator('table').count()).toBe(0);
   }
 });
+
+test('no page tells a run under way to run again', async () => {
+  const server = await chatServer(({ prompt }) => (prompt === 'slow c7' ? new Promise(() => {}) : 'the fact'));
+  const harnesses = { quick: says('quick {{case.id}}'), slow: says('slow {{case.id}}') };
+  const place = project(bench({ repeat: 1, models: { default: server.model() }, harnesses }));
+  const running = place.start(['run', 'spec.yaml']);
+  const page = await open((await viewer(place)).url);
+  await page.getByRole('link', { name: 'greetings' }).click();
+  await eventually(() => page.getByRole('status').innerText()).toContain('Running: 15 of 16 trials');
+  expect(await page.getByText('Run again').count()).toBe(0);
+  await section(page, 'Leaderboard').getByRole('link', { name: 'slow', exact: true }).click();
+  await section(page, 'Steps').waitFor();
+  expect(await page.getByText('Run again').count()).toBe(0);
+
+  running.child.kill('SIGKILL');
+  await page.getByText('Run again').waitFor();
+});

@@ -21,14 +21,15 @@ const scrolled = new Map<string, ScrollToOptions>();
 function ScrollBox({ address, children }: { address: string; children: ComponentChildren }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    box.current?.scrollTo(scrolled.get(address));
+    const element = box.current as HTMLDivElement;
+    element.scrollTo(scrolled.get(address));
+    // Not on `scroll`, which can come after the click that leaves the page.
+    return () => {
+      scrolled.set(address, { top: element.scrollTop, left: element.scrollLeft });
+    };
   }, []);
   return (
-    <div
-      class="scroll-box"
-      ref={box}
-      onScroll={({ currentTarget: { scrollTop: top, scrollLeft: left } }) => scrolled.set(address, { top, left })}
-    >
+    <div class="scroll-box" ref={box}>
       {children}
     </div>
   );

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { mark, whole } from '../../../../wording.ts';
 import { BEHIND } from '../cases/rows.ts';
 import { Badges, Shortfall } from '../overview/leaderboard.tsx';
-import { FigureTiles, Findings } from '../overview/verdict.tsx';
+import { FigureTiles, Findings, findingsOf } from '../overview/verdict.tsx';
 import { Notice, Section, Tile } from '../parts/controls.tsx';
 import { UNKNOWN, written } from '../parts/figures.tsx';
 import { Gains } from '../parts/gains.tsx';
@@ -79,7 +79,7 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
           />
         )}
       </section>
-      <Findings findings={summary.findings.filter((finding) => finding.harnesses?.includes(id))} />
+      <Findings findings={findingsOf(run).filter((finding) => finding.harnesses?.includes(id))} />
       <Section
         title="Steps"
         note="An arrow points to the step that waits. A dashed step runs only if its condition holds."

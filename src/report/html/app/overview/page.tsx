@@ -11,7 +11,7 @@ import { CriteriaMap, TagMap } from './heat-maps.tsx';
 import { Leaderboard } from './leaderboard.tsx';
 import { MoreFigures, Panel, Scorecard } from './tables.tsx';
 import { TradeOff } from './trade-off.tsx';
-import { Findings, Verdict } from './verdict.tsx';
+import { Findings, findingsOf, Verdict } from './verdict.tsx';
 import { Weights } from './weights.tsx';
 
 /** Whether the heat map, with its names, fits beside the chart, in half the page’s width. */
@@ -26,8 +26,6 @@ function fitsHalf({ harnesses, criteria }: Summary): boolean {
 export function Overview({ run, route }: PageProps): JSX.Element {
   const { summary } = run;
   const { harnesses, cases, repeat } = summary;
-  // A run under way is still filling its gaps.
-  const findings = summary.findings.filter(({ code }) => !run.live || code !== 'uneven-cases');
   return (
     <>
       <div class="hstack title">
@@ -39,7 +37,7 @@ export function Overview({ run, route }: PageProps): JSX.Element {
         </p>
       </div>
       <Verdict summary={summary}>
-        <Findings findings={findings} within />
+        <Findings findings={findingsOf(run)} within />
       </Verdict>
       <Leaderboard summary={summary}>
         <Weights run={run} route={route} />

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { HarnessSummary, Summary } from '../../../../analysis/summary.ts';
 import { dollars, score, whole } from '../../../../wording.ts';
 import { scopeOf } from '../../../cells.ts';
+import type { RunData } from '../../data.ts';
 import { Fold, Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean, SPENDING } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
@@ -66,6 +67,11 @@ export function Verdict({ summary, children }: { summary: Summary; children: Com
       {children}
     </section>
   );
+}
+
+/** A run under way is still filling its gaps, and so is not told to run again. */
+export function findingsOf({ summary, live }: RunData): Summary['findings'] {
+  return summary.findings.filter(({ code }) => !live || code !== 'uneven-cases');
 }
 
 function FindingList({ findings }: Pick<Summary, 'findings'>): JSX.Element {
