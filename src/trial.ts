@@ -149,6 +149,11 @@ export interface GraphNode {
   children?: GraphNode[];
 }
 
+/** Such as `refine` and `refine.draft`, in the graph's order. */
+export function stepNames(nodes: GraphNode[], prefix = ''): string[] {
+  return nodes.flatMap(({ name, children = [] }) => [prefix + name, ...stepNames(children, `${prefix + name}.`)]);
+}
+
 export interface HarnessInfo {
   /** Such as `e1[context=minimal]` or `full[-review]`. */
   id: string;

@@ -111,11 +111,7 @@ function amountsOf(column: Float64Array, { sample: scores }: Series): Series | u
 }
 
 /** As yet without a composite, whose anchors come from all contestants. */
-export function contestantOf(
-  table: TrialTable,
-  info: HarnessInfo,
-  results: readonly Result[] = table.results,
-): Contestant {
+function contestantOf(table: TrialTable, info: HarnessInfo, results: readonly Result[] = table.results): Contestant {
   const columns = table.columns.get(info.id) as Columns;
   const scores = columnOf({ columns, results }, (result) => result.quality as number);
   const quality = scoreSeries(sampleOf(scores, table.header.repeat));
@@ -131,6 +127,11 @@ export function contestantOf(
     scored: tallies.filter((tally) => tally.quality !== null),
     errors: tallies.filter((tally) => tally.quality === null),
   };
+}
+
+/** The table must have the harness. */
+export function contestantById(table: TrialTable, id: string): Contestant {
+  return contestantOf(table, table.header.harnesses.find((info) => info.id === id) as HarnessInfo);
 }
 
 /** In the spec's order. */

@@ -4,9 +4,8 @@ import { type GateVerdict, look } from '../stats/gate.ts';
 import { ALPHA, type Contrast, differenceOf, intervalOf, onSharedCases, type Series } from '../stats/interval.ts';
 import { type RunSize, sizeToDecide } from '../stats/power.ts';
 import { tidy } from '../stats/sample.ts';
-import type { HarnessInfo } from '../trial.ts';
 import { anchorsOf, compositeOf } from './composite.ts';
-import { contestantOf, contestantsOf } from './contestant.ts';
+import { contestantById, contestantsOf } from './contestant.ts';
 import { sumOf } from './groups.ts';
 import { onCases, sharedCases } from './shared-cases.ts';
 import type { TrialTable } from './table.ts';
@@ -65,7 +64,7 @@ function sideOf(
   cases: number[],
   { base, metric = 'quality' }: GateQuestion,
 ): { series?: Series; missing: number } {
-  const contestant = contestantOf(table, table.header.harnesses.find((info) => info.id === id) as HarnessInfo);
+  const contestant = contestantById(table, id);
   const { weights, anchors } = base.header.composite;
   const series =
     metric === 'composite'

@@ -3,7 +3,7 @@
 import { byKey } from '../json.ts';
 import { chanceOfAll, wilson } from '../stats/proportion.ts';
 import { type Sample, sampleOf, tidy } from '../stats/sample.ts';
-import type { GraphNode } from '../trial.ts';
+import { stepNames } from '../trial.ts';
 import { type Contestant, columnOf, countTrials, delivers, passes, type Tally, trialsInCase } from './contestant.ts';
 import { sumOf } from './groups.ts';
 import type { Decisions, Passes, Rate, SpendSummary } from './summary.ts';
@@ -36,13 +36,6 @@ export function countsByName(tallies: Tally[], namesOf: (tally: Tally) => string
     for (const name of new Set(namesOf(tally))) counts.set(name, (counts.get(name) ?? 0) + tally.count);
   }
   return Object.fromEntries([...counts].sort(byKey));
-}
-
-function stepNames(graph: GraphNode[], prefix = ''): string[] {
-  return graph.flatMap(({ name, children = [] }) => {
-    const path = name.startsWith(prefix) ? name : prefix + name;
-    return [path, ...stepNames(children, `${path}.`)];
-  });
 }
 
 /** In the order of the graph. They sum to the mean tokens, and are unknown where that is. */

@@ -42,7 +42,7 @@ async function measure(
   folder: RunsFolder,
   options: SessionOptions,
 ): Promise<CalibrationReport> {
-  const session = await Session.open([plan], options);
+  const session = await Session.open(plan, options);
   try {
     const gateway = session.gateway(await storeFor(plan, folder, options));
     const grader = new Grader(plan, gateway, session);

@@ -1,12 +1,11 @@
 // The verdicts on the harnesses that changed, in at most two looks.
-import { contestantOf } from '../analysis/contestant.ts';
+import { contestantById } from '../analysis/contestant.ts';
 import { gateVerdict } from '../analysis/gate.ts';
 import type { TrialTable } from '../analysis/table.ts';
 import type { RunOptions } from '../run/run-plan.ts';
 import type { Plan } from '../spec/plan.ts';
 import { tidy } from '../stats/sample.ts';
 import type { RunsFolder } from '../store/folder.ts';
-import type { HarnessInfo } from '../trial.ts';
 import { baseId, differing, type Look, type Pair, pinnedComposite, takeLook } from './look.ts';
 import { type Drop, type GateMetric, type HarnessCheck, worstOf } from './report.ts';
 
@@ -34,8 +33,7 @@ function dropsOf(id: string, { summary, base, candidate }: Look): HarnessCheck['
   const criteriaOf = (harness: string): Map<string, number> =>
     new Map(Object.entries(summary.harnesses.find((other) => other.id === harness)?.criteria ?? {}));
   const caseMeansOf = (table: TrialTable, harness: string): ArrayLike<number> =>
-    contestantOf(table, table.header.harnesses.find((info) => info.id === harness) as HarnessInfo).quality.sample
-      .caseMeans;
+    contestantById(table, harness).quality.sample.caseMeans;
   const [criteria, before, after] = [criteriaOf(id), caseMeansOf(base, baseId(id)), caseMeansOf(candidate, id)];
   return {
     criteria: largestDrops(

@@ -3,6 +3,7 @@ import { findJson } from '../find-json.ts';
 import type { Files } from '../json.ts';
 import { LIMITS } from '../spec/limits.ts';
 import type { Graph, Step, StepResult } from '../spec/plan.ts';
+import { stillRuns } from '../spec/queries.ts';
 import type { StepTrace } from '../trial.ts';
 import type { Scope } from '../values.ts';
 import { whole } from '../wording.ts';
@@ -122,11 +123,10 @@ async function attempt(activity: Activity, isItem: boolean): Promise<StepResult 
         `A trial ran more than ${whole(LIMITS.stepsInTrial)} steps. Narrow its loops and fan-outs.`,
       );
     }
-    const isRemoved = step.ablated && step.kind !== 'verify';
     const isWhole = step.fanOut !== undefined && !isItem;
     // An `if` that reads `item` is asked of each item, and any other once of the whole step.
     const isAskedHere = step.condition?.perItem === isItem;
-    if (isRemoved || (isAskedHere && !isTaken(activity))) result = step.empty;
+    if (!stillRuns(step) || (isAskedHere && !isTaken(activity))) result = step.empty;
     else result = await (isWhole ? fanOut(activity) : perform(activity));
     if (isBlocking(step, result, isItem)) activity.end(result.verdict === 'unclear' ? 'unclear' : 'refused', step.name);
   } catch (error) {

@@ -1,5 +1,5 @@
 // Decides what a failure means: try again, slow down, give up on the call or the model, or score it.
-import { CallError, type FailureKind, messageOf } from '../errors.ts';
+import { CallError, codeOf, type FailureKind, messageOf } from '../errors.ts';
 import { isLoopback } from '../hostnames.ts';
 import { asText, isRecord } from '../json.ts';
 import type { ReportedFailure } from './protocols/protocol.ts';
@@ -113,7 +113,7 @@ const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL_WRONG_VERSION/;
 
 /** `hasAnswered` tells a server that is restarting from an address that was never right. */
 export function connectionFailure(model: Model, error: unknown, hasAnswered: boolean): CallError {
-  const code = asText((error as { code?: unknown } | undefined)?.code);
+  const code = codeOf(error);
   const words = messageOf(error) || code;
   if (!code) return new CallError('transient', `The reply could not be read: ${words}`);
   const origin = model.endpoint?.origin ?? '';

@@ -4,6 +4,7 @@ import type { Target, Work } from '../gateway/performer.ts';
 import type { JsonObject } from '../json.ts';
 import type { Model, ModelRequest } from '../models/types.ts';
 import { redact } from '../redact.ts';
+import { readPath } from '../values.ts';
 import type { Posting } from './jobs.ts';
 
 type Path = string[];
@@ -21,13 +22,11 @@ function mapExtra(request: ModelRequest, change: (text: string, path: Path) => s
   return { ...request, sampling: { ...request.sampling, extra } };
 }
 
-function ownValue({ sampling }: Model, path: Path): unknown {
-  return path.reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], sampling.extra);
-}
-
 /** A run that has no key may leave the credential's field empty. */
 function isCredential(model: Model, text: string, path: Path): boolean {
-  return text ? redact(text, model.secrets) !== text : model.secrets.includes('') && ownValue(model, path) === '';
+  return text
+    ? redact(text, model.secrets) !== text
+    : model.secrets.includes('') && readPath(model.sampling.extra, path) === '';
 }
 
 export function withholdCredentials({ kind, target, request }: Work): Posting {
@@ -47,7 +46,7 @@ export function restoreCredentials({ kind, target }: Target, { request, withheld
   return mapExtra(request as ModelRequest, (text, path) => {
     const place = path.join('.');
     if (text || !withheld.includes(place)) return text;
-    const own = ownValue(target, path);
+    const own = readPath(target.sampling.extra, path);
     if (typeof own === 'string') return own;
     throw new CallError('model', `Set models.${target.name}.extra.${place} on the worker: a job holds no credential.`);
   });

@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import type { StoredRun } from '../store/runs.ts';
 import { suggest } from '../suggest.ts';
-import type { GraphNode, HarnessInfo, RunHeader, Trace, Trial } from '../trial.ts';
+import { type HarnessInfo, type RunHeader, stepNames, type Trace, type Trial } from '../trial.ts';
 import { isEmpty } from '../values.ts';
 
 export interface Wanted {
@@ -26,10 +26,6 @@ function variantsCalled(wanted: string, { id, harnesses }: RunHeader): HarnessIn
   if (found.length > 0) return found;
   const known = harnesses.map((info) => info.id);
   throw new UsageError({ message: `${id} has no harness \`${wanted}\``, fix: suggest(wanted, known) });
-}
-
-function stepNames(nodes: GraphNode[], prefix = ''): string[] {
-  return nodes.flatMap(({ name, children = [] }) => [prefix + name, ...stepNames(children, `${prefix + name}.`)]);
 }
 
 function findStep({ harness, step }: Wanted, variants: HarnessInfo[]): StepAddress | undefined {

@@ -43,9 +43,7 @@ export interface RunOptions extends SessionOptions {
 
 export interface RunResult {
   summary: Summary;
-  table: TrialTable;
   run: StoredRun;
-  stopped: RunFooter['stopped'];
 }
 
 function recordingsOf({ imported }: Traffic, records: Records): RunFooter['recordings'] {
@@ -73,7 +71,7 @@ async function writeFolder(path: string, summary: Summary): Promise<void> {
 
 /** Runs every trial of a plan, stores it, and sums it up. */
 export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOptions = {}): Promise<RunResult> {
-  const session = await Session.open([plan], options);
+  const session = await Session.open(plan, options);
   let hasStarted = false;
   try {
     const store = await storeFor(plan, folder, options);
@@ -113,7 +111,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const summary = await analyse(table, footer);
     run.finish(footer, summary);
     await writeFolder(join(folder.path, header.id), summary);
-    return { summary, table, run, stopped };
+    return { summary, run };
   } catch (error) {
     const explained = explainStoreError(error, folder.pathOf(options.simulate ? 'simulated' : 'real'));
     if (explained instanceof StoreError) explained.isMidRun = hasStarted;

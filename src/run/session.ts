@@ -51,9 +51,9 @@ async function senderFor(options: SessionOptions, stop: AbortSignal, origin: Ori
   return options.simulate ? (await import('../gateway/simulate.ts')).simulatedSender(live) : live;
 }
 
-async function budgetFor(ceiling: number, plans: Plan[]): Promise<Budget> {
+async function budgetFor(ceiling: number, plan: Plan): Promise<Budget> {
   const { createBudget } = await import('../gateway/budget.ts');
-  return createBudget(ceiling, plans.flatMap(modelsOf));
+  return createBudget(ceiling, modelsOf(plan));
 }
 
 /** The way from a plan's trials to its models, for as long as a command needs it. */
@@ -67,7 +67,7 @@ export class Session {
     private readonly origin: Origin,
   ) {}
 
-  static async open(plans: Plan[], options: SessionOptions): Promise<Session> {
+  static async open(plan: Plan, options: SessionOptions): Promise<Session> {
     const stop = new AbortController();
     const cut = new AbortController();
     // Our own controllers, since a caller's signal can have any reason, and a cut-off call is known by its AbortError.
@@ -81,8 +81,8 @@ export class Session {
     follow(options.signal, stop);
     follow(options.abort, stop, cut);
     const ceiling = options.simulate || options.offline ? undefined : options.budget;
-    const budget = ceiling === undefined ? undefined : await budgetFor(ceiling, plans);
-    const origin = { spec: plans[0]?.name ?? '', store: '', epoch: 0 };
+    const budget = ceiling === undefined ? undefined : await budgetFor(ceiling, plan);
+    const origin = { spec: plan.name, store: '', epoch: 0 };
     return new Session(
       stop,
       budget,

@@ -3,6 +3,9 @@ import type { Model } from '../models/types.ts';
 import type { Case } from './case.ts';
 import type { Graph, Plan, Rubric, Scoring, Step, Variant } from './plan.ts';
 
+/** An ablated verifier still hands its text on. */
+export const stillRuns = (step: Step): boolean => !step.ablated || step.kind === 'verify';
+
 /** Every step that can run, nested ones included. */
 export function stepsOf(graph: Graph): Step[] {
   return graph.steps

@@ -5,6 +5,7 @@ import { suggest } from '../../suggest.ts';
 import { isTrue, type Scope, toNumber } from '../../values.ts';
 import { LIMITS } from '../limits.ts';
 import type { Graph, GroupStep, Step, UseStep } from '../plan.ts';
+import { stillRuns } from '../queries.ts';
 import type { HarnessSpec, StepSpec } from '../shape.ts';
 import type { Site } from '../source/site.ts';
 import { filesAt } from './command.ts';
@@ -12,7 +13,7 @@ import type { Context } from './context.ts';
 import { compileFanOut } from './fan-out.ts';
 import { inOrder } from './order.ts';
 import { follow } from './outline.ts';
-import { compileOutput, runs } from './output.ts';
+import { compileOutput } from './output.ts';
 import { emptyResult, limitSteps, outlineOfSteps } from './results.ts';
 import { compileAsk, compileCompute, compilePrompt, compileRun, compileVerify, kindOf } from './step-kinds.ts';
 import type { Twins } from './twins.ts';
@@ -148,7 +149,7 @@ function compileStep(site: Site<StepSpec>, key: string, name: string, outer: Con
 
   const needs = [...new Set(stepsRead(context.reads))].sort();
   const twin = 'graph' in body ? '' : build.twins.markOf(spec, working, name.slice(0, -key.length) + needs.join());
-  const isEmptied = 'graph' in body && body.graph.steps.length > 0 && !body.graph.steps.some(runs);
+  const isEmptied = 'graph' in body && body.graph.steps.length > 0 && !body.graph.steps.some(stillRuns);
   const ablated = build.ablated.has(name) || isEmptied;
   build.parts.push(
     JSON.stringify([

@@ -1,13 +1,11 @@
 import { asText } from '../../json.ts';
 import { suggest } from '../../suggest.ts';
 import type { Graph, Step } from '../plan.ts';
+import { stillRuns } from '../queries.ts';
 import type { StepSpec } from '../shape.ts';
 import type { Site } from '../source/site.ts';
 import type { Context } from './context.ts';
 import { BROKEN, template } from './value.ts';
-
-/** An ablated verifier still hands its text on. */
-export const runs = (step: Step): boolean => !step.ablated || step.kind === 'verify';
 
 export function compileOutput(
   site: Site<Pick<StepSpec, 'steps' | 'output'>>,
@@ -27,9 +25,9 @@ export function compileOutput(
     });
     if (names.length === 0) problems.add(given.position(), '`output` is empty');
     if (
-      steps.some(runs) &&
+      steps.some(stillRuns) &&
       names.length > 0 &&
-      names.every((key) => steps.some((step) => step.key === key && !runs(step)))
+      names.every((key) => steps.some((step) => step.key === key && !stillRuns(step)))
     ) {
       problems.add(
         given.position(),
@@ -39,7 +37,7 @@ export function compileOutput(
     }
     return names;
   }
-  const last = steps.findLast(runs);
+  const last = steps.findLast(stillRuns);
   if (last && steps.length === keys.length && (last.condition || last.kind === 'ask' || last.kind === 'run')) {
     const why = last.condition ? 'may be skipped' : `is ${last.kind === 'ask' ? 'an `ask`' : 'a `run`'} step`;
     const example = last.condition ? keys.slice(-2).reverse().join(', ') : (keys.at(-2) ?? last.key);

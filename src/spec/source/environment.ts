@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
+import { statOf } from '../../paths.ts';
 import { decodeText } from '../../text.ts';
 import { isNumeric } from '../../values.ts';
 import type { Environment } from '../surroundings.ts';
@@ -14,7 +15,7 @@ export const DATA_KEYS = /^(search|files|parameters)$/;
 
 /** The process's variables over those of `.env` in the current folder. */
 export function readEnvironment(own: Environment = process.env): Environment {
-  const isThere = existsSync('.env') && statSync('.env').isFile();
+  const isThere = statOf('.env')?.isFile();
   return { ...(isThere ? parseEnv(decodeText(readFileSync('.env'), '.env')) : {}), ...own };
 }
 
