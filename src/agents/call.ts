@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Model, ModelOutcome, ModelRequest } from '../models/types.ts';
-import type { Agent } from '../models/user-code.ts';
+import type { Agent, EntryPoint } from '../models/user-code.ts';
 import { TIMED_OUT } from '../system/interruption.ts';
 import type { MeterAccess } from '../system/meter-access.ts';
 import { Resources } from '../system/resources.ts';
@@ -8,9 +8,7 @@ import { inputOf, outcomeOf, type Runner, timedOut } from './answer.ts';
 import { LiveProcesses } from './live-processes.ts';
 import { Programs } from './program.ts';
 
-function runnerOf(agent: Agent, resources: Resources, meter: MeterAccess | undefined): Runner {
-  const { entry } = agent;
-  if (!entry) return resources.of(agent, () => new Programs(agent));
+export function liveProcessesOf(agent: Agent, entry: EntryPoint, resources: Resources, meter?: Pick<MeterAccess, 'newLine'>): LiveProcesses {
   // A process that stays alive has either the real keys or the meter's, so the two kinds are kept apart.
   return resources
     .of(agent, () => new Resources())
@@ -26,7 +24,7 @@ export async function callAgent(
   meter?: MeterAccess,
   session: string = randomUUID(),
 ): Promise<ModelOutcome> {
-  const runner = runnerOf(agent, resources, meter);
+  const runner: Runner = agent.entry ? liveProcessesOf(agent, agent.entry, resources, meter) : resources.of(agent, () => new Programs(agent));
   try {
     return outcomeOf(model, request, await runner.run(inputOf(request, session), model.timeoutMs, signal, meter));
   } catch (error) {

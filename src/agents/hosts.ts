@@ -5,11 +5,12 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import type { EntryPoint } from '../models/user-code.ts';
 import { addressOfModule, MODULE_HOST } from '../system/module-host.ts';
+import { NODE_TAGGING, PYTHON_TAGGING } from './tagging.ts';
 
 /** A wrapper such as `conda run` may print to the same pipe. */
 export const REPLY_MARK = 'harnessbench:';
 
-const NODE = `${MODULE_HOST}
+const NODE = `${MODULE_HOST}${NODE_TAGGING}
 process.execArgv = [];
 const channel = new (require('node:net').Socket)({ fd: 3 });
 const send = (json) => channel.write('${REPLY_MARK}' + json + '\\n');
@@ -46,8 +47,11 @@ channel.setEncoding('utf8').on('close', () => process.exit()).on('data', async (
   activeBefore = active();
   if (call) return call(input);
   try {
+    const answer = async (request) => whole(await agent(request));
+    // Before the agent's own code, which may change the variables.
+    const handler = input.metered ? tagging(answer) : answer;
     const agent = await load(input, input.name);
-    call = await serve(async (request) => whole(await agent(request)), input.metered ? sendMetered : send);
+    call = await serve(handler, input.metered ? sendMetered : send);
     send('{}');
   } catch (error) {
     send(JSON.stringify({ crash: String(error?.message ?? error) }));
@@ -153,14 +157,17 @@ def is_busy_after(ms, loop, before):
         is_busy = bool(running(loop) - before)
         if not is_busy or time.perf_counter() >= until:
             return is_busy
-
-def serve(function, metered):
+${PYTHON_TAGGING}
+def serve(function, session):
+    metered = session is not None
     loop = None  # One for all calls, since an async client stays bound to the loop that it first ran in.
     for line in requests:
         request = json.loads(line)
         if not isinstance(request, dict):
             send({'isBusy': is_busy_after(request, loop, before)})
             continue
+        if metered:
+            session.set(request['session'])
         before, started = metered and running(loop), time.perf_counter()
         ending = lambda: {
             'durationMs': (time.perf_counter() - started) * 1000, 'isBusy': metered and is_busy_after(0, loop, before)}
@@ -182,13 +189,13 @@ def serve(function, metered):
 
 try:
     entry = json.loads(requests.readline())
-    metered = entry.pop('metered')
+    session = tagging() if entry.pop('metered') else None
     function = load(**entry)
 except BaseException as error:
     send({'crash': describe(error)})
 else:
     send({})
-    serve(function, metered)
+    serve(function, session)
 os._exit(0)
 `;
 

@@ -3,11 +3,10 @@ import { LONGEST_REPLY, tooLarge } from '../models/limits.ts';
 import type { Agent, EntryPoint } from '../models/user-code.ts';
 import { CallError } from '../system/errors.ts';
 import { TIMED_OUT, watch } from '../system/interruption.ts';
-import type { MeterAccess, MeterLine } from '../system/meter-access.ts';
+import type { MeterLine } from '../system/meter-access.ts';
 import { LOAD_TIMEOUT_MS } from '../system/module-host.ts';
 import type { ProcessMark } from '../system/strays.ts';
 import type { AgentEnding } from './answer.ts';
-import { BackgroundWork } from './background.ts';
 import { HOSTS, REPLY_MARK } from './hosts.ts';
 import { AgentProcess } from './process.ts';
 
@@ -17,11 +16,15 @@ const LONGEST_LINE = 7 * LONGEST_REPLY;
 /** A process that has a `js:` or `python:` agent loaded, and takes one call at a time. */
 export class LiveProcess {
   alive = true;
+  /** The session that it serves, or served last. */
+  session?: string;
+  isLeased = false;
+  /** Whether it has served more than one session. */
+  isShared = false;
   private readonly process: AgentProcess;
   private requests?: Writable;
   private call?: { startedAt: number; resolve(ending: AgentEnding): void; reject(reason: unknown): void };
   private line = '';
-  private readonly background = new BackgroundWork();
 
   constructor(
     private readonly agent: Agent,
@@ -70,12 +73,10 @@ export class LiveProcess {
     }).finally(unwatch);
   }
 
-  async finishBackgroundWork(meter: MeterAccess, timeoutMs: number, signal?: AbortSignal): Promise<void> {
-    meter.stopClock();
-    const isBusyAfter = async (ms: number): Promise<boolean> =>
-      this.alive && (await this.send(ms, timeoutMs, signal)).isBusy === true;
-    // The answer stands, even where the work takes the process with it.
-    await this.background.outlast(meter, isBusyAfter).catch(() => signal?.throwIfAborted());
+  leaseTo(session: string): void {
+    this.isShared ||= session !== (this.session ?? session);
+    this.session = session;
+    this.isLeased = true;
   }
 
   /** A call that is under way rejects with `reason`. */

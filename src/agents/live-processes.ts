@@ -5,6 +5,7 @@ import type { MeterAccess, MeterLine } from '../system/meter-access.ts';
 import { Pool } from '../system/pool.ts';
 import { ProcessMark } from '../system/strays.ts';
 import type { AgentEnding, AgentInput, Runner } from './answer.ts';
+import { Attribution } from './attribution.ts';
 import { LiveProcess } from './live-process.ts';
 
 /** Far more than are under way at once. */
@@ -17,6 +18,9 @@ export class LiveProcesses implements Runner {
   private readonly all = new Set<LiveProcess>();
   private readonly pool = new Pool(() => this.start(), MOST_STARTING);
   private readonly bySession = new Map<string, LiveProcess>();
+  /** Those that serve one session, outside the pool, and end with it. */
+  private readonly isolated = new WeakSet<LiveProcess>();
+  private readonly attribution = new Attribution();
   private readonly mark = new ProcessMark();
   private isClosed = false;
 
@@ -33,14 +37,20 @@ export class LiveProcesses implements Runner {
     meter?: MeterAccess,
   ): Promise<AgentEnding> {
     const process = await this.take(input, signal);
+    const send = (line: AgentInput | number): Promise<AgentEnding> => process.send(line, timeoutMs, signal);
     try {
-      if (process.meterLine) meter?.lease(process.meterLine);
-      const ending = await process.send(input, timeoutMs, signal);
-      if (meter && ending.isBusy) await process.finishBackgroundWork(meter, timeoutMs, signal);
-      return ending;
+      signal?.throwIfAborted();
+      process.leaseTo(input.session);
+      return await (meter ? this.attribution.run(process, input, meter, send) : send(input));
     } finally {
-      this.pool.release(process);
+      process.isLeased = false;
+      if (this.attribution.needsIsolation && !process.isShared) this.isolate(process, meter?.sessionEnd);
+      else this.pool.release(process);
     }
+  }
+
+  async warmUp(count: number): Promise<void> {
+    await Promise.all(Array.from({ length: count - this.all.size }, async () => this.pool.release(await this.start())));
   }
 
   close(): void {
@@ -49,17 +59,27 @@ export class LiveProcesses implements Runner {
   }
 
   private async take({ session, messages }: AgentInput, signal: AbortSignal | undefined): Promise<LiveProcess> {
-    let process = await this.pool.take(signal, this.bySession.get(session));
+    const held = this.bySession.get(session);
+    if (held?.alive && this.isolated.has(held)) return held;
+    const takeAny = (): Promise<LiveProcess> =>
+      this.attribution.needsIsolation ? this.start() : this.pool.take(signal);
+    let process = await (held ? this.pool.take(signal, held) : takeAny());
     if (!process.alive) {
       this.bySession.delete(session);
       if (messages.some(({ role }) => role === 'assistant')) {
         const cause = 'The process that held this conversation has ended, after a crash or a timeout.';
         throw new CallError('request', `${cause} The next run tries again.`);
       }
-      process = await this.pool.take(signal);
+      process = await takeAny();
     }
     if (this.bySession.set(session, process).size > REMEMBERED_SESSIONS) this.forgetOlderSessions();
     return process;
+  }
+
+  private isolate(process: LiveProcess, sessionEnd: AbortSignal | undefined): void {
+    if (!sessionEnd || sessionEnd.aborted) process.stop();
+    else if (!this.isolated.has(process)) sessionEnd.addEventListener('abort', () => process.stop());
+    this.isolated.add(process);
   }
 
   private forgetOlderSessions(): void {
@@ -68,8 +88,13 @@ export class LiveProcesses implements Runner {
 
   private async start(): Promise<LiveProcess> {
     if (this.isClosed) throw new CallError('request', 'The agent was stopped.');
-    const onEnd = (): unknown => this.all.delete(process);
-    const process = new LiveProcess(this.agent, this.entry, this.mark, onEnd, this.newMeterLine?.());
+    const line = this.newMeterLine?.();
+    const unguard = line?.guard((tag) => this.attribution.mayCall(process, tag));
+    const onEnd = (): void => {
+      this.all.delete(process);
+      unguard?.();
+    };
+    const process: LiveProcess = new LiveProcess(this.agent, this.entry, this.mark, onEnd, line);
     this.all.add(process);
     await process.load();
     return process;

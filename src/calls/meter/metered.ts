@@ -50,24 +50,27 @@ export async function runMetered(
   });
   extendTimeouts(control.signal, () => inner.waitedMs());
 
-  let startedAt = performance.now();
+  let leasedAt = performance.now();
+  let readyAt = Infinity;
   let endLease = (): void => {};
   const named = call.kind === 'model' ? (call.target.settings.env ?? []) : undefined;
   const access: MeterAccess = {
     newLine: () => server.newLine({ named, secrets: metering.secrets }),
+    sessionEnd: call.sessionEnd,
     lease(line) {
       endLease();
       endLease = server.lease(line, inner.handle);
-      startedAt = performance.now();
+      leasedAt = performance.now();
       endedAt = undefined;
     },
-    restartClock() {
-      if (inner.calls.length === 0 && endedAt === undefined) startedAt = performance.now();
+    startClock() {
+      if (endedAt === undefined) readyAt = performance.now();
     },
     stopClock() {
       endedAt ??= stoppedAt ?? performance.now();
     },
     lastCallAt: () => inner.lastCallAt(),
+    note: (refusal) => void inner.refusals.add(refusal),
     release() {
       endLease();
       access.stopClock();
@@ -95,6 +98,8 @@ export async function runMetered(
   if (inner.hasBrokenStream)
     throw new CallError('transient', 'A stream broke off while the metered code was reading it.');
 
+  const startUpEnd = Math.min(readyAt, inner.calls[0]?.arrivedAt ?? Infinity);
+  const startedAt = startUpEnd < Infinity ? startUpEnd : leasedAt;
   const { starts } = layOut(inner.calls, startedAt, endedAt as number);
   const beforeAnswer = inner.calls.filter(({ arrivedAt }) => arrivedAt <= (endedAt as number));
   const { ms } = layOut(beforeAnswer, startedAt, endedAt as number);

@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listen } from '../../system/listen.ts';
-import type { MeterLine } from '../../system/meter-access.ts';
+import { type MeterLine, TAG_LENGTH } from '../../system/meter-access.ts';
 import { MeterRefusal, refuse } from './refusal.ts';
 import { meteredEnvironment, type Screen } from './variables.ts';
 
@@ -21,14 +21,19 @@ const NO_KEY = new MeterRefusal(
     'OPENAI_API_KEY, ANTHROPIC_API_KEY or GOOGLE_API_KEY, and do not let a `.env` file override it.',
 );
 
-function keysOf({ headers, url = '' }: IncomingMessage): unknown[] {
+const NOT_ITS_TRIAL = new MeterRefusal(400, 'This call comes from work that an earlier trial left running.');
+
+function keysOf({ headers, url = '' }: IncomingMessage): string[] {
   const bearer = headers.authorization?.replace(/^bearer\s+/i, '');
-  return [bearer, headers['x-api-key'], headers['x-goog-api-key'], /[?&]key=([\w-]+)/.exec(url)?.[1]];
+  return [bearer, headers['x-api-key'], headers['x-goog-api-key'], /[?&]key=([\w-]+)/.exec(url)?.[1]].map(String);
 }
+
+const untagged = (key: string): string => key.slice(0, -TAG_LENGTH);
 
 export class MeterServer {
   private readonly keys = new WeakMap<MeterLine, string>();
   private readonly leases = new Map<unknown, Handler>();
+  private readonly guards = new Map<string, (tag: string) => boolean>();
   private readonly servers: Server[] = [];
   private origin = '';
   private socketFolder?: string;
@@ -40,8 +45,12 @@ export class MeterServer {
   newLine(screen: Screen): MeterLine {
     const key = `meter-${randomBytes(24).toString('hex')}`;
     const line: MeterLine = {
-      env: (base, origin = this.origin) => meteredEnvironment(base, screen, origin, key),
+      env: (base, origin = this.origin) => meteredEnvironment(base, screen, origin, key + '0'.repeat(TAG_LENGTH)),
       url: (origin = this.origin) => `${origin}/v1`,
+      guard: (mayCall) => {
+        this.guards.set(key, mayCall);
+        return () => void this.guards.delete(key);
+      },
     };
     this.keys.set(line, key);
     return line;
@@ -72,9 +81,11 @@ export class MeterServer {
 
   private newServer(): Server {
     const server = createServer(NO_TIMEOUTS, (request, response) => {
-      const key = keysOf(request).find((given) => this.leases.has(given));
-      const handle = this.leases.get(key);
-      if (handle) handle(request, response);
+      const key = keysOf(request).find((given) => this.leases.has(untagged(given)) || this.guards.has(untagged(given))) ?? '';
+      const handle = this.leases.get(untagged(key));
+      const mayCall = request.method === 'POST' ? this.guards.get(untagged(key)) : undefined;
+      if (mayCall && !mayCall(key.slice(-TAG_LENGTH))) refuse(response, NOT_ITS_TRIAL);
+      else if (handle) handle(request, response);
       else refuse(response, NO_KEY);
     });
     this.servers.push(server);
