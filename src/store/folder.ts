@@ -50,15 +50,22 @@ export class RunsFolder {
   }
 
   /** Real and simulated runs, newest first. */
-  runs(): (RunListing & { open(): StoredRun })[] {
-    return [this.existing('real'), this.existing('simulated')]
-      .flatMap((store) => store?.runs().map((run) => ({ ...run, open: () => store.run(run.id) as StoredRun })) ?? [])
+  runs(): (RunListing & { kind: StoreKind; open(): StoredRun })[] {
+    return (['real', 'simulated'] as const)
+      .flatMap((kind) => {
+        const store = this.existing(kind);
+        return store?.runs().map((run) => ({ ...run, kind, open: () => store.run(run.id) as StoredRun })) ?? [];
+      })
       .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
   }
 
-  /** By id, by a spec's name or path (its newest run), as `latest` or `previous`, or by a start or end that only one id has. */
-  find(reference = 'latest'): StoredRun {
+  /**
+   * By id, by a spec's name or path (its newest run), as `latest` or `previous`, or by a start or end that only one id has.
+   * With `realFirst`, simulated runs count as older than all real ones.
+   */
+  find(reference = 'latest', { realFirst = false } = {}): StoredRun {
     const runs = this.runs();
+    if (realFirst) runs.sort((a, b) => Number(a.kind === 'simulated') - Number(b.kind === 'simulated'));
     if (runs.length === 0) {
       throw new UsageError({
         message: `there are no runs in ${this.path}`,

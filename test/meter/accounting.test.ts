@@ -50,8 +50,12 @@ test('a warm run starts no process, edited code pays only for new calls, and exp
   expect(read('runs-started')).toBe('.');
 
   await cli(['cache', 'prune', '--keep', '1']);
-  await cli(['cache', 'export', 'recorded.jsonl', '--run', 'metered']);
-  expect(read('recorded.jsonl').trim().split('\n')).toHaveLength(2);
+  const simulated = (await run(['--simulate'], { env })).summary.run;
+  for (const reference of ['metered', 'spec.yaml']) {
+    expect((await cli(['cache', 'export', 'recorded.jsonl', '--run', reference])).code).toBe(0);
+    expect(read('recorded.jsonl').trim().split('\n')).toHaveLength(2);
+  }
+  expect((await cli(['cache', 'export', '--run', simulated])).stderr).toContain('was simulated');
   rmSync(join(dir, 'runs'), { recursive: true });
   write({ 'spec.yaml': { ...spec, recordings: 'recorded.jsonl' } });
   expect((await run(['--offline'], { env })).harness.h.tokens).toEqual(first.harness.h.tokens);

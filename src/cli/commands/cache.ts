@@ -39,7 +39,7 @@ async function exportCache(
   io: Io,
 ): Promise<void> {
   if (file !== undefined) checkOutputs([file], folder.path, asOtherData);
-  const run = reference === undefined ? undefined : folder.find(reference);
+  const run = reference === undefined ? undefined : folder.find(reference, { realFirst: true });
   if (run?.header.simulated)
     throw new UsageError({ message: `${run.header.id} was simulated`, fix: 'Only real replies can be exported.' });
   const store = realStore(folder);
@@ -107,7 +107,7 @@ export function define(command: Command, io: Io): void {
     .description('write the cached replies as JSON Lines')
     .argument('[file]', 'default: standard output')
     .option('-o, --output <file>', 'the same as the argument')
-    .option('--run <run>', 'only the replies that this run used')
+    .option('--run <run>', 'only the replies that this run used; a spec means its newest real run')
     .action((file: string | undefined, flags: ExportFlags) =>
       usingRuns(flags, (folder) => exportCache(folder, file ?? flags.output, flags.run, io)),
     );
