@@ -114,4 +114,8 @@ export interface Sender {
 }
 
 /** The call is due for another try, but its session may have heard the last one, and would be told the turn twice. */
-export class NeedsNewSession extends Error {}
+export class NeedsNewSession extends Error {
+  constructor(override readonly cause: Error) {
+    super(cause.message);
+  }
+}

@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { ask, callModel, closeModels, modelOf } from '../models/support.ts';
+import { piped } from '../serve/support.ts';
 import { project } from '../support/project.ts';
 import { qualities, specOf } from './support.ts';
 
@@ -214,4 +215,21 @@ test('an app that fails after it has heard a turn is not told that turn twice in
   requests.length = 0;
   expect((await run()).summary.errors[0].message).toContain('HTTP 500');
   expect(requests.map(({ json }) => json.message).join('')).toBe('abababab');
+});
+
+test('under serve, only a first turn is tried again, in a new session, unless the app said that it took nothing', async () => {
+  const told = new Map();
+  const failures = { a: [500], b: [429], c: [500] };
+  const { id } = await app(({ json: { session, message } }) => {
+    const status = failures[message]?.pop();
+    if (status !== 429) told.set(session, (told.get(session) ?? '') + message);
+    return status ? [status, 'down', { 'retry-after-ms': '1' }] : { answer: told.get(session) };
+  });
+  const place = project({
+    'spec.yaml': specOf({ live: { id, ...SHAPE, body: { message: '{{input}}', session: '{{session}}' } } }, ['x']),
+  });
+  const { replies } = await piped(place, [...'abcd'].map((input) => ({ input })));
+  expect(replies.map(({ output, error }) => output ?? error.code)).toEqual(['a', 'ab', 'upstream', 'abcd']);
+  expect(replies[2].error.message).toContain('HTTP 500');
+  expect([...told.values()]).toEqual(['a', 'abcd']);
 });

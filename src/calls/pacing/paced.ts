@@ -109,7 +109,7 @@ export class PacedSender implements Sender {
         const turn = await lane.enter(size, ++tries.count > 1, call.signal);
         let outcome: Outcome | undefined;
         let delayMs: number;
-        let mayHaveBeenHeard: boolean;
+        let failure: CallError;
         try {
           lane.closed.throwIfAborted();
           outcome = await (reservation ? reservation.spend(attempt) : attempt(call));
@@ -125,12 +125,12 @@ export class PacedSender implements Sender {
           else lane.failed(turn);
           if (error instanceof InnerFailure) throw error.cause;
           delayMs = retryPolicy.delayAfter(error, tries);
-          mayHaveBeenHeard = (error as CallError).kind !== 'throttled';
+          failure = error as CallError;
         } finally {
           lane.leave();
         }
         await lane.pause(delayMs);
-        if (mayHaveBeenHeard && call.failedTries !== undefined) throw new NeedsNewSession();
+        if (failure.kind !== 'throttled' && call.failedTries !== undefined) throw new NeedsNewSession(failure);
       }
     } finally {
       reservation?.release();

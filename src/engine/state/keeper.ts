@@ -83,9 +83,21 @@ export class Keeper {
     this.instance = undefined;
   }
 
-  /** For a trial with no cache, whose instance gets every call anyway. */
-  callLive(gateway: Gateway, call: StatefulCall): Promise<CallRecord> {
-    return gateway.call({ ...this.withSession(call), failedTries: undefined });
+  /**
+   * For a trial with no cache, whose instance gets every call anyway. Only the first call can be tried again in a new
+   * session. A later one would need the earlier calls sent again, and what they did was real.
+   */
+  async callLive(gateway: Gateway, call: StatefulCall): Promise<CallRecord> {
+    const isFirst = !this.instance;
+    for (this.failedTries = 0; ; this.failedTries++) {
+      try {
+        return await gateway.call(this.withSession(call));
+      } catch (error) {
+        if (!(error instanceof NeedsNewSession)) throw error;
+        if (!isFirst) throw error.cause;
+        this.close();
+      }
+    }
   }
 
   async call(gateway: Gateway, asked: StatefulCall, options: KeeperOptions = {}): Promise<CallRecord> {
