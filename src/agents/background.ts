@@ -19,7 +19,9 @@ export class BackgroundWork {
     const answeredAt = performance.now();
     let isBusy = true;
     while (isBusy && performance.now() - answeredAt < LONGEST_WAIT_MS) {
-      const leftMs = (meter.lastCallAt() > answeredAt ? LONGEST_QUIET_MS : quietMs) - (performance.now() - Math.max(answeredAt, meter.lastCallAt()));
+      const leftMs =
+        (meter.lastCallAt() > answeredAt ? LONGEST_QUIET_MS : quietMs) -
+        (performance.now() - Math.max(answeredAt, meter.lastCallAt()));
       if (leftMs < 1) break;
       isBusy = await isBusyAfter(Math.min(leftMs, SLICE_MS));
     }

@@ -8,7 +8,12 @@ import { inputOf, outcomeOf, type Runner, timedOut } from './answer.ts';
 import { LiveProcesses } from './live-processes.ts';
 import { Programs } from './program.ts';
 
-export function liveProcessesOf(agent: Agent, entry: EntryPoint, resources: Resources, meter?: Pick<MeterAccess, 'newLine'>): LiveProcesses {
+export function liveProcessesOf(
+  agent: Agent,
+  entry: EntryPoint,
+  resources: Resources,
+  meter?: Pick<MeterAccess, 'newLine'>,
+): LiveProcesses {
   // A process that stays alive has either the real keys or the meter's, so the two kinds are kept apart.
   return resources
     .of(agent, () => new Resources())
@@ -24,7 +29,9 @@ export async function callAgent(
   meter?: MeterAccess,
   session: string = randomUUID(),
 ): Promise<ModelOutcome> {
-  const runner: Runner = agent.entry ? liveProcessesOf(agent, agent.entry, resources, meter) : resources.of(agent, () => new Programs(agent));
+  const runner: Runner = agent.entry
+    ? liveProcessesOf(agent, agent.entry, resources, meter)
+    : resources.of(agent, () => new Programs(agent));
   try {
     return outcomeOf(model, request, await runner.run(inputOf(request, session), model.timeoutMs, signal, meter));
   } catch (error) {

@@ -49,8 +49,12 @@ export class LiveProcesses implements Runner {
     }
   }
 
+  /** Starts processes ahead of the calls, until there are `count`. */
   async warmUp(count: number): Promise<void> {
-    await Promise.all(Array.from({ length: count - this.all.size }, async () => this.pool.release(await this.start())));
+    const add = async (): Promise<void> => {
+      while (this.all.size < count) this.pool.release(await this.start());
+    };
+    await Promise.all(Array.from({ length: MOST_STARTING }, add));
   }
 
   close(): void {

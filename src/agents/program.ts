@@ -69,7 +69,10 @@ export class Programs implements Runner {
       const giveInput = (): unknown => child.stdin.end(`${JSON.stringify(input)}\n`);
       // One that has ended never waited for its input.
       const startClock = (): unknown => child.exitCode === null && meter?.startClock();
-      if (meter && CAN_SEE_REST) void untilAtRest(child.pid as number).then(startClock).then(giveInput);
+      if (meter && CAN_SEE_REST)
+        void untilAtRest(child.pid as number)
+          .then(startClock)
+          .then(giveInput);
       else giveInput();
       child.on('exit', () => {
         durationMs = performance.now() - startedAt;

@@ -228,7 +228,10 @@ test('under serve, only a first turn is tried again, in a new session, unless th
   const place = project({
     'spec.yaml': specOf({ live: { id, ...SHAPE, body: { message: '{{input}}', session: '{{session}}' } } }, ['x']),
   });
-  const { replies } = await piped(place, [...'abcd'].map((input) => ({ input })));
+  const { replies } = await piped(
+    place,
+    [...'abcd'].map((input) => ({ input })),
+  );
   expect(replies.map(({ output, error }) => output ?? error.code)).toEqual(['a', 'ab', 'upstream', 'abcd']);
   expect(replies[2].error.message).toContain('HTTP 500');
   expect([...told.values()]).toEqual(['a', 'abcd']);

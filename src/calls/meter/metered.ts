@@ -26,6 +26,17 @@ function noResult({ kind }: Call): Outcome['result'] {
   return kind === 'command' ? { exit: 1, stdout: '', stderr: '', files: {} } : { text: '', stop: 'done' };
 }
 
+/** `named` is as in `Screen`. */
+export async function meterLinesFor(
+  { secrets }: Metering,
+  named: string[] | undefined,
+  resources: Resources,
+): Promise<Pick<MeterAccess, 'newLine'> & { server: MeterServer }> {
+  const server = resources.of(MeterServer, () => new MeterServer());
+  await server.ready;
+  return { server, newLine: () => server.newLine({ named, secrets }) };
+}
+
 export async function runMetered(
   call: Call,
   resources: Resources,
@@ -33,8 +44,8 @@ export async function runMetered(
   run: (signal: AbortSignal, access: MeterAccess) => Promise<Outcome>,
 ): Promise<Outcome> {
   const metering = meterOf(call) as Metering;
-  const server = resources.of(MeterServer, () => new MeterServer());
-  await server.ready;
+  const named = call.kind === 'model' ? (call.target.settings.env ?? []) : undefined;
+  const { server, newLine } = await meterLinesFor(metering, named, resources);
   outer.throwIfAborted();
 
   const control = new AbortController();
@@ -53,9 +64,8 @@ export async function runMetered(
   let leasedAt = performance.now();
   let readyAt = Infinity;
   let endLease = (): void => {};
-  const named = call.kind === 'model' ? (call.target.settings.env ?? []) : undefined;
   const access: MeterAccess = {
-    newLine: () => server.newLine({ named, secrets: metering.secrets }),
+    newLine,
     sessionEnd: call.sessionEnd,
     lease(line) {
       endLease();

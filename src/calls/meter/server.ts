@@ -81,12 +81,13 @@ export class MeterServer {
 
   private newServer(): Server {
     const server = createServer(NO_TIMEOUTS, (request, response) => {
-      const key = keysOf(request).find((given) => this.leases.has(untagged(given)) || this.guards.has(untagged(given))) ?? '';
+      const key =
+        keysOf(request).find((given) => this.leases.has(untagged(given)) || this.guards.has(untagged(given))) ?? '';
       const handle = this.leases.get(untagged(key));
       const mayCall = request.method === 'POST' ? this.guards.get(untagged(key)) : undefined;
-      if (mayCall && !mayCall(key.slice(-TAG_LENGTH))) refuse(response, NOT_ITS_TRIAL);
-      else if (handle) handle(request, response);
-      else refuse(response, NO_KEY);
+      const isAllowed = mayCall?.(key.slice(-TAG_LENGTH)) ?? true;
+      if (handle && isAllowed) handle(request, response);
+      else refuse(response, handle ? NOT_ITS_TRIAL : NO_KEY);
     });
     this.servers.push(server);
     return server;
