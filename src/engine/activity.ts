@@ -22,6 +22,7 @@ import { type Charge, chargesBefore, type Moment } from './clock.ts';
 import { firstCrossing, isSpike, leftUnder } from './gates.ts';
 import { type Ending, HALT, type Ledger } from './ledger.ts';
 import { readValue } from './read.ts';
+import { noteSnapshots } from './snapshots.ts';
 import type { ModelSession } from './state/trial-state.ts';
 
 /** Where in a trial a step runs. */
@@ -164,6 +165,7 @@ export class Activity implements Caller {
         ? setting.state.callTool(setting.gateway, call as Call<'tool'>)
         : setting.gateway.call(call, options))) as CallRecord<K>;
     this.unanswered = undefined;
+    if (setting.snapshots) noteSnapshots(setting.snapshots, call as Call, record);
 
     const { durationMs } = record;
     const { ms, setupMs } = this.now;

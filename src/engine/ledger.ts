@@ -7,6 +7,7 @@ import { CallsGate } from './calls-gate.ts';
 import type { Chat } from './chat/chat.ts';
 import type { Charge } from './clock.ts';
 import { SentRequests } from './sent-requests.ts';
+import type { Snapshots } from './snapshots.ts';
 import type { TrialState } from './state/trial-state.ts';
 
 /** A point at which a trial ended early. Where there are several, the earliest counts. */
@@ -27,6 +28,8 @@ export interface TrialSetting {
   fields: JsonObject;
   repeat: number;
   state: TrialState;
+  /** Filled in as calls end. */
+  snapshots?: Snapshots;
   /** What was said before, where the trial is one turn of a chat. */
   chat?: Chat;
   /** The user's message, and the number of its turn from 1. */

@@ -1,14 +1,22 @@
 type Cancel = (reason: unknown) => void;
 
-const watchers = new WeakMap<AbortSignal, Set<Cancel>>();
+/**
+ * Emptied when its call ends. V8 keeps a set's outgrown tables, with their entries, until its next full collection, and
+ * through `cancel` they would keep each call's whole reply.
+ */
+interface Watcher {
+  cancel?: Cancel;
+}
 
-function watchersOf(signal: AbortSignal): Set<Cancel> {
+const watchers = new WeakMap<AbortSignal, Set<Watcher>>();
+
+function watchersOf(signal: AbortSignal): Set<Watcher> {
   const known = watchers.get(signal);
   if (known) return known;
-  const waiting = new Set<Cancel>();
+  const waiting = new Set<Watcher>();
   watchers.set(signal, waiting);
   signal.addEventListener('abort', () => {
-    for (const cancel of waiting) cancel(signal.reason);
+    for (const { cancel } of waiting) cancel?.(signal.reason);
   });
   return waiting;
 }
@@ -44,9 +52,11 @@ export function watch(timeoutMs: number, signal: AbortSignal | undefined, cancel
     if (performance.now() - dueAt - extendedMs < SHORTEST_STALL_MS) cancel(TIMED_OUT);
     else timer = setTimeout(cancel, timeoutMs, TIMED_OUT);
   }, timeoutMs);
-  const waiting = signal && watchersOf(signal).add(cancel);
+  const watcher: Watcher = { cancel };
+  const waiting = signal && watchersOf(signal).add(watcher);
   return () => {
     clearTimeout(timer);
-    waiting?.delete(cancel);
+    waiting?.delete(watcher);
+    watcher.cancel = undefined;
   };
 }

@@ -53,6 +53,15 @@ export function mapTexts<T>(value: T, change: (text: string, name: string) => st
   return copy;
 }
 
+/** Whether the pattern of some secrets is found in any text of a JSON value. Far quicker than `mapTexts`, as it copies nothing. */
+export function holdsSecret(value: unknown, pattern: RegExp): boolean {
+  if (typeof value === 'string') return value.length >= SHORTEST_SECRET && value.search(pattern) >= 0;
+  if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, pattern));
+  for (const key in value) if (holdsSecret((value as Record<string, unknown>)[key], pattern)) return true;
+  return false;
+}
+
 /** A copy of a JSON value with the secrets hidden in each of its texts. */
 export function redactValue<T>(value: T, secrets: readonly string[]): T {
   return secrets.length === 0 ? value : mapTexts(value, (text) => redact(text, secrets));

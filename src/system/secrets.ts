@@ -1,6 +1,6 @@
 import { scryptSync } from 'node:crypto';
 import { isOrdinaryWord } from './credentials.ts';
-import { MARK, mapTexts, patternOf, SHORTEST_SECRET, spellingsOf } from './redact.ts';
+import { holdsSecret, MARK, mapTexts, patternOf, spellingsOf } from './redact.ts';
 
 const TAGGED_MARK = /\[redacted:([\da-f]{8})\]/g;
 /** What stands next to the place where a text was shortened. */
@@ -15,6 +15,7 @@ export class Secrets {
   // Private in the language's own sense, so that neither JSON nor the console shows them.
   readonly #spellings: string[];
   readonly #pattern: RegExp | null;
+  readonly #patternOrCut: RegExp | null;
   readonly #unsent: RegExp | null;
   readonly #tags = new Map<string, string>();
 
@@ -23,6 +24,7 @@ export class Secrets {
     this.#unsent = patternOf(spellingsOf(unsent));
     this.#spellings = spellingsOf(values);
     this.#pattern = patternOf(this.#spellings);
+    this.#patternOrCut = this.#pattern && patternOf([...this.#spellings, '…']);
   }
 
   /** A slow hash, so that a mark is of little help in guessing a weak password. */
@@ -36,28 +38,28 @@ export class Secrets {
     return this.#spellings.find((spelling) => this.#tagOf(spelling) === tag);
   }
 
-  areIn(text: string): boolean {
-    return this.#pattern !== null && text.length >= SHORTEST_SECRET && text.search(this.#pattern) >= 0;
+  areIn(value: unknown): boolean {
+    return this.#pattern !== null && holdsSecret(value, this.#pattern);
   }
 
   /** A JSON value with a mark for each secret. The marks' tags are added to `tags`. */
   hide<T>(value: T, tags?: Set<string>): T {
     const pattern = this.#pattern;
-    if (!pattern) return value;
+    if (!pattern || !this.areIn(value)) return value;
     const mark = (spelling: string): string => {
       const tag = this.#tagOf(spelling);
       tags?.add(tag);
       return `[redacted:${tag}]`;
     };
-    return mapTexts(value, (text) => (this.areIn(text) ? text.replace(pattern, mark) : text));
+    return mapTexts(value, (text) => text.replace(pattern, mark));
   }
 
   /** As `hide`, for what is only ever shown. It also hides the part of a secret that a shortened quotation has left. */
   hideForDisplay<T>(value: T): T {
-    if (!this.#pattern) return value;
+    if (!this.#patternOrCut || !holdsSecret(value, this.#patternOrCut)) return value;
     const hidePart = (part: string): string => (this.#spellings.some((whole) => whole.includes(part)) ? MARK : part);
     return mapTexts(value, (text) => {
-      const hidden = this.areIn(text) ? this.hide(text) : text;
+      const hidden = this.hide(text);
       return hidden.includes('…') ? hidden.replace(BESIDE_A_CUT, hidePart) : hidden;
     });
   }
@@ -74,7 +76,7 @@ export class Secrets {
   /** A copy with `[redacted]`, `[redacted-2]` and so on for the unsent secrets, and what each mark stands for. */
   withhold<T>(value: T): { value: T; keys: Map<string, string> } | undefined {
     const pattern = this.#unsent;
-    if (!pattern) return undefined;
+    if (!pattern || !holdsSecret(value, pattern)) return undefined;
     const marks = new Map<string, string>();
     let count = 0;
     const markOf = (key: string): string => {
@@ -86,7 +88,7 @@ export class Secrets {
       return marks.get(key) as string;
     };
     const copy = mapTexts(value, (text) => text.replace(pattern, markOf));
-    return marks.size === 0 ? undefined : { value: copy, keys: new Map([...marks].map(([key, mark]) => [mark, key])) };
+    return { value: copy, keys: new Map([...marks].map(([key, mark]) => [mark, key])) };
   }
 
   canRestore(tags: readonly string[]): boolean {

@@ -10,6 +10,7 @@ import { noAnswer } from '../activity.ts';
 import { spendOf } from '../clock.ts';
 import type { TrialSetting } from '../ledger.ts';
 import { readValue } from '../read.ts';
+import { noteSnapshots } from '../snapshots.ts';
 import type { Chat } from './chat.ts';
 
 const OPENING = 'Hello. How can I help you?';
@@ -47,7 +48,7 @@ export class Speaker {
   }
 
   private async ask({ model, instructions }: SimulatedUser, { turns }: Chat): Promise<string> {
-    const { gateway, state, caseId, repeat } = this.setting;
+    const { gateway, state, caseId, repeat, snapshots } = this.setting;
     const { stop } = this.user;
     const messages: Message[] = [
       { role: 'system', content: roleOf(readValue(instructions, this.scope), stop) },
@@ -73,6 +74,7 @@ export class Speaker {
       ? state.callModel(gateway, call, { name: USER_PLACE }, options)
       : gateway.call(call, options))) as CallRecord<'model'>;
     this.records.push(record);
+    if (snapshots) noteSnapshots(snapshots, call, record);
     if (record.result.stop === 'timeout') throw noAnswer(model);
     const fault = faultIn(record.result);
     if (fault) throw new CallError('request', `The user, ${model.id}, ${fault}. The next run asks it again.`);

@@ -11,7 +11,7 @@ import { whenAllEnd } from '../../system/promises.ts';
 import { mapTexts } from '../../system/redact.ts';
 import { shortened } from '../../text/wording.ts';
 import type { HarnessRun } from '../harness.ts';
-import { SnapshotLog, type Snapshots } from '../snapshot-log.ts';
+import type { Snapshots } from '../snapshots.ts';
 import { type Scored, scoreRun } from './score.ts';
 import { ScoringCalls } from './scoring-calls.ts';
 
@@ -56,7 +56,7 @@ export function scoreTrials(scoring: Scoring, trials: UnscoredTrial[], gateway: 
 
 async function scoreTrial(scoring: Scoring, unscored: UnscoredTrial, gateway: Gateway): Promise<Finished> {
   const { harness, item, caseIndex, repeat, run, opponent, snapshots } = unscored;
-  const calls = new ScoringCalls(new SnapshotLog(gateway, snapshots), item.id, repeat);
+  const calls = new ScoringCalls(gateway, item.id, repeat, snapshots);
   let scored: Scored | undefined;
   let outcome: TrialOutcome;
   try {

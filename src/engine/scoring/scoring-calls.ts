@@ -5,6 +5,7 @@ import type { Spend } from '../../results/trial.ts';
 import type { Caller } from '../../scoring/types.ts';
 import { noAnswer } from '../activity.ts';
 import { type Charge, spendOf } from '../clock.ts';
+import { noteSnapshots, type Snapshots } from '../snapshots.ts';
 
 /** Makes and counts the calls that score one trial. Their cache keys name no harness, so equal outputs share a verdict. */
 export class ScoringCalls implements Caller {
@@ -14,6 +15,7 @@ export class ScoringCalls implements Caller {
     private readonly gateway: Gateway,
     private readonly caseId: string,
     private readonly repeat: number,
+    private readonly snapshots: Snapshots = [],
   ) {}
 
   async call<K extends EffectKind>(
@@ -24,10 +26,9 @@ export class ScoringCalls implements Caller {
   ): Promise<CallRecord<K>> {
     // A text has one embedding, whichever trial asks for it.
     const trial = 'embed' in request ? EVERY_TRIAL : { case: this.caseId, repeat: this.repeat };
-    const record = await this.gateway.call(
-      { kind, target, request, sampleId: { ...trial, place: SCORING_PLACE } } as Call<K>,
-      options,
-    );
+    const call = { kind, target, request, sampleId: { ...trial, place: SCORING_PLACE } } as Call<K>;
+    const record = await this.gateway.call(call, options);
+    noteSnapshots(this.snapshots, call as Call, record);
     this.charges.push({ kind, record });
     if (kind === 'model' && (record as CallRecord<'model'>).result.stop === 'timeout') throw noAnswer(target as Model);
     return record;

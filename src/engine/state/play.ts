@@ -11,7 +11,7 @@ import { converse } from '../chat/converse.ts';
 import { type HarnessRun, runHarness } from '../harness.ts';
 import type { TrialSetting } from '../ledger.ts';
 import { readValue } from '../read.ts';
-import { SnapshotLog, type Snapshots } from '../snapshot-log.ts';
+import type { Snapshots } from '../snapshots.ts';
 import { START_OVER } from './keeper.ts';
 import { type FreshState, freshStateOf, TrialState } from './trial-state.ts';
 
@@ -93,13 +93,14 @@ export async function play(
   try {
     for (let start = 1; start <= MOST_STARTS; start++) {
       const abandoned = [...given];
-      const log = new SnapshotLog(hasState ? noting(gateway, given) : gateway);
-      const setting = { gateway: log, caseId: item.id, fields: item.fields, repeat, state };
+      const snapshots: Snapshots = [];
+      const own = hasState ? noting(gateway, given) : gateway;
+      const setting = { gateway: own, caseId: item.id, fields: item.fields, repeat, state, snapshots };
       try {
         const run = await (user ? converse(variant, user, scope, setting) : runHarness(variant, setting));
         if (hasState && !run.failure) await addFinalState(run, variant, setting, gateway);
         if (start > 1) run.otherCalls = [...(run.otherCalls ?? []), ...abandoned];
-        return { run, snapshots: log.snapshots };
+        return { run, snapshots };
       } catch (error) {
         if (error !== START_OVER) throw error;
         state.startOver();
