@@ -22,12 +22,38 @@ interface Flags extends StoreFlags {
   files?: string;
 }
 
-/** A lone argument is a harness where the latest run has one of that name. */
-function findRun(folder: RunsFolder, first?: string, second?: string): [StoredRun, string | undefined] {
+function harnessNamed({ header: { harnesses } }: StoredRun, wanted: string): string | undefined {
+  return (harnesses.find(({ id }) => id === wanted) ?? harnesses.find(({ name }) => name === wanted))?.id;
+}
+
+/** The run, and the arguments that remain. It may be left out where the first argument is in the latest run. */
+function findRun(folder: RunsFolder, words: string[], flags: Flags): [StoredRun, string[]] {
   const latest = folder.find();
-  const isHarness =
-    second === undefined && latest.header.harnesses.some(({ id, name }) => id === first || name === first);
-  return isHarness ? [latest, first] : [folder.find(first), second];
+  const [first, ...rest] = words;
+  if (first === undefined) return [latest, []];
+  const isRun =
+    ['latest', 'previous'].includes(first) || folder.runs().some(({ id, name }) => id === first || name === first);
+  const isAlone = rest.length === 0 && flags.harness === undefined;
+  const isInLatest = harnessNamed(latest, first) ? isAlone || !isRun : !isRun && latest.caseIds().includes(first);
+  return isInLatest ? [latest, words] : [folder.find(first), rest];
+}
+
+/** Each argument names a harness or a case, in either order. */
+function withArguments(run: StoredRun, words: string[], flags: Flags): Flags {
+  const chosen = { ...flags };
+  for (const word of words) {
+    if (chosen.harness === undefined && harnessNamed(run, word)) chosen.harness = word;
+    else if (chosen.case === undefined && (chosen.harness !== undefined || run.caseIds().includes(word)))
+      chosen.case = word;
+    else if (chosen.harness === undefined && chosen.case !== undefined) chosen.harness = word;
+    else if (chosen.harness === undefined)
+      throw new UsageError({
+        message: `${run.header.id} has no harness or case \`${word}\``,
+        fix: suggest(word, [...run.header.harnesses.map(({ id }) => id), ...run.caseIds()]),
+      });
+    else throw new UsageError({ message: `\`${word}\` is one argument too many`, fix: 'Name one harness and one case.' });
+  }
+  return chosen;
 }
 
 function indexOfCase(run: StoredRun, wanted: string): number {
@@ -39,17 +65,15 @@ function indexOfCase(run: StoredRun, wanted: string): number {
   throw new UsageError({ message: `${run.header.id} has no case \`${wanted}\``, fix: suggest(wanted, known) });
 }
 
-function findTrial(run: StoredRun, wanted: string | undefined, flags: Flags): { trial: Trial; trace: Trace } {
+function findTrial(run: StoredRun, flags: Flags): { trial: Trial; trace: Trace } {
   const { harnesses, baseline, id } = run.header;
-  const harness =
-    wanted === undefined
-      ? baseline
-      : (harnesses.find((info) => info.id === wanted) ?? harnesses.find(({ name }) => name === wanted))?.id;
+  const wanted = flags.harness ?? baseline;
+  const harness = harnessNamed(run, wanted);
   if (harness === undefined)
     throw new UsageError({
       message: `${id} has no harness \`${wanted}\``,
       fix: suggest(
-        String(wanted),
+        wanted,
         harnesses.map((info) => info.id),
       ),
     });
@@ -82,8 +106,8 @@ function writeFiles(folder: string, files: Files | undefined, io: Io): void {
   tell(io, `Wrote ${Object.keys(files).length} files to ${folder}. A model wrote them: read them before you run them.`);
 }
 
-async function show(run: StoredRun, harness: string | undefined, flags: Flags, io: Io): Promise<void> {
-  const { trial, trace } = findTrial(run, harness, flags);
+async function show(run: StoredRun, flags: Flags, io: Io): Promise<void> {
+  const { trial, trace } = findTrial(run, flags);
   if (flags.files !== undefined) return writeFiles(flags.files, trace.files, io);
   const { id, simulated } = run.header;
   const source = { run: id, simulated, trial, trace, call: (record: number) => run.records.call(record) };
@@ -109,8 +133,9 @@ export function define(command: Command, io: Io): void {
     .description('show one trial’s steps, prompts and replies')
     .argument('[run]', 'a run’s id or a spec’s name (default: the latest)')
     .argument('[harness]', 'default: the baseline')
+    .argument('[case]', 'default: the first')
     .option('--harness <id>', 'the same as the argument')
-    .option('--case <id>', 'default: the first')
+    .option('--case <id>', 'the same as the argument')
     .option('--repeat <n>', 'default: 1', wholeNumber)
     .option('--full', 'shorten nothing, and show the judge’s calls')
     .option('--json', 'print the trial as JSON')
@@ -119,7 +144,11 @@ export function define(command: Command, io: Io): void {
       'after',
       examples('show vote', 'show previous vote --repeat 2 --full', 'show app-builder D --files app'),
     )
-    .action((first: string | undefined, second: string | undefined, flags: Flags) =>
-      usingRuns(flags, (folder) => show(...findRun(folder, first, second ?? flags.harness), flags, io)),
-    );
+    .action(() => {
+      const flags = command.opts<Flags>();
+      return usingRuns(flags, (folder) => {
+        const [run, words] = findRun(folder, command.args, flags);
+        return show(run, withArguments(run, words, flags), io);
+      });
+    });
 }
