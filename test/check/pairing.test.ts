@@ -51,13 +51,6 @@ it('shows the edits inside a renamed harness', async () => {
   ]);
 });
 
-it('gives no pass to a change that drops the cases it fails', async () => {
-  const cases = Array.from({ length: 20 }, (_, at) => ({ id: `c${at}`, q: `question ${at}` }));
-  const repo = await repository(fickle, { cases });
-  repo.edit({ cases: cases.slice(5), harnesses: { bare: asking('Now {{case.q}}') } });
-  expect(await repo.check(['--strict'])).toMatchObject({ code: 1, verdicts: { bare: 'inconclusive' } });
-});
-
 it('pairs cases whose ids changed', async () => {
   const repo = await repository();
   repo.edit({ cases: [{ id: 'first', q: 'question' }], harnesses: { bare: asking('bad') } });

@@ -16,7 +16,7 @@ import type { RunsFolder } from '../../store/folder.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isSameFile } from '../../system/paths.ts';
 import { shellWord } from '../../text/shell.ts';
-import { listed } from '../../text/wording.ts';
+import { counted, listed } from '../../text/wording.ts';
 import { type Base, type BaseOptions, withBase } from './base.ts';
 import { changesOf } from './changes.ts';
 import {
@@ -132,15 +132,17 @@ function withoutFigures(
   return { verdict: 'added' };
 }
 
-/** A change must not earn a pass by dropping or rewriting the cases that it fails. */
+/** A change must not get through by dropping or rewriting the cases that it fails. */
 function withCasesLeftOut(
   check: Pick<HarnessCheck, 'verdict'>,
   { removed, changed }: CaseCounts,
   total: number,
 ): Pick<HarnessCheck, 'verdict' | 'reason'> {
-  if (check.verdict !== 'pass' || removed + changed <= MOST_MISSING * total) return check;
-  const reason = `It passes on the shared cases, but ${removed + changed} of the base’s ${total} were removed or edited. Change the cases and the harnesses in separate steps.`;
-  return { ...check, verdict: 'inconclusive', reason };
+  const leftOut = removed + changed;
+  if (leftOut <= MOST_MISSING * total || ['regressed', 'uncompared'].includes(check.verdict)) return check;
+  const reason = `${leftOut} of the base’s ${counted(total, 'case')} were removed or edited, so a loss on them would go unseen. Change the cases and the harnesses in separate steps.`;
+  if (leftOut > total / 2) return { ...check, verdict: 'uncompared', reason };
+  return check.verdict === 'inconclusive' ? check : { ...check, verdict: 'inconclusive', reason };
 }
 
 async function compare(
@@ -174,15 +176,13 @@ async function compare(
     ? await decide(groundOf(base, chosen, shared, options.repeat), pairs, folder, options)
     : {};
 
+  const edited = new Set(pairs.map(({ id }) => id));
   const harnesses = chosen.variants.map((candidate): HarnessCheck => {
     const { id } = candidate.info;
     const was = pairing.baseOf.get(id)?.info.id;
     const { file, line } = candidate.position();
-    const check = withCasesLeftOut(
-      checks?.get(id) ?? withoutFigures(candidate, pairing, counts),
-      counts,
-      base?.cases.length ?? 0,
-    );
+    const found = checks?.get(id) ?? withoutFigures(candidate, pairing, counts);
+    const check = edited.has(id) ? withCasesLeftOut(found, counts, base?.cases.length ?? 0) : found;
     return {
       id,
       was: was === id ? undefined : was,
