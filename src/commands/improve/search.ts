@@ -18,8 +18,8 @@ import type { Split } from './split.ts';
 const TRIALS_A_CANDIDATE = 12;
 const MOST_CANDIDATES = 30;
 const FEWEST_CANDIDATES = 4;
-/** Of a round's allowance, for studying and for the rewrites. */
-const STUDY_SHARE = 0.2;
+/** A round may spend this much on studying, and as much again on the rewrites. */
+const STUDY_SHARE_OF_ALLOWANCE = 0.2;
 const FEWEST_STUDIED = 4;
 
 export interface Round {
@@ -98,9 +98,9 @@ export class Search {
     const known = this.lessons.get(this.best);
     if (known) return known;
     const { trials, usd } = this.allowanceFor(round);
-    const limit = Math.max(FEWEST_STUDIED, Math.floor(STUDY_SHARE * trials));
+    const limit = Math.max(FEWEST_STUDIED, Math.floor(STUDY_SHARE_OF_ALLOWANCE * trials));
     const studied = cases.study.select({ limit });
-    const { run, summary } = await lab.run('study', plan, [variant], studied, 1, { usd: 2 * STUDY_SHARE * usd });
+    const { run, summary } = await lab.run('study', plan, [variant], studied, 1, { usd: 2 * STUDY_SHARE_OF_ALLOWANCE * usd });
     const { harnesses, judge } = summary;
     this.usdATrial = (harnesses[0]?.cost_usd?.mean ?? 0) + (judge?.cost_usd ?? 0) / (summary.trials.scored || 1);
     if (this.errors.length === 0) this.errors = summary.errors;

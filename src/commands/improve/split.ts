@@ -7,8 +7,8 @@ import { digest } from '../../system/hash.ts';
 import { counted } from '../../text/wording.ts';
 
 const FEWEST_CASES = 20;
-const HELD_OUT_SHARE = 0.4;
-const STUDY_SHARE = 0.2;
+const HELD_OUT_SHARE_OF_CASES = 0.4;
+const STUDY_SHARE_OF_CASES = 0.2;
 const MOST_STUDIED = 40;
 
 export interface Split {
@@ -38,8 +38,8 @@ export function split(cases: CaseList): Split {
     const indices = some.flat();
     return new CaseList(indices.length, (index) => cases.at(indices[index] ?? -1));
   };
-  const heldOut = Math.round(HELD_OUT_SHARE * groups.length);
-  const studied = Math.min(MOST_STUDIED, Math.round(STUDY_SHARE * groups.length));
+  const heldOut = Math.round(HELD_OUT_SHARE_OF_CASES * groups.length);
+  const studied = Math.min(MOST_STUDIED, Math.round(STUDY_SHARE_OF_CASES * groups.length));
   return {
     heldOut: listOf(groups.slice(0, heldOut)),
     race: listOf(groups.slice(heldOut, -studied)),
