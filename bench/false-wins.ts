@@ -11,6 +11,8 @@ const { tries, cases: sizes } = program
   .parse()
   .opts<{ tries: number; cases: string[] }>();
 
+const FIGURES = ['quality', 'composite', 'tokens', 'latency_ms', 'cost_usd'] as const;
+
 const asked = new Map<string, number>();
 
 /** Each harness has its own chance on each case, from 0 to 1. Without noise, that chance is rounded to 0 or 1. */
@@ -40,16 +42,18 @@ const server = await startServer();
 server.script = reply;
 for (const cases of sizes.map(Number)) {
   for (const noise of ['steady', 'noisy']) {
-    const seen = { marked: 0, won: 0, either: 0 };
+    const seen = { quality: 0, won: 0, any: 0 };
     for (let seed = 1; seed <= tries; seed++) {
       const { harnesses, winner } = await runOnce(server.url, noise, cases, seed);
-      const isMarked = harnesses.some(({ vs_baseline: lift }) => lift && lift.quality.verdict !== 'unclear');
-      seen.marked += Number(isMarked);
+      const lift = harnesses.find(({ vs_baseline }) => vs_baseline)?.vs_baseline;
+      const marked = FIGURES.filter((figure) => (lift?.[figure]?.verdict ?? 'unclear') !== 'unclear');
+      const isRuledOut = harnesses.some((harness) => !harness.possibly_best && !harness.below_floor);
+      seen.quality += Number(marked.includes('quality'));
       seen.won += Number(winner !== null);
-      seen.either += Number(isMarked || winner !== null);
+      seen.any += Number(marked.length > 0 || winner !== null || isRuledOut);
     }
     console.log(
-      `${cases}×3, ${noise}, ${tries} tries: ✓ or ✗ ${rate(seen.marked, tries)}; wins ${rate(seen.won, tries)}; either ${rate(seen.either, tries)}`,
+      `${cases}×3, ${noise}, ${tries} tries: ✓ or ✗ in quality ${rate(seen.quality, tries)}; wins ${rate(seen.won, tries)}; better in any way ${rate(seen.any, tries)}`,
     );
   }
 }

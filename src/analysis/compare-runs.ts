@@ -4,11 +4,12 @@ import { tidy } from '../stats/sample.ts';
 import { UsageError } from '../system/errors.ts';
 import { shellWord } from '../text/shell.ts';
 import { counted, whole } from '../text/wording.ts';
-import { compare, methodFor } from './comparison.ts';
+import { compare } from './comparison.ts';
 import { type Anchors, anchorsOf, compositeOf, type Weights } from './composite.ts';
 import { errorsOf } from './errors.ts';
 import { sumOf } from './groups.ts';
 import { type Figures, type HarnessTrials, harnessesOf } from './harness-trials.ts';
+import { methodFor } from './method.ts';
 import { isPassFail, passSample } from './outcomes.ts';
 import { onCases, sharedCases } from './shared-cases.ts';
 import { snapshotFindings } from './snapshots.ts';
@@ -144,7 +145,7 @@ export function compareRuns(before: TrialTable, after: TrialTable): RunCompariso
   const byId = (side: HarnessTrials[]): Map<string, HarnessTrials> => new Map(side.map((each) => [each.info.id, each]));
   const [was, is] = [byId(earlier), byId(later)];
   const inBoth = both.filter(({ info }) => was.has(info.id) && is.has(info.id));
-  const method = methodFor(shared.ids.length, inBoth.length / 2, after.header.scope);
+  const method = methodFor(shared.ids.length, inBoth.length / 2, after.header.scope, weights);
   const nothing = { before: null, after: null, change: null, flipped: [] };
   const changeOf = ({ id, fingerprint }: HarnessInfo): HarnessChange => {
     const [old, now] = [was.get(id), is.get(id)];

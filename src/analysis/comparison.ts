@@ -1,34 +1,10 @@
-import {
-  ALPHA,
-  type Contrast,
-  differenceOf,
-  intervalOf,
-  meanOf,
-  onSharedCases,
-  POPULATION_FROM,
-  type Series,
-  scopeFor,
-  signOf,
-  type VerdictScope,
-} from '../stats/interval.ts';
-import { type RunSize, sizeToDecide } from '../stats/power.ts';
+import { intervalOf, meanOf, onSharedCases, type Series, type VerdictScope } from '../stats/interval.ts';
 import { repeatSpread, tidy } from '../stats/sample.ts';
+import { runToDecide } from './advice.ts';
 import type { Figures } from './harness-trials.ts';
+import { type Figure, type Gap, gapIn, type Method } from './method.ts';
 import { acrossSnapshots } from './snapshots.ts';
 import type { Comparison, Difference, Estimate, Means } from './summary.ts';
-
-/** How a report judges its gaps. It has one method, so that a gap gets the same verdict wherever it is shown. */
-export interface Method {
-  scope: VerdictScope;
-  /** The spec set the scope, so more cases would not change it. */
-  isScopeFixed: boolean;
-  /** The chance of a false verdict that one comparison may have. */
-  alpha: number;
-}
-
-export function methodFor(cases: number, comparisons: number, specScope: VerdictScope | undefined): Method {
-  return { scope: scopeFor(cases, specScope), isScopeFixed: !!specScope, alpha: ALPHA / Math.max(1, comparisons) };
-}
 
 export function estimateOf(series: Series | undefined, scope: VerdictScope): Estimate | null {
   if (!series?.sample.trials) return null;
@@ -37,28 +13,13 @@ export function estimateOf(series: Series | undefined, scope: VerdictScope): Est
   return { mean: sample.mean, sd: repeatSpread(sample), low: interval?.low ?? null, high: interval?.high ?? null };
 }
 
-/** The run that would show the gap that was seen, under the scope that such a run would have. */
-export function runToDecide(first: Series, second: Series, { scope, isScopeFixed, alpha }: Method): RunSize | null {
-  const repeat = Math.min(first.sample.repeat, second.sample.repeat);
-  const sizeUnder = (under: VerdictScope): RunSize | null => {
-    const gap = differenceOf(first, second, under);
-    return gap ? sizeToDecide(gap, gap.estimate, repeat, alpha) : null;
-  };
-  const size = sizeUnder(scope);
-  if (!size?.cases || size.cases < POPULATION_FROM || scope === 'population' || isScopeFixed) return size;
-  const needed = sizeUnder('population')?.cases;
-  const cases = needed ? Math.max(needed, size.cases) : null;
-  return cases || size.repeat ? { repeat: size.repeat, cases } : null;
-}
-
-function judged(contrast: Contrast, alpha: number, better: 1 | -1): Difference {
+function judged({ contrast, alpha, lead }: Gap): Difference {
   const interval = intervalOf(contrast, alpha);
-  const sign = signOf(contrast, alpha);
   return {
     delta: tidy(contrast.estimate),
     low: interval?.low ?? null,
     high: interval?.high ?? null,
-    verdict: sign === 0 ? 'unclear' : sign === better ? 'better' : 'worse',
+    verdict: lead > 0 ? 'better' : lead < 0 ? 'worse' : 'unclear',
   };
 }
 
@@ -77,18 +38,17 @@ function meansBeside(figures: Figures, other: Figures): Means {
 
 /** `figures` minus `other`. Null where they share no scored case. */
 export function compare(figures: Figures, other: Figures, against: string, method: Method): Comparison | null {
-  const contrast = differenceOf(figures.quality, other.quality, method.scope);
-  if (!contrast) return null;
+  const inQuality = gapIn('quality', figures, other, method);
+  if (!inQuality) return null;
+  const { contrast } = inQuality;
   const modelChanged = acrossSnapshots([figures, other]);
-  const judge = (gap: Contrast, better: 1 | -1): Difference =>
-    modelChanged
-      ? { delta: tidy(gap.estimate), low: null, high: null, verdict: 'unclear' }
-      : judged(gap, method.alpha, better);
-  const difference = (first: Series | undefined, second: Series | undefined, better: 1 | -1): Difference | null => {
-    const gap = first && second && differenceOf(first, second, method.scope);
-    return gap ? judge(gap, better) : null;
+  const judge = (gap: Gap): Difference =>
+    modelChanged ? { delta: tidy(gap.contrast.estimate), low: null, high: null, verdict: 'unclear' } : judged(gap);
+  const difference = (figure: Figure): Difference | null => {
+    const gap = gapIn(figure, figures, other, method);
+    return gap ? judge(gap) : null;
   };
-  const quality = judge(contrast, 1);
+  const quality = judge(inQuality);
   const isOpen = quality.verdict === 'unclear' && !modelChanged;
   return {
     against,
@@ -98,10 +58,10 @@ export function compare(figures: Figures, other: Figures, against: string, metho
     means: meansBeside(figures, other),
     against_means: meansBeside(other, figures),
     quality,
-    composite: difference(figures.composite, other.composite, 1),
-    tokens: difference(figures.tokens, other.tokens, -1),
-    latency_ms: difference(figures.latency, other.latency, -1),
-    cost_usd: difference(figures.cost, other.cost, -1),
+    composite: difference('composite'),
+    tokens: difference('tokens'),
+    latency_ms: difference('latency'),
+    cost_usd: difference('cost'),
     to_decide: isOpen ? runToDecide(figures.quality, other.quality, method) : null,
   };
 }

@@ -1,7 +1,7 @@
-import { differenceOf, type Series, signOf } from '../stats/interval.ts';
+import type { Series } from '../stats/interval.ts';
 import { tidy } from '../stats/sample.ts';
-import type { Method } from './comparison.ts';
 import { type HarnessTrials, hasScores } from './harness-trials.ts';
+import { gapIn, type Method } from './method.ts';
 import { acrossSnapshots } from './snapshots.ts';
 
 export interface RankedHarness {
@@ -29,16 +29,13 @@ export function qualityFloor(ranked: HarnessTrials[], qualityWeight: number, min
   return minQuality ?? (qualityWeight ? tidy(best / 2) : 0);
 }
 
-function beats(first: Series, second: Series, { scope, alpha }: Method): boolean {
-  const contrast = differenceOf(first, second, scope);
-  return contrast !== undefined && contrast.estimate > 0 && signOf(contrast, alpha) === 1;
-}
-
 /** Luck alone can put a harness under the floor, so a lead over one must show in quality. */
-export function isClearlyAhead(leader: RankedHarness, other: RankedHarness, method: Method): boolean {
-  return other.belowFloor
-    ? beats(leader.harness.quality, other.harness.quality, method)
-    : beats(leader.series, other.series, method);
+export function isClearlyAhead(
+  leader: RankedHarness,
+  other: RankedHarness,
+  { by, method }: Pick<Ranking, 'by' | 'method'>,
+): boolean {
+  return gapIn(other.belowFloor ? 'quality' : by, leader.harness, other.harness, method)?.lead === 1;
 }
 
 /** The harnesses must have scores on the same cases. */
@@ -58,17 +55,18 @@ export function rank(ranked: HarnessTrials[], floor: number, method: Method): Ra
   for (const [index, place] of places.entries()) {
     const above = places[index - 1];
     place.rank = above && order(above, place) === 0 ? above.rank : index + 1;
-    const isBeatenBy = (rival: RankedHarness): boolean => isClearlyAhead(rival, place, method);
+    const isBeatenBy = (rival: RankedHarness): boolean => isClearlyAhead(rival, place, { by, method });
     place.possiblyBest = !place.belowFloor && (modelChanged || !places.slice(0, index).some(isBeatenBy));
   }
   return { by, places, method, modelChanged };
 }
 
 /** The harness that is clearly ahead of every other, if there is one. */
-export function winnerOf({ places: [leader, ...others], method, modelChanged }: Ranking): RankedHarness | undefined {
-  if (!leader || !others.length || leader.belowFloor || modelChanged || !leader.harness.quality.sample.mean)
+export function winnerOf(ranking: Ranking): RankedHarness | undefined {
+  const [leader, ...others] = ranking.places;
+  if (!leader || !others.length || leader.belowFloor || ranking.modelChanged || !leader.harness.quality.sample.mean)
     return undefined;
-  return others.every((other) => isClearlyAhead(leader, other, method)) ? leader : undefined;
+  return others.every((other) => isClearlyAhead(leader, other, ranking)) ? leader : undefined;
 }
 
 /** Those whose mean quality no other matches for less, or beats for the same; cheapest first. */

@@ -1,7 +1,7 @@
 import type { CompositeSettings, RunFooter } from '../results/run.ts';
 import type { VerdictScope } from '../stats/interval.ts';
 import { tidy } from '../stats/sample.ts';
-import { compare, estimateOf, methodFor } from './comparison.ts';
+import { compare, estimateOf } from './comparison.ts';
 import { anchorsOf, compositeOf, SPENDS, type Weights } from './composite.ts';
 import { meanTurns } from './conversations.ts';
 import { errorsOf } from './errors.ts';
@@ -9,6 +9,7 @@ import { findingsOf } from './findings/index.ts';
 import { sumOf } from './groups.ts';
 import { countTrials, delivers, type HarnessTrials, harnessesOf, hasScores, type Tally } from './harness-trials.ts';
 import { classifierOf } from './labels.ts';
+import { methodFor } from './method.ts';
 import {
   countsByName,
   decisionsOf,
@@ -130,8 +131,8 @@ export function summarise(table: TrialTable, footer: RunFooter | undefined, opti
     ranked,
     cases: sharedCases,
   } = header.race ? { all: whole, ranked: [], cases: 0 } : onSharedGround(whole);
-  const method = methodFor(header.cases, whole.length - 1, header.scope);
   const weights = weightsOf(options.composite, header.composite.weights);
+  const method = methodFor(header.cases, whole.length - 1, header.scope, weights);
   const pinned = { ...header.composite.anchors, ...options.anchors };
   const anchors = anchorsOf(ranked, pinned);
   for (const harness of harnesses) harness.composite = compositeOf(harness, weights, anchors);

@@ -1,9 +1,10 @@
 // What changing one thing does: along a matrix axis, by leaving a piece out, and up a staircase.
-import { ALPHA, type Series } from '../stats/interval.ts';
+import type { Series } from '../stats/interval.ts';
 import { pool, tidy } from '../stats/sample.ts';
-import { compare, type Method } from './comparison.ts';
+import { compare } from './comparison.ts';
 import { groupBy, sumOf } from './groups.ts';
 import { type Figures, type HarnessTrials, hasScores } from './harness-trials.ts';
+import type { Figure, Method } from './method.ts';
 import { addUse, type SnapshotUse } from './snapshots.ts';
 import type { Ablation, Comparison, Summary, Sweep } from './summary.ts';
 
@@ -30,7 +31,7 @@ function meansOf(variants: HarnessTrials[]): Means {
 /** Variants share calls, so their trials are not independent: they count as one harness, trial by trial. */
 function pooled(variants: HarnessTrials[]): Figures {
   const scores = pool(variants.map(({ quality }) => quality.sample));
-  const of = (figure: Exclude<keyof Figures, 'snapshots'>): Series | undefined => {
+  const of = (figure: Figure): Series | undefined => {
     const samples = variants.flatMap((variant) => variant[figure]?.sample ?? []);
     const first = variants[0]?.[figure];
     if (!first || samples.length < variants.length) return undefined;
@@ -63,7 +64,7 @@ function effectOf(variants: HarnessTrials[], axis: Axis, among: number, method: 
     const matched = blocks.filter((block) => block.has(label) && block.has(first));
     if (label === first || !matched.length) return null;
     // A single pair may be shown elsewhere in the report too, and must get the same verdict there.
-    const level = matched.length === 1 ? method : { ...method, alpha: ALPHA / among };
+    const level = matched.length === 1 ? method : { ...method, comparisons: among };
     return compare(pooled(at(label, matched)), pooled(at(first, matched)), first, level);
   });
   const firstMeans = effects.find((effect) => effect)?.against_means;

@@ -1,6 +1,7 @@
 import { FEWEST_TRIALS } from '../stats/interval.ts';
-import { asName, counted, dollars, largerRun, listedNames, SIMULATED_WARNING, score, whole } from '../text/wording.ts';
-import { runToDecide } from './comparison.ts';
+import { asName, counted, dollars, listedNames, SIMULATED_WARNING, score, whole } from '../text/wording.ts';
+import { adviceOn, runToDecide } from './advice.ts';
+import { edgeOf } from './edge.ts';
 import { isClearlyAhead, type RankedHarness, type Ranking } from './ranking.ts';
 import type { HarnessSummary, Summary } from './summary.ts';
 
@@ -30,9 +31,15 @@ function standing(ranking: Ranking, summary: Summary): [string, string?] {
   const { places, method } = ranking;
   const [leader, ...others] = places as [RankedHarness, ...RankedHarness[]];
   const [name, where] = [namesOf([leader]), limitOf(summary)];
-  if (summary.winner !== null) return [`${name} wins${where}.`];
+  const [runnerUp] = others as [RankedHarness];
+  const edge = edgeOf(ranking, summary);
+  if (summary.winner !== null)
+    return [`${name} wins${where}${edge ? ` by ${edge.words} than ${namesOf([runnerUp])}, not by quality` : ''}.`];
 
-  const close = others.filter((other) => !isClearlyAhead(leader, other, method)) as [RankedHarness, ...RankedHarness[]];
+  const close = others.filter((other) => !isClearlyAhead(leader, other, ranking)) as [
+    RankedHarness,
+    ...RankedHarness[],
+  ];
   const tied = others.filter(({ rank }) => rank === 1);
   if (tied.length) {
     const tie = `${namesOf([leader, ...tied])} tie for first${where}`;
@@ -44,17 +51,20 @@ function standing(ranking: Ranking, summary: Summary): [string, string?] {
   const size = closest.belowFloor
     ? runToDecide(leader.harness.quality, closest.harness.quality, method)
     : runToDecide(leader.series, closest.series, method);
-  const next = size ? `To settle it, run ${largerRun(size).replace(/--repeat \d+/, '`$&`')}.` : undefined;
+  const advice = size && !edge?.isTrifle && adviceOn(size, { cases: summary.shared_cases, repeat: summary.repeat });
+  const next = advice ? `To settle it, run ${advice.replace(/--repeat \d+/, '`$&`')}.` : undefined;
+  // The next sentence gives both sides' quality and tokens, so a lead in those explains itself.
+  const why = edge && edge.part !== 'tokens' ? ` by ${edge.words}` : '';
   const trials = Math.min(leader.series.sample.trials, closest.series.sample.trials);
   if (trials < FEWEST_TRIALS) {
     const few = `${counted(trials, 'trial')} a harness ${trials === 1 ? 'is' : 'are'} too few to compare`;
-    return [`No verdict: ${name} leads${where}, but ${few}.`, next];
+    return [`No verdict: ${name} leads${where}${why}, but ${few}.`, next];
   }
   const contenders = close.filter(({ possiblyBest }) => possiblyBest);
   const doubt = contenders.length
     ? `${namesOf(contenders)} may be as good`
     : `its lead over ${namesOf(close)} may be chance`;
-  return [`No clear winner${where}: ${name} leads, but ${doubt}.`, next];
+  return [`No clear winner${where}: ${name} leads${why}, but ${doubt}.`, next];
 }
 
 /** What the first harness gives and takes, beside the harness with the highest quality, or else the baseline. */

@@ -104,7 +104,11 @@ export function changeCell(change: Difference | null | undefined, unit: Unit, wi
   const cell = { text: `${withSign(change.delta)} ${mark}`, tone };
   if (!withInterval) return cell;
   const { delta: value, low, high } = change;
-  return { ...cell, aside: range(change, withSign), bar: { value, low, high, mark: 0, tone } };
+  const excludesZero = (low ?? 0) > 0 || (high ?? 0) < 0;
+  // Neither an interval that has too few trials for a verdict, nor one that is rounded to 0, may seem to deny its mark.
+  if (excludesZero && change.verdict === 'unclear') return { ...cell, aside: 'too few trials' };
+  const end: Unit = (at) => (excludesZero && !/[1-9]/.test(unit(at)) ? `${at > 0 ? '>' : '<'}0` : withSign(at));
+  return { ...cell, aside: range(change, end), bar: { value, low, high, mark: 0, tone } };
 }
 
 /** Only quality comes with its interval, and leads to the trials that `filterOf` picks. */
@@ -144,6 +148,8 @@ export function mapFields<Row>(rows: Row[], mapOf: (row: Row) => Record<string, 
 export function passesDiffer({ harnesses }: Summary): boolean {
   return harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
 }
+
+export const WIDENED = 'The 95% intervals are widened for the number of gaps that are tested.';
 
 /** What the run's intervals describe. */
 export const scopeOf = ({ scope }: Pick<Summary, 'scope'>): string =>

@@ -38,6 +38,7 @@ export interface Column {
   kind?: 'name' | 'words' | 'figure';
   /** Where a table must be split, it is first split here. */
   startsGroup?: true;
+  /** The axis of its cells' drawings, which the terminal shows under the title. */
   drawing?: string;
   /** Small print under the title, on the page. */
   note?: string;
@@ -95,6 +96,11 @@ export function tableOf<Row>(
     }),
   );
   return { columns, rows: cells, printed: rows.map(isPrinted) };
+}
+
+/** A caption may speak of intervals only where this holds: a single trial has none. */
+export function showsInterval({ rows }: Table): boolean {
+  return rows.some((row) => row.some(({ bar }) => typeof bar?.low === 'number'));
 }
 
 /** The table without the columns that are only for the other medium. */

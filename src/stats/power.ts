@@ -1,6 +1,7 @@
 // How large a run must be. Every answer aims at a verdict in four runs of five, by the usual approximation with t.
 import { tQuantile } from './distributions.ts';
 import { ALPHA, type Contrast, FEWEST_TRIALS, reach, scopeFor, type VerdictScope } from './interval.ts';
+import { levelsFor } from './levels.ts';
 
 const POWER = 0.8;
 const MOST_TRIALS = 1_000_000;
@@ -75,9 +76,10 @@ export function detectableDifference(run: { cases: number; repeat: number; harne
   graded: number | null;
   passFail: number | null;
 } {
-  const alpha = ALPHA / Math.max(1, run.harnesses - 1);
+  const scope = scopeFor(run.cases, run.scope);
+  const { alpha } = levelsFor(run.cases, scope, run.harnesses - 1);
   // On new cases, repeats add nothing where a model answers a case the same way each time.
-  const repeat = scopeFor(run.cases, run.scope) === 'suite' ? run.repeat : 1;
+  const repeat = scope === 'suite' ? run.repeat : 1;
   const smallest = (trialVariance: (betterMean: number) => number): number | null => {
     const thousandths = least(1, 1000, (size) => {
       const better = 0.5 + size / 2000;

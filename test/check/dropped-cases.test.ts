@@ -13,6 +13,6 @@ test('a change cannot get through by dropping the cases that it fails', async ()
   expect(await keeping(15, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '5 of the']);
   expect(await keeping(9, 'Tell {{case.id}}')).toEqual([1, 'uncompared', '11 of th']);
   // On the case that is left, the edit makes no difference.
-  expect(await keeping(1, "Say {{case.id}}{{#if case.hard}} bad{{/if}}")).toEqual([1, 'uncompared', '19 of th']);
+  expect(await keeping(1, 'Say {{case.id}}{{#if case.hard}} bad{{/if}}')).toEqual([1, 'uncompared', '19 of th']);
   expect(await keeping(1, 'Say {{case.id}}')).toEqual([0, 'unchanged', undefined]);
 });

@@ -25,7 +25,8 @@ describe('the terminal', () => {
       "
       lab: 3 harnesses × 5 cases × 3 repeats
 
-       #  Harness    Composite      Quality        0.4         1      Lift
+       #  Harness    Composite      Quality         95% interval      Lift
+                                                   0.4         1
       *1  rules      0.957 ± 0.003  0.951 ± 0.005  ·········──●·  +0.380 ✓
        2  bare       0.692 ± 0.003  0.571 ± 0.005  ··─●──·······  baseline
        3  committee  0.435 ± 0.003  0.621 ± 0.005  ···─●─·······  +0.050 ~
@@ -35,7 +36,7 @@ describe('the terminal', () => {
       bare        1,440 ± 40    1.00   1.7s ± 300ms  $0.000288 ± 0.000008
       committee  58,040 ± 40   40.31  58.3s ± 300ms  $0.011608 ± 0.000008
 
-      Means a trial ± sd over repeats; quality’s 95% interval is for these cases.
+      Means a trial ± sd over repeats. Quality’s 95% interval is for these cases.
       * possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.
       Composite: 70% quality, 20% tokens, 10% latency; anchors 58,040 tokens, 58.3s.
       Pareto front of quality for tokens, cheapest first: bare and rules.

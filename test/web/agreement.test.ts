@@ -7,7 +7,8 @@ import { cells, eventually, section, withBrowser } from './browser.ts';
 const open = withBrowser();
 
 /** The terminal's own furniture: its title, and the headings of what the page draws in another way. */
-const ONLY_PRINTED = /^greetings[:-]|^What keeps the others behind|Largest first$|^ *# +Harness|more in --json/;
+const ONLY_PRINTED =
+  /^greetings[:-]|^What keeps the others behind|Largest first$|^ *# +Harness|^ +[\d.]+ +[\d.]+$|more in --json/;
 
 const wordsOf = (text) =>
   text

@@ -36,7 +36,10 @@ test('a run that its budget stopped says so, and History keeps it out of the lin
 
 test('a gate’s page has its error rates, and the search box follows a pasted link and Back', async () => {
   const rubric = { criteria: { ok: { type: 'contains', value: 'fine' } } };
-  const steps = { answer: { prompt: '{{case.text}}' }, check: { verify: '{{steps.answer.text}}', enforce: true, rubric } };
+  const steps = {
+    answer: { prompt: '{{case.text}}' },
+    check: { verify: '{{steps.answer.text}}', enforce: true, rubric },
+  };
   const place = project(
     bench({
       repeat: 1,
@@ -115,7 +118,8 @@ test('on a phone, names stay in view, figures stay whole, focus is never covered
 
   await page.getByRole('link', { name: 'Trials', exact: true }).click();
   await page.locator('samp').first().waitFor();
-  const isCut = (figure) => figure.scrollWidth > figure.clientWidth + 1 || figure.getBoundingClientRect().right > innerWidth;
+  const isCut = (figure) =>
+    figure.scrollWidth > figure.clientWidth + 1 || figure.getBoundingClientRect().right > innerWidth;
   expect(await page.locator('td.num').last().evaluate(isCut)).toBe(false);
   await page.getByRole('link', { name: 'one', exact: true }).first().click();
   const endsOnTheLeft = (text) => {

@@ -51,7 +51,8 @@ function withArguments(run: StoredRun, words: string[], flags: Flags): Flags {
         message: `${run.header.id} has no harness or case \`${word}\``,
         fix: suggest(word, [...run.header.harnesses.map(({ id }) => id), ...run.caseIds()]),
       });
-    else throw new UsageError({ message: `\`${word}\` is one argument too many`, fix: 'Name one harness and one case.' });
+    else
+      throw new UsageError({ message: `\`${word}\` is one argument too many`, fix: 'Name one harness and one case.' });
   }
   return chosen;
 }

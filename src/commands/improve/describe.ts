@@ -1,6 +1,6 @@
 // What `improve` prints.
-import { changeCell, type Figure, nameField, TITLES, unitsFor, valueCell } from '../../report/cells.ts';
-import { type Section, tableOf } from '../../report/document.ts';
+import { changeCell, type Figure, nameField, TITLES, unitsFor, valueCell, WIDENED } from '../../report/cells.ts';
+import { type Section, showsInterval, tableOf } from '../../report/document.ts';
 import { errorItems, trafficOf } from '../../report/sections/outline.ts';
 import { asName, counted, SIMULATED_WARNING, score, signed, whole } from '../../text/wording.ts';
 import type { HeldOut } from './held-out.ts';
@@ -34,12 +34,13 @@ function heldOutSection({ gain, scale, latency_left_out: isLatencyLeftOut }: Hel
       nameField('', (figure) => TITLES[figure]),
       { title: 'Before', cell: (figure) => valueCell(gain.against_means[figure], units[figure]) },
       { title: 'After', cell: (figure) => valueCell(gain.means[figure], units[figure]) },
-      { title: 'Change, with its 95% interval', cell: (figure) => changeCell(gain[figure], units[figure], true) },
+      { title: 'Change', cell: (figure) => changeCell(gain[figure], units[figure], true) },
     ],
   );
-  const notes = isLatencyLeftOut
-    ? ['Latency has no weight here, since the cached replies of one side were timed earlier.']
-    : [];
+  const notes = [
+    showsInterval(table) && WIDENED,
+    isLatencyLeftOut && 'Latency has no weight here, since the cached replies of one side were timed earlier.',
+  ].filter((note) => note !== false);
   return { title: `On ${counted(gain.cases, 'held-out case')}`, table, notes };
 }
 

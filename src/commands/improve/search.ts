@@ -100,7 +100,9 @@ export class Search {
     const { trials, usd } = this.allowanceFor(round);
     const limit = Math.max(FEWEST_STUDIED, Math.floor(STUDY_SHARE_OF_ALLOWANCE * trials));
     const studied = cases.study.select({ limit });
-    const { run, summary } = await lab.run('study', plan, [variant], studied, 1, { usd: 2 * STUDY_SHARE_OF_ALLOWANCE * usd });
+    const { run, summary } = await lab.run('study', plan, [variant], studied, 1, {
+      usd: 2 * STUDY_SHARE_OF_ALLOWANCE * usd,
+    });
     const { harnesses, judge } = summary;
     this.usdATrial = (harnesses[0]?.cost_usd?.mean ?? 0) + (judge?.cost_usd ?? 0) / (summary.trials.scored || 1);
     if (this.errors.length === 0) this.errors = summary.errors;

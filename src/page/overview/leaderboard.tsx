@@ -72,7 +72,9 @@ export function Leaderboard({ summary, section: { table, notes }, children }: Pr
       <Notes
         notes={[
           ...(notes ?? []),
-          'The upright line is the baseline. Under each name is what keeps it behind the first.',
+          ...(table.rows.length > 1
+            ? ['The upright line is the baseline. Under each name is what keeps it behind the first.']
+            : []),
         ]}
       />
     </section>

@@ -37,7 +37,7 @@ interface MeanProps {
 export function Mean({ of, write, to }: MeanProps): JSX.Element {
   if (!of) return <span title="Unknown">{UNKNOWN}</span>;
   return (
-    <a href={to} title={`95% interval: ${between(of, write)}`}>
+    <a href={to} title={of.low === null ? undefined : `95% interval: ${between(of, write)}`}>
       {write(of.mean)}
     </a>
   );

@@ -34,7 +34,7 @@ function stripsOf({ columns, rows }: Table): Strip[] {
     });
     const asides = widest(cells.map(({ aside }) => aside));
     const asideWidth = asides && asides + 1;
-    const title = column.drawing ?? oneLine(column.title);
+    const title = oneLine(column.title);
     const content = widest(cells.map(({ text }) => text)) + asideWidth;
     return { column, title, cells, asideWidth, width: Math.max(content, Math.min(stringWidth(title), NARROWEST_TEXT)) };
   });
@@ -79,7 +79,8 @@ function cellLines(strip: Strip, { text, aside, tone }: Strip['cells'][number], 
 
 /** A title stands over the main figures, and spills over their asides only where it must. */
 function titleLines(strip: Strip, paint: Paint): string[] {
-  return wrap(strip.title, strip.width).map((line) => {
+  const { drawing } = strip.column;
+  return [...wrap(strip.title, strip.width), ...(drawing ? [drawing] : [])].map((line) => {
     const before = isText(strip) ? '' : spaces(strip.width - strip.asideWidth - stringWidth(line));
     return before + paint(line, 'faint') + spaces(strip.width - before.length - stringWidth(line));
   });

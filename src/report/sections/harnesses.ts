@@ -1,6 +1,7 @@
 // Tables with a row for each harness.
+import { adviceOn } from '../../analysis/advice.ts';
 import type { Comparison, HarnessSummary, Rate, Summary } from '../../analysis/summary.ts';
-import { amount, finePercent, largerRun, listed, mark, percent, whole } from '../../text/wording.ts';
+import { amount, finePercent, listed, mark, percent, whole } from '../../text/wording.ts';
 import {
   anySpends,
   changeField,
@@ -14,9 +15,10 @@ import {
   shadedCell,
   unitsOf,
   valueCell,
+  WIDENED,
   withTrials,
 } from '../cells.ts';
-import { type Cell, type Field, type Link, type Section, tableOf } from '../document.ts';
+import { type Cell, type Field, type Link, type Section, showsInterval, tableOf } from '../document.ts';
 
 const MOST_COLUMNS = 40;
 
@@ -79,7 +81,7 @@ export function decisions(summary: Summary): Section[] {
     { title: 'Unclear', cell: (row) => withTrials(whole(row.unclear), { harness: row.id, show: 'unclear' }) },
     rows.some((row) => row.cost !== null) && { title: 'Error cost', cell: (row) => valueCell(row.cost) },
   ]);
-  const note = 'Trials, less the unclear. The Wilson 95% intervals count each case once.';
+  const note = `Trials, less the unclear.${showsInterval(table) ? ' The Wilson 95% intervals count each case once.' : ''}`;
   return [{ title: 'Decisions', table, notes: [note] }];
 }
 
@@ -103,11 +105,10 @@ export function againstBaseline(summary: Summary, only?: string): Section[] {
     rows.some((row) => row.to_decide) && {
       title: 'To decide on quality',
       kind: 'words',
-      cell: ({ to_decide }) => (to_decide ? largerRun(to_decide) : ''),
+      cell: ({ to_decide, cases }) => (to_decide ? adviceOn(to_decide, { cases, repeat: summary.repeat }) : ''),
     },
   ]);
-  const comparisons = summary.harnesses.length - 1;
-  const note = `On shared cases. The 95% intervals ${comparisons > 1 ? `are widened for ${whole(comparisons)} comparisons` : 'are of the difference'}.`;
+  const note = `On shared cases.${showsInterval(table) ? ` ${WIDENED}` : ''}`;
   return [{ title: `Against the baseline ${summary.baseline}`, table, notes: [note], detail: true }];
 }
 

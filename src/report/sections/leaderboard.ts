@@ -18,7 +18,7 @@ import {
   valueCell,
   withTrials,
 } from '../cells.ts';
-import { type Cell, type Field, type Link, type Section, tableOf } from '../document.ts';
+import { type Cell, type Field, type Link, type Section, showsInterval, tableOf } from '../document.ts';
 
 const BAR_WIDTH = 13;
 const MOST_ON_FRONT = 10;
@@ -129,11 +129,16 @@ export function leaderboard(summary: Summary): Section {
     trialCount('refused', 'Refused', { show: 'withheld' }),
     trialCount('errors', 'Errors', { show: 'error' }),
   ]);
-  const means = summary.repeat > 1 ? 'Means a trial ± sd over repeats' : 'Means a trial';
+  const hasSpread = harnesses.some(({ quality }) => typeof quality?.sd === 'number');
+  const interval = showsInterval(table) ? ` Quality’s 95% interval is for ${scopeOf(summary)}.` : '';
+  const legend = [
+    several && harnesses.some(({ possibly_best }) => possibly_best) && '* possibly best.',
+    compared && 'Lift in quality: ✓ better, ✗ worse, ~ no clear difference.',
+  ].filter(Boolean);
   const front = summary.pareto.tokens;
   const notes = [
-    `${means}; quality’s 95% interval is for ${scopeOf(summary)}.`,
-    several && '* possibly best. Lift in quality: ✓ better, ✗ worse, ~ no clear difference.',
+    `Means a trial${hasSpread ? ' ± sd over repeats' : ''}.${interval}`,
+    legend.length > 0 && legend.join(' '),
     compositeNote(summary, units),
     spends &&
       harnesses.length > 2 &&

@@ -50,7 +50,7 @@ export function raceSection(summary: Summary): Section[] {
       { title: 'Result', kind: 'words', cell: (harness) => fateOf(harness, summary) },
       finishedAt !== null && {
         title: 'In the race until trial',
-        drawing: `0${`trial ${whole(race.trials)}`.padStart(LANE_WIDTH - 1)}`,
+        drawing: `0${whole(race.trials).padStart(LANE_WIDTH - 1)}`,
         axis: [0, race.trials],
         cell: laneOf,
       },

@@ -1,7 +1,7 @@
 import type { Summary } from '../../analysis/summary.ts';
 import { percent, whole } from '../../text/wording.ts';
 import { harnessField, NONE, range, scopeOf, withTrials } from '../cells.ts';
-import { type Field, type Section, tableOf } from '../document.ts';
+import { type Field, type Section, showsInterval, tableOf } from '../document.ts';
 
 const EVEN = 0.5;
 
@@ -47,6 +47,7 @@ export function winRateSection(summary: Summary): Section[] {
       },
     },
   ]);
-  const note = `A tie counts as half a win, and a verdict that changes with the order is a tie. The 95% intervals are for ${scopeOf(summary)}.`;
+  const interval = showsInterval(table) ? ` The 95% intervals are for ${scopeOf(summary)}.` : '';
+  const note = `A tie counts as half a win, and a verdict that changes with the order is a tie.${interval}`;
   return [{ title: 'Head to head with the baseline', table, notes: [note] }];
 }
