@@ -1,66 +1,103 @@
-// Tells who changed a file: the user's code, as with an agent's log, or the user. The user may edit a prompt while a run
-// is going, so a file's time alone does not settle it. In doubt, a change is the user's.
+// Tells which changed files the user's code wrote, as an agent does its log. The user may save a file while a call is
+// under way, so its time is never enough. Without more evidence a change is the user's, and the code runs again.
 import type { Stats } from 'node:fs';
-import type { Period } from './run-times.ts';
+import { readNote, writeNote } from './notes.ts';
+import { spells } from './opened.ts';
+import { type CodeRun, runsOf } from './run-times.ts';
 import { SOURCE_FILE } from './sources.ts';
 
 /** Files are dated by a clock that lags by a tick. */
 const TICK_MS = 4;
 /** Code goes on writing for a moment after the last time that a killed run saved. */
 const AFTER_KILL_MS = 5000;
+/** A person may save a file at the start or end of two runs in a row. Code does it in every run. */
+const RUNS_FOR_PROOF = 3;
+/** With this many calls one after another, the first and the last are a small part of a run. */
+const ROUNDS_FOR_PROOF = 5;
+const KEPT_NOTES = 100;
 const LOG = /(?:^|[/._-])(?:logs?|traces?)(?:[/._-]|$)/i;
 const PROSE = /prompt|\.(?:md|ya?ml|toml|j2|jinja|hbs)$/i;
 
 export interface FileChange {
+  path: string;
+  /** Its path within the project. */
   name: string;
   stats: Stats;
-  existed: boolean;
-  wasWritten: boolean;
-  wasSuspect: boolean;
+  /** `saved` leaves the content as it was. `rewritten` is a change to a file that the code is known to write. */
+  kind: 'created' | 'edited' | 'saved' | 'rewritten';
+  /** The outermost folder that was created with it. */
+  newFolder?: string;
 }
 
-/** When a file, or a series such as `out/1.json` and `out/2.json`, was created and when it was last written. */
-export interface Lifetime {
-  born: number;
-  written: number;
-}
+/** In how many runs in a row a file has changed, and the last of them. */
+type Streak = [runs: number, lastRun: string];
 
 const isEditable = (name: string): boolean => SOURCE_FILE.test(name) || PROSE.test(name);
-export const isLog = (name: string): boolean => LOG.test(name) && !isEditable(name);
+const isLog = (name: string): boolean => LOG.test(name) && !isEditable(name);
+/** `out/1.json` and `out/2.json` count as one file. */
+const seriesOf = ({ path }: FileChange): string => path.replace(/[a-z]*\d[a-z\d]*/gi, '0');
 
-function periodAt(time: number, periods: Period[], afterKillMs: number): Period | undefined {
-  return periods.find(({ from, to, isOpen }) => time >= from - TICK_MS && time <= to + (isOpen ? afterKillMs : 0));
+/** `ctime`, since a file that is copied or moved into place can bring an old `mtime` along. */
+function changedDuring({ periods, isOpen }: CodeRun, { name, stats: { ctimeMs } }: FileChange): boolean {
+  const grace = isOpen && isLog(name) ? AFTER_KILL_MS : 0;
+  return periods.some(({ from, to }) => ctimeMs >= from - TICK_MS && ctimeMs <= to + grace);
 }
 
-/** Code that keeps a new file up to date creates it in its first calls, and writes it in its last. */
-function followsCalls({ born, written }: Lifetime, name: string, period: Period): boolean {
-  return (period.calls ?? []).some(
-    ({ firstStart, secondEnd = Infinity, lastStart }) =>
-      born >= firstStart - TICK_MS &&
-      born <= secondEnd &&
-      written >= lastStart - TICK_MS &&
-      // A person saves a new script or prompt once, which in a short run is during both.
-      (!isEditable(name) || written - born > TICK_MS),
-  );
-}
-
-/** `lifetime` is that of a new file. */
-export function authorOf(change: FileChange, periods: Period[], lifetime?: Lifetime): 'code' | 'user' | 'unsure' {
-  const { name, stats, existed, wasWritten, wasSuspect } = change;
-  const period = periodAt(stats.mtimeMs, periods, isLog(name) ? AFTER_KILL_MS : 0);
-  if (!period) return 'user';
-  if (isLog(name) || (wasWritten && !isEditable(name))) return 'code';
-  if (lifetime && !wasWritten) {
-    const last = periodAt(lifetime.written, periods, 0) ?? period;
-    return followsCalls(lifetime, name, last) ? 'code' : 'user';
+/** The groups of new files that were begun in the first calls of a long run and still written in its last. */
+function keptPace(changes: FileChange[], { calls }: CodeRun): string[] {
+  const spans = new Map<string, { born: number; written: number }>();
+  for (const change of changes.filter(({ kind }) => kind === 'created')) {
+    const key = change.newFolder ?? seriesOf(change);
+    const { born = Infinity, written = 0 } = spans.get(key) ?? {};
+    const { birthtimeMs, ctimeMs } = change.stats;
+    // Some file systems do not say when a file was created.
+    spans.set(key, { born: Math.min(born, birthtimeMs || ctimeMs), written: Math.max(written, ctimeMs) });
   }
-  // Code that keeps a file up to date writes it in its last call too. A person seldom hits that moment twice running.
-  if (stats.mtimeMs < period.lastCall - TICK_MS || (existed && isEditable(name))) return 'user';
-  return wasWritten || wasSuspect ? 'code' : 'unsure';
+  const long = calls.filter(({ rounds }) => rounds >= ROUNDS_FOR_PROOF);
+  return [...spans]
+    .filter(([, { born, written }]) =>
+      long.some(
+        ({ firstStart, secondEnd = 0, lastStart }) =>
+          born >= firstStart - TICK_MS && born <= secondEnd && written >= lastStart - TICK_MS,
+      ),
+    )
+    .map(([key]) => key);
 }
 
-/** Whether a time lies in the first or the last calls of some code, when it would rewrite a file of its own. */
-export function isAtStartOrEnd(time: number, periods: Period[]): boolean {
-  const calls = periodAt(time, periods, 0)?.calls ?? [];
-  return calls.some(({ secondEnd = Infinity, lastStart }) => time <= secondEnd || time >= lastStart - TICK_MS);
+/** Code that keeps a file up to date writes it as it starts, or in its last call too. */
+function isAtStartOrEnd({ stats: { ctimeMs } }: FileChange, { calls }: CodeRun): boolean {
+  return calls.some(({ secondEnd = Infinity, lastStart }) => ctimeMs <= secondEnd || ctimeMs >= lastStart - TICK_MS);
+}
+
+/** Those of the changes to a file set that its code made. */
+export function madeByCode(changes: FileChange[], set: string): FileChange[] {
+  if (changes.length === 0) return [];
+  const noted = readNote<[string, Streak][]>(`streaks/${set}`) ?? [];
+  const streaks = new Map(noted);
+  const runs = runsOf(set);
+  const made = new Set<FileChange>();
+  const isProven = (key = ''): boolean => (streaks.get(key)?.[0] ?? 0) >= RUNS_FOR_PROOF;
+  for (const change of changes) if (!runs.some((run) => changedDuring(run, change))) streaks.delete(seriesOf(change));
+  for (const [index, run] of runs.entries()) {
+    const during = changes.filter((change) => changedDuring(run, change));
+    if (during.length === 0) continue;
+    const { writes, reads } = run;
+    for (const key of keptPace(during, run)) streaks.set(key, [RUNS_FOR_PROOF, run.id]);
+    const hasStreak = (change: FileChange): boolean => {
+      if (change.kind === 'edited' && isEditable(change.name)) return false;
+      const key = seriesOf(change);
+      const [length = 0, lastRun] = streaks.get(key) ?? [];
+      if (!isProven(key) && lastRun !== run.id && isAtStartOrEnd(change, run))
+        streaks.set(key, [lastRun === runs[index - 1]?.id ? length + 1 : 1, run.id]);
+      return isProven(key) || isProven(change.newFolder);
+    };
+    for (const change of during) {
+      const { path, name, kind } = change;
+      const isWritten = kind === 'rewritten' || writes.some((parts) => spells(parts, path, kind === 'created'));
+      if (isWritten || (isLog(name) && !reads.some((parts) => spells(parts, path, true))) || hasStreak(change))
+        made.add(change);
+    }
+  }
+  if (JSON.stringify([...streaks]) !== JSON.stringify(noted)) writeNote(`streaks/${set}`, [...streaks], KEPT_NOTES);
+  return [...made];
 }

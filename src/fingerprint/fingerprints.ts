@@ -4,14 +4,15 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import type { Environment } from '../system/environment.ts';
 import { digest } from '../system/hash.ts';
 import { ancestors, isInside, statOf } from '../system/paths.ts';
-import { isAtStartOrEnd, isLog } from './author.ts';
+import { type FileChange, madeByCode } from './author.ts';
 import { digestOfListing } from './changes.ts';
 import { blobId, FileDigests } from './digests.ts';
 import { entriesOf, Lister, type Listing } from './listing.ts';
+import { filesOpened, type Opened } from './opened.ts';
 import { isOfRuns } from './outputs.ts';
 import { addPackages } from './packages.ts';
 import { projectAround } from './root.ts';
-import { type Period, periodsOf } from './run-times.ts';
+import type { Reach } from './run-times.ts';
 import {
   filesMatching,
   isExclusion,
@@ -34,11 +35,9 @@ export interface Code {
   env?: Environment;
 }
 
-export interface Fingerprint {
+export interface Fingerprint extends Reach {
   /** The same in every copy of the project. */
   digest: string;
-  /** Names the sets of files behind it, for `RunTimes`. */
-  sets: string[];
 }
 
 /** A commit's files in a temporary folder, and the working tree that they are a version of. */
@@ -86,7 +85,8 @@ export class Fingerprints {
     const known = this.taken.get(key);
     if (known) return known.fingerprint;
     const { files, sets } = this.list(realpathSync(folder), code);
-    const fingerprint = { digest: digestOfListing(files), sets };
+    const opened = (): Opened => filesOpened(code.words, filesNamed(code.words, folder));
+    const fingerprint = { digest: digestOfListing(files), sets, opened };
     this.taken.set(key, { folder, code, fingerprint, files });
     return fingerprint;
   }
@@ -100,6 +100,12 @@ export class Fingerprints {
     return all;
   }
 
+  /** The paths of the files in the project around `folder`. */
+  projectFiles(folder: string): string[] {
+    const real = realpathSync(folder);
+    return [...this.listProjects(real, []).files.keys()].map((name) => join(real, name));
+  }
+
   digests(): string[] {
     return [...new Set([...this.taken.values()].map(({ fingerprint }) => fingerprint.digest))];
   }
@@ -108,16 +114,16 @@ export class Fingerprints {
   touchedSince(time = this.takenAt): string[] {
     const touched = [...this.taken.values()].filter(({ folder, fingerprint, files }) => {
       const real = statOf(folder) ? realpathSync(folder) : folder;
-      let periods: Period[] | undefined;
-      return [...files].some(([name, id]) => {
+      const changes: FileChange[] = [];
+      for (const [name, id] of files) {
         const path = join(real, name);
         const stats = statOf(path);
-        if (!stats?.isFile() || stats.ctimeMs <= time || isLog(name) || this.written.has(path)) return false;
-        periods ??= fingerprint.sets.flatMap(periodsOf);
-        if (!isAtStartOrEnd(stats.ctimeMs, periods)) return true;
+        if (!stats?.isFile() || stats.ctimeMs <= time || this.written.has(path)) continue;
         // The code may have built itself again, with the same result.
-        return id !== blobId(path, stats.size) && id !== digestOfNamed(path);
-      });
+        const isSame = id === blobId(path, stats.size) || id === digestOfNamed(path);
+        changes.push({ path, name, stats, kind: isSame ? 'saved' : 'edited' });
+      }
+      return new Set(fingerprint.sets.flatMap((set) => madeByCode(changes, set))).size < changes.length;
     });
     return touched.map(({ fingerprint }) => fingerprint.digest);
   }

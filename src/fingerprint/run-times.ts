@@ -1,58 +1,70 @@
 // When the user's code ran. A file that changed at another time was not written by it.
 import { randomUUID } from 'node:crypto';
 import { notesIn, readNote, writeNote } from './notes.ts';
+import type { Opened } from './opened.ts';
 
 /** How often the times are saved, and so how much of them a `kill -9` loses. */
 const SAVE_MS = 200;
-const KEPT_SESSIONS = 100;
+const KEPT_RUNS = 100;
 const KEPT_PERIODS = 200;
 
-/** The calls that one session has made so far to one agent, tool or check, less those that failed or are under way. */
+/** The files that a piece of code has to do with. */
+export interface Reach {
+  /** Names the sets of files that it could read. */
+  sets: string[];
+  opened(): Opened;
+}
+
+/** The calls that a run has made so far to one agent, tool or check, less those that failed or are under way. */
 interface Calls {
   firstStart: number;
   /** The first call may only ask a server for its tools, so it is the second by which its files are there. */
   secondEnd?: number;
   lastStart: number;
+  /** How many of them were made one after another, and when the last of those ended. */
+  rounds: number;
+  roundEnd: number;
 }
 
-/** A stretch of time in which calls were under way, in milliseconds since 1970. */
-export interface Period {
-  /** The file sets whose code ran. */
+/** What one session ran of the user's code. Times are in milliseconds since 1970. */
+export interface CodeRun extends Opened {
+  id: string;
   sets: string[];
-  from: number;
-  /** When its last call started. */
-  lastCall: number;
-  to: number;
-  /** It is still going, or its process was killed. */
+  /** The stretches of time in which calls were under way. */
+  periods: { from: number; to: number }[];
+  /** The last period is still going, or its process was killed. */
   isOpen: boolean;
-  calls?: Calls[];
+  calls: Calls[];
 }
 
 /** This process's sessions by their notes, which may be a moment behind. */
 const sessions = new Map<string, RunTimes>();
 
-export function periodsOf(set: string): Period[] {
-  return notesIn('times')
-    .flatMap((name) => sessions.get(name)?.untilNow() ?? readNote<Period[]>(name) ?? [])
-    .filter(({ sets }) => sets.includes(set));
+/** Oldest first. */
+export function runsOf(set: string): CodeRun[] {
+  return notesIn('runs')
+    .flatMap((name) => sessions.get(name)?.untilNow() ?? readNote<CodeRun>(name) ?? [])
+    .filter(({ sets }) => sets.includes(set))
+    .sort((a, b) => (a.periods[0]?.from ?? 0) - (b.periods[0]?.from ?? 0));
 }
 
 /** Notes the times at which one session runs the user's code. */
 export class RunTimes {
-  private readonly note = `times/${randomUUID()}`;
-  private readonly periods: Period[] = [];
+  private readonly id = `runs/${randomUUID()}`;
+  private readonly periods: CodeRun['periods'] = [];
   private readonly calls = new Map<string, Calls>();
+  private readonly reaches = new Set<Reach>();
+  private readonly opened: Opened = { writes: [], reads: [] };
   private running = 0;
   private timer?: NodeJS.Timeout;
 
-  /** `code` is the identity of what is called, where the work is a call. */
-  async during<T>(sets: string[], work: () => Promise<T>, code?: string): Promise<T> {
-    const period = this.begin(sets);
+  /** `identity` is that of what is called, where the work is a call. */
+  async during<T>(reach: Reach, work: () => Promise<T>, identity?: string): Promise<T> {
+    const period = this.begin(reach);
     const start = Date.now();
-    if (code) period.lastCall = start;
     try {
       const result = await work();
-      if (code) this.noteCall(code, start);
+      if (identity) this.noteCall(identity, start);
       return result;
     } finally {
       this.running--;
@@ -62,54 +74,56 @@ export class RunTimes {
 
   /** `shutDown` ends the code's servers and threads, which may write as they go. */
   async finish(shutDown: () => Promise<void>): Promise<void> {
-    const sets = [...new Set(this.periods.flatMap((period) => period.sets))];
-    await (sets.length > 0 ? this.during(sets, shutDown) : shutDown());
+    const [reach] = this.reaches;
+    await (reach ? this.during(reach, shutDown) : shutDown());
     this.close();
-    sessions.delete(this.note);
+    sessions.delete(this.id);
   }
 
-  untilNow(): Period[] {
-    const period = this.periods.at(-1);
+  untilNow(): CodeRun {
+    const { id, periods } = this;
+    const period = periods.at(-1);
     if (period && this.running > 0) period.to = Date.now() + 1;
-    const calls = [...this.calls.values()];
-    return this.periods.map((each) => ({ ...each, calls }));
+    const sets = [...new Set([...this.reaches].flatMap((reach) => reach.sets))];
+    const isOpen = this.timer !== undefined;
+    return { id, periods, isOpen, sets, ...this.opened, calls: [...this.calls.values()] };
   }
 
-  private noteCall(code: string, start: number): void {
-    const earlier = this.calls.get(code);
-    this.calls.set(code, {
-      firstStart: Math.min(earlier?.firstStart ?? start, start),
-      secondEnd: earlier && (earlier.secondEnd ?? Date.now()),
-      lastStart: Math.max(earlier?.lastStart ?? start, start),
-    });
+  private noteCall(identity: string, start: number): void {
+    const now = Date.now();
+    const calls = this.calls.get(identity);
+    if (!calls) return void this.calls.set(identity, { firstStart: start, lastStart: start, rounds: 1, roundEnd: now });
+    calls.firstStart = Math.min(calls.firstStart, start);
+    calls.secondEnd ??= now;
+    calls.lastStart = Math.max(calls.lastStart, start);
+    if (start >= calls.roundEnd) [calls.rounds, calls.roundEnd] = [calls.rounds + 1, now];
   }
 
   private close(): void {
-    const period = this.periods.at(-1);
-    if (!period?.isOpen) return;
+    if (!this.timer) return;
     clearInterval(this.timer);
-    period.isOpen = false;
+    this.timer = undefined;
     this.save();
   }
 
-  private begin(sets: string[]): Period {
-    const now = Date.now();
-    let period = this.periods.at(-1);
-    if (!period?.isOpen) {
-      sessions.set(this.note, this);
-      period = { sets: [], from: now, lastCall: now, to: now, isOpen: true };
-      if (this.periods.push(period) > KEPT_PERIODS) this.periods.shift();
+  private begin(reach: Reach): { to: number } {
+    if (!this.timer) {
+      sessions.set(this.id, this);
+      if (this.periods.push({ from: Date.now(), to: Date.now() }) > KEPT_PERIODS) this.periods.shift();
       this.timer = setInterval(() => (this.running > 0 ? this.save() : this.close()), SAVE_MS).unref();
     }
     this.running++;
-    if (sets.some((set) => !period.sets.includes(set))) {
-      period.sets = [...new Set([...period.sets, ...sets])];
+    if (!this.reaches.has(reach)) {
+      this.reaches.add(reach);
+      const { writes, reads } = reach.opened();
+      this.opened.writes.push(...writes);
+      this.opened.reads.push(...reads);
       this.save();
     }
-    return period;
+    return this.periods.at(-1) as { to: number };
   }
 
   private save(): void {
-    writeNote(this.note, this.untilNow(), KEPT_SESSIONS);
+    writeNote(this.id, this.untilNow(), KEPT_RUNS);
   }
 }

@@ -205,6 +205,8 @@ export interface SpecSnapshot {
   outdatedCode(options?: { orTouched: boolean }): string[];
   /** Those with a file that was saved after `time`, whatever it holds now. Default: since the spec was loaded. */
   codeTouchedSince(time?: number): string[];
+  /** The paths of the files in the project around the spec. */
+  projectFiles(): string[];
   /** The digests of all its fingerprints. */
   fingerprints: string[];
   /** The digest of each file that the spec's code could read, by the same paths. */

@@ -1,6 +1,4 @@
 // An app or an MCP server with no `version` keeps its replies for a run's resumption, unless it is seen to have changed.
-import { dirname, join, resolve } from 'node:path';
-import { Fingerprints } from '../fingerprint/fingerprints.ts';
 import { SOURCE_FILE } from '../fingerprint/sources.ts';
 import type { Plan } from '../plan/plan.ts';
 import { modelsOf } from '../plan/queries.ts';
@@ -11,15 +9,13 @@ const PROMPT_FILE = /\.(md|prompt|j2|jinja2?|hbs)$/i;
 /** When a file that could be such an app's code was last saved. Other files may be its logs or its database. */
 export function lastEditOfApps(plan: Plan): number {
   if (![...modelsOf(plan), ...plan.tools.values()].some(({ unversioned }) => unversioned)) return 0;
-  const folder = dirname(resolve(plan.path));
-  const project = new Fingerprints(new Set());
   try {
-    project.of(folder, { words: [] });
+    return plan.snapshot
+      .projectFiles()
+      .filter((path) => SOURCE_FILE.test(path) || PROMPT_FILE.test(path))
+      .reduce((last, path) => Math.max(last, statOf(path)?.ctimeMs ?? 0), 0);
   } catch {
-    // The project is too large to list.
-    return 0;
+    // The project is too large to list, so it may have been edited.
+    return Infinity;
   }
-  return [...project.files(folder).keys()]
-    .filter((name) => SOURCE_FILE.test(name) || PROMPT_FILE.test(name))
-    .reduce((last, name) => Math.max(last, statOf(join(folder, name))?.ctimeMs ?? 0), 0);
 }

@@ -1,18 +1,21 @@
 // No failure of the user's code outlasts its cause.
 import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { chatServer } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
 
-/** Asks a backend, and then answers with a file's text. */
-const asking = (url, name) => `import { appendFileSync, readFileSync } from 'node:fs';
+/** Asks a backend, and then answers with a file's text. A file in `local/` overrides the one in `data/`. */
+const asking = (url, name) => `import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 export default async () => {
   appendFileSync('${name}.log', 'called\\n');
+  appendFileSync('calls.txt', 'called\\n');
   const body = JSON.stringify({ model: '${name}', messages: [] });
   const response = await fetch('${url}', { method: 'POST', body });
   await response.text();
   if (!response.ok) throw new Error('the backend gave ' + response.status);
-  return readFileSync('data/${name}.txt', 'utf8');
+  return readFileSync(['local/${name}.txt', 'data/${name}.txt'].find(existsSync), 'utf8');
 };`;
 
 async function setUp(agent = {}) {
@@ -132,13 +135,15 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))(
     if (seed % 2) git('init');
     const edit = () => {
       const name = pick(['agent', 'tool', 'check']);
-      write({ [`data/${name}.txt`]: pick(name === 'check' ? ['true', 'false'] : ['right', 'wrong']) });
+      const path = `${pick(['data', 'local'])}/${name}.txt`;
+      write({ [path]: pick(name === 'check' ? ['true', 'false'] : ['right', 'wrong']) });
     };
-    /** Runs with something happening at the backend's first call. */
-    const disturbed = async (happen) => {
+    const remove = () => rmSync(join(dir, 'local'), { recursive: true, force: true });
+    /** Runs with something happening at one of the backend's first calls. */
+    const disturbed = async (happen, skipped = 0) => {
       const { child, done } = start(['run', 'spec.yaml']);
       world.onCall = () => {
-        world.onCall = () => {};
+        if (skipped-- !== 0) return;
         happen(child);
       };
       await done;
@@ -163,13 +168,17 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))(
       },
       editInRun: async () => {
         await events.newCase();
-        await disturbed(edit);
-        edit();
+        await disturbed(edit, pick([0, 1, 2, 3]));
+        pick([edit, remove, () => {}])();
+      },
+      editInTwoRuns: async () => {
+        await events.editInRun();
+        await events.editInRun();
       },
     };
     const history = [];
     for (let step = 0; step < 2; step++) {
-      for (const name of [pick(Object.keys(events)), pick(['edit', 'outage', 'kill', 'editInRun'])]) {
+      for (const name of [pick(Object.keys(events)), pick(['edit', 'outage', 'kill', 'editInRun', 'editInTwoRuns'])]) {
         history.push(name);
         await events[name]();
       }

@@ -20,6 +20,7 @@ export function snapshotOf(written: Record<string, unknown>, { files }: Compilat
     files: kept,
     outdatedCode: (options) => files.fingerprints.outdated(options),
     codeTouchedSince: (time) => files.fingerprints.touchedSince(time),
+    projectFiles: () => files.fingerprints.projectFiles(files.specFolder),
     fingerprints: files.fingerprints.digests(),
     // Worked out on demand, since a large project has many files.
     get code() {
