@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { withVersion } from '../fingerprint/changes.ts';
 import type { Model, ModelId } from '../models/types.ts';
 import type { Agent } from '../models/user-code.ts';
 import type { ModelSpec } from '../shape/model.ts';
@@ -65,7 +66,7 @@ export function resolveAgent(
   const missingKey = spec.env?.find((name) => isCredentialVariable(name) && !env[name]);
   return {
     agent: { ...(live?.start ?? { command: given ?? commandOf(model, around.folder), folder: around.folder }), env },
-    identity: `${provider}:${name} code=${fingerprint.digest} setup=${digest(setup)}`,
+    identity: withVersion(`${provider}:${name} code=${fingerprint.digest} setup=${digest(setup)}`, spec),
     fingerprint,
     keepsState: true,
     // A password inside a value such as DATABASE_URL is hidden too, but stays in the setup's digest.

@@ -19,6 +19,17 @@ export function withCode(identity: string, fingerprint?: { digest: string }): st
   return fingerprint ? `${identity} code=${fingerprint.digest}` : identity;
 }
 
+interface Versioned {
+  version?: string | number;
+}
+
+export const versionOf = ({ version = '' }: Versioned): string => String(version).trim();
+
+/** An identity, with the user's label for what no file shows, such as a service that the code calls. */
+export function withVersion(identity: string, spec: Versioned): string {
+  return versionOf(spec) ? `${identity} version=${digest(versionOf(spec))}` : identity;
+}
+
 /** The files and variables in which the code of two identities differs. Empty where that is not known. */
 export function changedBetween(...identities: [string, string]): string[] {
   const [was, now] = identities.map((identity) => {

@@ -59,7 +59,7 @@ export const Model = object('Model', {
   ),
   version: optional(
     either(text, Type.Number()),
-    'For an app: a label for its code. Replies are cached until it changes. Without it, each run asks again.',
+    'For an app: a label for its code. Replies are cached until it changes. Without it, each run asks again. For an agent: a label for the services that it calls.',
   ),
   ...Type.Partial(Type.Object(sampling)).properties,
   context: optional(count, 'Context size in tokens. Sets Ollama’s.'),

@@ -14,7 +14,7 @@ export const Tool = object('Tool', {
   headers: optional(mapOf(text), 'For `mcp` at a URL: HTTP headers.'),
   version: optional(
     either(text, Type.Number()),
-    'For `mcp` at a URL: a label for its code and data. Without it, each run asks the server again.',
+    'For `mcp` at a URL: a label for its code and data. Without it, each run asks the server again. For any other code: a label for the services that it calls.',
   ),
   shared: optional(flag, 'For `js` and `mcp`: one instance serves all trials. Only for a tool that remembers nothing.'),
   final: optional(text, 'For `mcp`: the server’s tool that gives `state` at the end. No model is offered it.'),

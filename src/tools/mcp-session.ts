@@ -101,7 +101,10 @@ export async function openSession({ name, server, only, final, timeoutMs, onEnd 
     })),
     async call(alias, args, signal) {
       const tool = offered.get(alias);
-      if (!tool) throw new CallError('request', `The MCP server \`${name}\` no longer has \`${alias}\`. Use --fresh.`);
+      if (!tool) {
+        const cause = `The MCP server \`${name}\` no longer has \`${alias}\`, so it has changed since its answers were cached.`;
+        throw new CallError('request', `${cause} Give it a new \`version\`.`);
+      }
       const result = asToolResult(await request(tool.name, args, signal));
       return result.failed && tool.annotations?.openWorldHint === false ? { ...result, isLasting: true } : result;
     },

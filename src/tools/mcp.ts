@@ -1,4 +1,4 @@
-import { withCode } from '../fingerprint/changes.ts';
+import { versionOf, withCode } from '../fingerprint/changes.ts';
 import { changesBetween } from '../language/changes.ts';
 import { resolveConfinement, timeoutOf } from '../sandbox/resolve.ts';
 import type { Confinement } from '../sandbox/types.ts';
@@ -108,8 +108,6 @@ function serverRunner(options: Options, onEnd?: () => void): ToolRunner {
 
 function asCommand(argv: string[], spec: ToolSpec, around: Surroundings): Resolved {
   if (spec.headers) throw new ValueError('`headers` is for a server at a URL.', 'A command takes `env`.', 'headers');
-  if (spec.version !== undefined)
-    throw new ValueError('`version` is for a server at a URL.', 'A command is known by its files.', 'version');
   // A server is the user's software, not a model's, and most need the network. So it is confined only on request.
   const sandbox = spec.sandbox ?? spec.mounts !== undefined;
   const confinement = resolveConfinement({ ...spec, sandbox }, argv, around);
@@ -144,11 +142,10 @@ function atUrl(text: string, spec: ToolSpec): Resolved {
   const tokens = settings.secrets.map((secret) =>
     isTooShortForKey(withoutScheme(secret)) ? secret : withoutScheme(secret),
   );
-  const version = String(spec.version ?? '').trim();
   return {
     server: { url: url.href, headers },
-    identity: [url.origin, url.pathname, settings.identity, version],
-    ...(!version && { unversioned: true }),
+    identity: [url.origin, url.pathname, settings.identity],
+    ...(!versionOf(spec) && { unversioned: true }),
     secrets: [...tokens, ...url.pathname.split('/').filter(looksLikeKey)],
     unconfined: false,
   };

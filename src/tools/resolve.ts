@@ -1,3 +1,4 @@
+import { withVersion } from '../fingerprint/changes.ts';
 import { CONFINEMENT_KEYS } from '../sandbox/resolve.ts';
 import type { Surroundings } from '../shape/surroundings.ts';
 import type { ToolSpec } from '../shape/tool.ts';
@@ -10,8 +11,8 @@ import type { Tool } from './types.ts';
 
 const KINDS = {
   search: { resolve: searchTool, keys: ['description', 'limit'] },
-  js: { resolve: moduleTool, keys: ['description', 'parameters', 'timeout', 'sources', 'shared'] },
-  run: { resolve: commandTool, keys: ['description', 'parameters', 'files', ...CONFINEMENT_KEYS] },
+  js: { resolve: moduleTool, keys: ['description', 'parameters', 'timeout', 'sources', 'version', 'shared'] },
+  run: { resolve: commandTool, keys: ['description', 'parameters', 'files', 'version', ...CONFINEMENT_KEYS] },
   mcp: {
     resolve: mcpTool,
     keys: ['description', 'only', 'headers', 'version', 'shared', 'final', ...CONFINEMENT_KEYS],
@@ -33,5 +34,6 @@ export function resolveTool(name: string, spec: ToolSpec, around: Surroundings):
   if (stray) {
     throw new ValueError(`\`${stray}\` means nothing for a \`${kind}\` tool.`, `It takes: ${keys.join(', ')}.`, stray);
   }
-  return resolve(name, spec, around);
+  const tool = resolve(name, spec, around);
+  return { ...tool, identity: withVersion(tool.identity, spec) };
 }

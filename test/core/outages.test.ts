@@ -99,6 +99,20 @@ test('`crash: score` counts a crash as 0, for as long as the agent crashes', asy
   expect(scores(await run())).toEqual(WHOLE);
 });
 
+test('a new `version` asks an agent or a tool again, and nothing else', async () => {
+  const { run, write, spec, backend } = await setUp({ version: 1 });
+  await run();
+  const askedAfter = async (change) => {
+    const before = backend.requests.length;
+    change();
+    write({ 'spec.yaml': spec });
+    await run();
+    return backend.requests.slice(before).map(({ body }) => body.model);
+  };
+  expect(await askedAfter(() => (spec.models.agent.version = 2))).toEqual(['agent', 'agent']);
+  expect(await askedAfter(() => (spec.tools.tool.version = 'May'))).toEqual(['tool', 'tool']);
+});
+
 test('a finding quotes a check that every trial fails', async () => {
   const { run, write, spec } = await setUp();
   write({

@@ -48,7 +48,8 @@ function refuseMisplacedKeys(provider: string, spec: ModelSpec): void {
   const isAgent = AGENT_PROVIDERS.includes(provider);
   const misplaced: (keyof ModelSpec)[] = isAgent ? ['base_url', 'api_key_env', 'headers'] : ['env', 'sources', 'crash'];
   if (provider === APP.provider) misplaced.push('base_url', 'context', ...SAMPLING_KEYS);
-  else misplaced.push('body', 'text', 'data', 'usage', 'version');
+  else misplaced.push('body', 'text', 'data', 'usage');
+  if (!isAgent && provider !== APP.provider) misplaced.push('version');
   if (!isCloud(provider)) misplaced.push('region');
   if (spec.batch && !BATCH_PROVIDERS.includes(provider))
     throw new ValueError(

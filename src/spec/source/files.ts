@@ -51,7 +51,7 @@ export class SpecFiles {
   readonly workspaces: WorkspaceFolders;
 
   constructor(
-    private readonly specFolder: string,
+    readonly specFolder: string,
     readonly env: Environment,
     private readonly guard?: Guard,
     private readonly copy?: CommitCopy,
