@@ -96,3 +96,12 @@ export class Chunks {
     return id;
   }
 }
+
+/** Call inside a transaction. */
+export function removeUnusedChunks(db: Database): void {
+  const [chunks, used, lists] = [new Chunks(db), new Set<number>(), new Set<number>()];
+  for (const source of ['SELECT request FROM records', 'SELECT trace FROM trials', 'SELECT spec FROM run_specs']) {
+    for (const packed of db.sql<string>(source).pluck().iterate()) chunks.addIds(packed, used, lists);
+  }
+  db.sql('DELETE FROM chunks WHERE id NOT IN (SELECT value FROM json_each(?))').run(JSON.stringify([...used]));
+}

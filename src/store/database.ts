@@ -67,11 +67,12 @@ export class Database {
   private failure: unknown;
   private isReading = false;
 
-  constructor(readonly path: string) {
+  /** `scrub` is given a store of format 1 before it is migrated. */
+  constructor(readonly path: string, scrub: (db: Database) => void) {
     try {
       this.connection = connect(path, LOCK_WAIT_MS);
       this.sqlite = this.connection.sqlite;
-      this.migrate();
+      this.migrate(scrub);
       if (this.connection.isCopy) this.sqlite.pragma('query_only = ON');
     } catch (error) {
       this.connection?.close();
@@ -79,7 +80,7 @@ export class Database {
     }
   }
 
-  private migrate(): void {
+  private migrate(scrub: (db: Database) => void): void {
     const version = (): number => this.sqlite.pragma('user_version', { simple: true }) as number;
     const isEmpty = (): boolean => !this.sqlite.prepare('SELECT 1 FROM sqlite_schema').get();
     const refuse = (message: string, fix: string): never => {
@@ -93,6 +94,12 @@ export class Database {
     }
     if (version() < MIGRATIONS.length) {
       this.useWriteAheadLog();
+      try {
+        if (version() === 1 && !this.connection?.isCopy) scrub(this);
+      } catch (error) {
+        // A damaged store must open, so that its replies can be exported.
+        if (!isDamage(error)) throw error;
+      }
       this.transaction(() => {
         for (const migration of MIGRATIONS.slice(version())) this.sqlite.exec(migration);
         this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);

@@ -3,7 +3,7 @@
 import { rmSync } from 'node:fs';
 import { attachmentsOf } from '../models/attachments/attachment.ts';
 import { codeOf, UsageError } from '../system/errors.ts';
-import { Chunks } from './chunks.ts';
+import { removeUnusedChunks } from './chunks.ts';
 import { lockPathOf } from './running.ts';
 import { RUN_RANGE, type StoredRun } from './runs.ts';
 import { locationOf } from './spec-identity.ts';
@@ -89,18 +89,6 @@ function removeRun({ db }: Store, { row }: StoredRun): void {
   db.sql('DELETE FROM runs WHERE id = ?').run(row);
 }
 
-function removeAllBut({ db }: Store, table: 'records' | 'chunks', kept: Set<number>): void {
-  db.sql(`DELETE FROM ${table} WHERE id NOT IN (SELECT value FROM json_each(?))`).run(JSON.stringify([...kept]));
-}
-
-function chunksInUse({ db }: Store): Set<number> {
-  const [chunks, used, lists] = [new Chunks(db), new Set<number>(), new Set<number>()];
-  for (const source of ['SELECT request FROM records', 'SELECT trace FROM trials', 'SELECT spec FROM run_specs']) {
-    for (const packed of db.sql<string>(source).pluck().iterate()) chunks.addIds(packed, used, lists);
-  }
-  return used;
-}
-
 function attachmentsInUse({ db, records }: Store): Set<string> {
   const used = new Set<string>();
   for (const id of db.sql<number>('SELECT id FROM records').pluck().all()) {
@@ -118,8 +106,8 @@ function removeTogether([removal, ...others]: Removal[]): void {
   db.transaction(() => {
     for (const run of runs) removeRun(store, run);
     for (const [run, heir] of heirs) db.sql('UPDATE records SET run = ? WHERE run = ?').run(heir, run);
-    removeAllBut(store, 'records', needed);
-    removeAllBut(store, 'chunks', chunksInUse(store));
+    store.db.sql('DELETE FROM records WHERE id NOT IN (SELECT value FROM json_each(?))').run(JSON.stringify([...needed]));
+    removeUnusedChunks(store.db);
     store.records.attachments.removeAllBut(() => attachmentsInUse(store));
     db.sqlite.exec('DELETE FROM files WHERE id NOT IN (SELECT file FROM run_files)');
     db.sqlite.exec('DELETE FROM file_parts WHERE file NOT IN (SELECT file FROM run_files)');

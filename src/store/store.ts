@@ -9,6 +9,7 @@ import { makePrivate } from './privacy.ts';
 import { Records } from './records.ts';
 import { holdLock, lockPathOf } from './running.ts';
 import { CODE_LISTING, StoredRun } from './runs.ts';
+import { scrubFormat1 } from './scrub.ts';
 import type { SpecOfRun } from './spec-identity.ts';
 
 export interface RunListing extends SpecOfRun {
@@ -26,7 +27,7 @@ export class Store {
   private readonly unlocks: (() => void)[] = [];
 
   constructor(path: string) {
-    this.db = new Database(path);
+    this.db = new Database(path, scrubFormat1);
     makePrivate(path);
     this.chunks = new Chunks(this.db);
     this.records = new Records(this.db, this.chunks);

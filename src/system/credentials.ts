@@ -44,22 +44,26 @@ const OTHER_CREDENTIAL_NAME = /(^|_)(PASS|PASSPHRASE|PAT|AUTH)$|._PWD$/i;
 const EMBEDDED_CREDENTIAL =
   /:\/\/(?:[^\s/:@]*:([^\s/]+)|([^\s/:@]{20,}))@|(?:^|[\s;?&])\w*(?:password|pwd|key|token|secret|sig)=([^\s;&]+)/gi;
 
+/** The credentials inside a text, such as a URL or a connection string. */
+export function passwordsIn(text: string): string[] {
+  const parts = Array.from(text.matchAll(EMBEDDED_CREDENTIAL), (match) => match[1] ?? match[2] ?? match[3] ?? '');
+  return [...parts, ...parts.map((part) => percentDecode(part))];
+}
+
 /** All that must be hidden of an environment: `credentialsIn`, and the credentials inside values such as `DATABASE_URL`. */
 export function secretsIn(env: Environment): string[] {
-  const others = Object.entries(env).flatMap(([name, value = '']) => {
-    const parts = Array.from(value.matchAll(EMBEDDED_CREDENTIAL), (match) => match[1] ?? match[2] ?? match[3] ?? '');
-    return [
-      ...parts,
-      ...parts.map((part) => percentDecode(part)),
-      ...(OTHER_CREDENTIAL_NAME.test(name) ? [value] : []),
-    ];
-  });
+  const others = Object.entries(env).flatMap(([name, value = '']) => [
+    ...passwordsIn(value),
+    ...(OTHER_CREDENTIAL_NAME.test(name) ? [value] : []),
+  ]);
   return [...credentialsIn(env), ...others];
 }
 
 /** Narrower than for a header, since `prompt_cache_key` and `eos_token` are settings. */
 const BODY_CREDENTIAL =
   /api[-_]?key|secret|passw|credential|(access|auth|session)[-_]?(key|token)|^(key|token|authorization)$/i;
+
+const PLACEHOLDER = /\{\{|\$\{/;
 
 /** The credentials among a model's raw body fields, at any depth. */
 export function credentialsAmong(fields: unknown, known: string[], name = ''): string[] {
@@ -69,12 +73,20 @@ export function credentialsAmong(fields: unknown, known: string[], name = ''): s
   return Object.entries(fields).flatMap(([key, value]) => credentialsAmong(value, known, key));
 }
 
+/** The credentials that any `extra` in a request or a spec holds, going by their names. */
+export function credentialsInExtras(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    key === 'extra' ? credentialsAmong(inner, []).filter((text) => !PLACEHOLDER.test(text)) : credentialsInExtras(inner),
+  );
+}
+
 /** A request or a spec without the credentials that any `extra` in it holds, going by their names. */
 export function withoutCredentials<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(withoutCredentials) as T;
   const hide = (text: string, name: string): string =>
-    BODY_CREDENTIAL.test(name) && text.length >= SHORTEST_SECRET && !/\{\{|\$\{/.test(text) ? MARK : text;
+    BODY_CREDENTIAL.test(name) && text.length >= SHORTEST_SECRET && !PLACEHOLDER.test(text) ? MARK : text;
   const entries = Object.entries(value).map(([key, inner]) => [
     key,
     key === 'extra' ? mapTexts(inner, hide) : withoutCredentials(inner),
