@@ -88,8 +88,8 @@ export function localExecutor(concurrency: number): Executor {
     commands: Math.min(concurrency, availableParallelism()),
     capacityFor,
     execute(work, signal) {
-      const sets = work.target.fingerprint?.sets;
-      return sets ? times.during(sets, () => execute(work, signal), work.target.identity) : execute(work, signal);
+      const { fingerprint, identity } = work.target;
+      return fingerprint ? times.during(fingerprint, () => execute(work, signal), identity) : execute(work, signal);
     },
     close: () => times.finish(() => sessions.close().then(() => resources.close())),
   };
