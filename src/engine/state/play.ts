@@ -106,7 +106,8 @@ export async function play(
         state.startOver();
       }
     }
-    throw new CallError('request', `\`${variant.info.id}\` kept getting new answers to cached calls. Use --fresh.`);
+    const cause = `\`${variant.info.id}\` kept getting new answers to cached calls, so one of its agents or tools has changed.`;
+    throw new CallError('request', `${cause} Give that one a new \`version\`.`);
   } finally {
     state.close();
   }
