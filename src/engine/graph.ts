@@ -83,13 +83,16 @@ function requireRoom(ledger: Ledger, steps: number): void {
 
 async function fanOut(parent: Activity): Promise<StepResult> {
   const { step, frame, path, now } = parent;
-  const values = parent.read((step.fanOut as NonNullable<Step['fanOut']>).items);
+  const { items: given, atOnce = Infinity } = step.fanOut as NonNullable<Step['fanOut']>;
+  const values = parent.read(given);
   requireRoom(frame.ledger, values.length * fewestStepsPerRun(step, frame.ledger.setting.fields));
   const runs = values.map((item, index) => {
     const scope = { ...frame.scope, item, index };
     return new Activity(step, { ...frame, scope, items: [...frame.items, index] }, `${path}[${index}]`, now);
   });
-  const results = await Promise.all(runs.map((run) => attempt(run, true)));
+  const results: (StepResult | undefined)[] = [];
+  for (let from = 0; from < runs.length; from += atOnce)
+    results.push(...(await Promise.all(runs.slice(from, from + atOnce).map((run) => attempt(run, true)))));
   parent.now = latest([now, ...runs.map((run) => run.now)]);
   if (results.every((result) => result && !isBlocking(step, result, true)))
     return combine(parent, results as StepResult[]);

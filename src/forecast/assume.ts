@@ -1,5 +1,6 @@
 // A plan in which every branch past a cache miss goes the cheapest way, or the dearest.
 
+import { widthOf } from '../engine/schedule.ts';
 import { readPath, type Scope } from '../language/values.ts';
 import type { Model } from '../models/types.ts';
 import type { Graph, GroupStep, Plan, Step, User, Value } from '../plan/plan.ts';
@@ -14,6 +15,9 @@ export type Extreme = 'least' | 'most';
 
 /** The length of a list, or the number of rounds, that a model has yet to write. */
 export const ASSUMED_ITEMS = 10;
+
+/** Each step under way takes memory, and a forecast gains nothing from running many together. */
+const STEPS_AT_ONCE = 500;
 
 export interface Guessing {
   extreme: Extreme;
@@ -95,7 +99,10 @@ function assumeStep(step: Step, guessing: Guessing): Step {
   const assumed: Step = {
     ...step,
     condition: condition && { ...condition, ...forced(condition, guessing, () => isMost) },
-    fanOut: fanOut && assumeFanOut(fanOut, guessing),
+    fanOut: fanOut && {
+      ...assumeFanOut(fanOut, guessing),
+      atOnce: Math.ceil(STEPS_AT_ONCE / ('graph' in step ? widthOf(step.graph) : 1)),
+    },
     get enforce() {
       return step.enforce && !(isMost && guessing.isGuessing());
     },
