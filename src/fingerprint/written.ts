@@ -43,7 +43,13 @@ export function undoWrites(files: Listing, root: string, set: string): string[] 
       else if (memory) {
         oldFolders ??= new Set([...counted.keys()].flatMap(foldersOf));
         const kind = written.has(name) ? 'rewritten' : counted.has(name) ? 'edited' : 'created';
-        changes.push({ path, name, stats, kind, newFolder: foldersOf(name).find((folder) => !oldFolders?.has(folder)) });
+        changes.push({
+          path,
+          name,
+          stats,
+          kind,
+          newFolder: foldersOf(name).find((folder) => !oldFolders?.has(folder)),
+        });
       }
     }
   }

@@ -38,7 +38,8 @@ export interface CommonStep {
   /** The siblings that it waits for. */
   needs: string[];
   condition?: Value<boolean> & { source: string; perItem: boolean };
-  fanOut?: { kind: 'each' | 'samples'; items: Value<unknown[]>; best?: Value<number> };
+  /** Its items all start together, unless `atOnce` says how many do. */
+  fanOut?: { kind: 'each' | 'samples'; items: Value<unknown[]>; best?: Value<number>; atOnce?: number };
   setup: boolean;
   enforce: boolean;
   ablated: boolean;
@@ -53,6 +54,12 @@ export interface ModelChoice {
   /** Those that it can turn out to be. */
   candidates: Model[];
   overrides: Value<Sampling>;
+}
+
+/** The parts of a value that the user wrote, as against a model. */
+export interface OwnTexts {
+  parts: Value[];
+  isAll: boolean;
 }
 
 export interface Command {
@@ -86,6 +93,7 @@ export interface VerifyStep extends ModelChoice {
   /** Where its `run` criteria start. */
   workspace?: Value<Workspace | undefined>;
   files: Value<Files>;
+  ownFiles: OwnTexts;
 }
 
 export interface RunStep extends Command {

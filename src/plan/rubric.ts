@@ -4,7 +4,7 @@ import type { Json } from '../language/json.ts';
 import type { Model } from '../models/types.ts';
 import type { DecisionCosts } from '../results/trial.ts';
 import type { Tool } from '../tools/types.ts';
-import type { Command, Value } from './plan.ts';
+import type { Command, OwnTexts, Value } from './plan.ts';
 
 export interface Observation {
   pass: boolean;
@@ -53,7 +53,8 @@ export type CriterionBody =
   | { type: 'expr'; expression: Value; source: string; readings: Map<string, Value> }
   /** With `assertion`, the module is the one that runs promptfoo's assertions. */
   | { type: 'javascript'; module: Tool; assertion?: Value<Json> }
-  | ({ type: 'run' } & Command)
+  /** `own` is for one in a `verify` step. */
+  | ({ type: 'run'; own?: { argv: OwnTexts; files: OwnTexts } } & Command)
   | { type: 'decision'; expected: Value<'accept' | 'reject'>; costs?: DecisionCosts; deadlineMs?: number };
 
 export type Criterion<Body extends CriterionBody = CriterionBody> = Body & {

@@ -27,7 +27,7 @@ export interface CommandAttempt {
 
 /** Whether a file, as an error message names it, is the user's and not a model's. */
 function isUsers(name: string, { confinement, request: { scorer }, work }: CommandAttempt): boolean {
-  if (INLINE.test(basename(name))) return scorer !== undefined;
+  if (INLINE.test(basename(name))) return scorer !== undefined && !scorer.hasModelsScript;
   const path = resolve(work, name);
   if (isInside(path, work)) return scorer?.files.includes(relative(work, path)) === true;
   const scripts = Object.keys(confinement.code);

@@ -44,8 +44,8 @@ export interface CommandRequest {
   argv: string[];
   files: Files;
   stdin: string;
-  /** Present for a scorer, whose arguments and own `files` are the user's, so that an error in them is no model's fault. */
-  scorer?: { files: string[]; isGivenFiles: boolean };
+  /** Present for a check. Its `files` and its inline script are the user's, so an error in them is no model's fault. */
+  scorer?: { files: string[]; isGivenFiles: boolean; hasModelsScript?: true };
   /** What its folder starts as, before `files` are added. */
   workspace?: Workspace;
   /** For a check in a workspace, since nothing reads what that leaves. */

@@ -9,6 +9,7 @@ import type { Criterion, CriterionBody, Measure } from '../plan/rubric.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { CommandRequest } from '../sandbox/types.ts';
 import { CallError, ValueError } from '../system/errors.ts';
+import { scriptsOfVerifier } from './own-scripts.ts';
 import { similarity } from './similar.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
@@ -96,7 +97,9 @@ async function runScorer(
     ...(subject.workspace && { workspace: subject.workspace, discardsChanges: true }),
   };
   // A verifier's files and arguments may come from a model. A scorer's come from the spec and the case.
-  if (!subject.insideHarness) request.scorer = { files: Object.keys(files), isGivenFiles: subject.files !== undefined };
+  request.scorer = check.own
+    ? scriptsOfVerifier(request, check.own, subject)
+    : { files: Object.keys(files), isGivenFiles: subject.files !== undefined };
   const { exit, stdout, stderr, killed } = (await caller.call('command', check.confinement, request)).result;
   const printed = printedJson(stdout);
   if (isRecord(printed) && 'score' in printed && !killed) {

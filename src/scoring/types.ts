@@ -2,7 +2,7 @@ import type { Files, Json, JsonObject } from '../language/json.ts';
 import type { Scope } from '../language/values.ts';
 import type { Attachment } from '../models/attachments/attachment.ts';
 import type { CallOptions, CallRecord, EffectKind, Effects } from '../plan/effects.ts';
-import type { Value } from '../plan/plan.ts';
+import type { OwnTexts, Value } from '../plan/plan.ts';
 import type { CriterionScore } from '../results/trial.ts';
 import type { Workspace } from '../sandbox/workspace/types.ts';
 import type { Conduct } from './conduct.ts';
@@ -21,6 +21,8 @@ export interface Caller {
 export interface Subject {
   output: string;
   files?: Files;
+  /** In a `verify` step, those of `files` that the user wrote. */
+  ownFiles?: OwnTexts;
   workspace?: Workspace;
   case: JsonObject;
   gold?: Json;

@@ -68,7 +68,10 @@ export class Database {
   private isReading = false;
 
   /** `scrub` is given a store of format 1 before it is migrated. */
-  constructor(readonly path: string, scrub: (db: Database) => void) {
+  constructor(
+    readonly path: string,
+    scrub: (db: Database) => void,
+  ) {
     try {
       this.connection = connect(path, LOCK_WAIT_MS);
       this.sqlite = this.connection.sqlite;

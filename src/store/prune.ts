@@ -106,7 +106,9 @@ function removeTogether([removal, ...others]: Removal[]): void {
   db.transaction(() => {
     for (const run of runs) removeRun(store, run);
     for (const [run, heir] of heirs) db.sql('UPDATE records SET run = ? WHERE run = ?').run(heir, run);
-    store.db.sql('DELETE FROM records WHERE id NOT IN (SELECT value FROM json_each(?))').run(JSON.stringify([...needed]));
+    store.db
+      .sql('DELETE FROM records WHERE id NOT IN (SELECT value FROM json_each(?))')
+      .run(JSON.stringify([...needed]));
     removeUnusedChunks(store.db);
     store.records.attachments.removeAllBut(() => attachmentsInUse(store));
     db.sqlite.exec('DELETE FROM files WHERE id NOT IN (SELECT file FROM run_files)');

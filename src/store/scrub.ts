@@ -12,7 +12,12 @@ const PAGE = 500;
 const URL_LOGIN = /:\/\/[^\s/]+@/g;
 
 /** In pages, since nothing can be written while a cursor is open. */
-function* rowsOf<Row>(db: Database, table: string, from = 0, below = Number.MAX_SAFE_INTEGER): Generator<Row & { row: number }> {
+function* rowsOf<Row>(
+  db: Database,
+  table: string,
+  from = 0,
+  below = Number.MAX_SAFE_INTEGER,
+): Generator<Row & { row: number }> {
   const page = db.sql<Row & { row: number }>(
     `SELECT rowid AS row, * FROM ${table} WHERE rowid >= ? AND rowid < ? ORDER BY rowid LIMIT ${PAGE}`,
   );
@@ -96,7 +101,10 @@ class Scrubber {
         moveEnd.run(newLink, run, oldLink);
       }
     }
-    for (const [table, column] of [['summaries', 'summary'], ['runs', 'footer']] as const)
+    for (const [table, column] of [
+      ['summaries', 'summary'],
+      ['runs', 'footer'],
+    ] as const)
       for (const { row, [column]: json } of rowsOf<Record<typeof column, string | null>>(db, table))
         if (json) db.sql(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`).run(this.hidden(json), row);
   }

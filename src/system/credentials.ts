@@ -77,7 +77,9 @@ export function credentialsAmong(fields: unknown, known: string[], name = ''): s
 export function credentialsInExtras(value: unknown): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) =>
-    key === 'extra' ? credentialsAmong(inner, []).filter((text) => !PLACEHOLDER.test(text)) : credentialsInExtras(inner),
+    key === 'extra'
+      ? credentialsAmong(inner, []).filter((text) => !PLACEHOLDER.test(text))
+      : credentialsInExtras(inner),
   );
 }
 

@@ -67,3 +67,41 @@ test('a scorer that cannot start is an error, and a model’s broken code scores
     Object.fromEntries(scorers.map(([id]) => [id, id in BROKEN ? null : 0])),
   );
 });
+
+test('so it is in a `verify` step, whose files and arguments may be the user’s or a model’s', async () => {
+  const DRAFT = '{{steps.draft.text}}';
+  const suite = { value: ['python3', 't.py'] };
+  const [sound, broken] = ['add = lambda a, b: a + b', 'def f(:'];
+  /** The model's reply, the check, the step's own keys, and the quality. */
+  const harnesses = {
+    'inline-syntax': [sound, { value: ['python3', '-c', broken, DRAFT] }, {}, null],
+    'inline-import': [sound, { value: ['python3', '-c', 'import no_such_package'] }, {}, null],
+    'node-inline': [sound, { value: ['node', '-e', 'const = 1;'] }, {}, null],
+    'check-file': [sound, { ...suite, files: { 't.py': broken, 'app.py': DRAFT } }, {}, null],
+    'step-file': [sound, suite, { files: { 't.py': 'import app, no_such_package', 'app.py': DRAFT } }, null],
+    'case-file': [sound, suite, { files: [{ 'app.py': DRAFT }, { 't.py': '{{case.test}}' }] }, null],
+    'models-inline': [broken, { value: ['python3', '-c', DRAFT] }, {}, 0],
+    'models-file': [broken, suite, { files: { 't.py': PYTHON_SUITE, 'app.py': DRAFT } }, 0],
+    'models-and-case': [broken, suite, { files: { 't.py': `${DRAFT}\n# {{case.test}}` } }, 0],
+    'models-import': ['import no_such_package', suite, { files: { 't.py': PYTHON_SUITE, 'app.py': DRAFT } }, 0],
+    passes: [sound, suite, { files: { 't.py': PYTHON_SUITE, 'app.py': DRAFT } }, 1],
+  };
+  const harnessOf = ([reply, check, keys]) => ({
+    steps: {
+      draft: { prompt: reply },
+      check: { verify: DRAFT, enforce: true, rubric: { criteria: { suite: { type: 'run', ...check } } }, ...keys },
+    },
+  });
+  const mapped = (change) => Object.fromEntries(Object.entries(harnesses).map(([id, row]) => [id, change(row, id)]));
+  const { harness } = await project({
+    'agent.mjs': 'export default ({ messages }) => messages[0].content;',
+    'spec.yaml': {
+      models: { default: 'js:agent.mjs' },
+      repeat: 1,
+      cases: [{ test: broken }],
+      rubric: { criteria: { says: { type: 'regex', value: '.' } } },
+      harnesses: mapped(harnessOf),
+    },
+  }).run();
+  expect(mapped((_, id) => harness[id].quality?.mean ?? null)).toEqual(mapped((row) => row[3]));
+});

@@ -113,7 +113,8 @@ describe.each([
     };
     const rubric = (value) => ({ criteria: { says: { type: 'contains', value } } });
     const bench = project({
-      'agent.py': "for out in [open('calls.txt', 'a'), open('agent' + '.log', 'a')]: out.write('called\\n')\nprint('right')",
+      'agent.py':
+        "for out in [open('calls.txt', 'a'), open('agent' + '.log', 'a')]: out.write('called\\n')\nprint('right')",
       'agent.log': 'from before\n',
       '.env': 'SOME_API_KEY=first-key-0123',
       'cases.yaml': [{ id: 'a', q: 'Say.' }],

@@ -51,7 +51,9 @@ test('a migrated store has no key left in its file, and its runs and replies are
   const db = new Sqlite(path);
   db.prepare("UPDATE run_specs SET spec = json_set(spec, '$.harnesses.full.steps.answer.extra.api_key', ?)").run(KEY);
   db.prepare("UPDATE records SET request = json_set(request, '$.sampling.extra.api_key', ?)").run(KEY);
-  db.prepare("UPDATE records SET outcome = json_set(outcome, '$.result', json(?)) WHERE id = 1").run(JSON.stringify(CRASH));
+  db.prepare("UPDATE records SET outcome = json_set(outcome, '$.result', json(?)) WHERE id = 1").run(
+    JSON.stringify(CRASH),
+  );
   // A long request, whose key lies across two chunks.
   const request = db.prepare('SELECT request FROM records WHERE id = 2').pluck().get();
   const cut = request.indexOf(KEY) + 2;

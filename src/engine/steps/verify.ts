@@ -13,6 +13,7 @@ export async function runVerify(step: VerifyStep, activity: Activity): Promise<S
   const subject: Subject = {
     output: text,
     files,
+    ownFiles: step.ownFiles,
     workspace: step.workspace && activity.read(step.workspace),
     case: ledger.setting.fields,
     attached: forVerifier(step.attachments, activity),

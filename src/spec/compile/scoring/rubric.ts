@@ -17,6 +17,7 @@ import { suggest } from '../../../text/suggest.ts';
 import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
 import { compileCommand } from '../steps/command.ts';
+import { ownTextsOf } from '../steps/own-texts.ts';
 import { typedTemplate } from '../typed-value.ts';
 import { asIs, expression, fixed, numberIn, optional, schemaAt, template, varsRead } from '../value.ts';
 import { choiceCheck, pairwiseCheck, similarCheck } from './comparing-checks.ts';
@@ -146,8 +147,15 @@ function compileBody(type: string, site: Site<CriterionSpec>, context: Context):
       return scriptCheck(site, context);
     case 'promptfoo':
       return promptfooCheck(site, context);
-    case 'run':
-      return { type, ...compileCommand(site, value, context) };
+    case 'run': {
+      const command = compileCommand(site, value, context);
+      if (context.scoring) return { type, ...command };
+      return {
+        type,
+        ...command,
+        own: { argv: ownTextsOf(value, context), files: ownTextsOf(site.at('files'), context) },
+      };
+    }
     case 'decision': {
       if (!context.scoring)
         throw new ValueError('a `decision` criterion grades a whole trial', 'Move it to the scoring rubric.', 'type');

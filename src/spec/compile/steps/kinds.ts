@@ -19,6 +19,7 @@ import { asIs, BROKEN, expression, fixed, numberIn, optional, schemaAt, template
 import { compileCommand, filesAt } from './command.ts';
 import { compileMessages } from './messages.ts';
 import { compileModelChoice, MODEL_KEYS } from './model-choice.ts';
+import { ownTextsOf } from './own-texts.ts';
 import { kindsOf, STEP_KINDS } from './results.ts';
 import { workspaceAt } from './workspace.ts';
 
@@ -146,6 +147,7 @@ export function compileVerify(site: Site<StepSpec>, _key: string, context: Conte
     judge,
     attachments: context.compilation.attacher,
     files: filesAt(site.at('files'), context),
+    ownFiles: ownTextsOf(site.at('files'), context),
     workspace: workspaceAt(site.at('workspace'), context),
   };
 }
