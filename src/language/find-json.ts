@@ -50,6 +50,7 @@ function candidatesIn(text: string): Candidate[] {
   const whole = scalar === undefined ? undefined : parseJson(scalar);
   if (whole !== undefined) return [{ source: scalar as string, value: whole, standing: STANDING.plain }];
   const found: Candidate[] = [];
+  if (!text.includes('{') && !text.includes('[')) return found;
   OPENS_JSON.lastIndex = 0;
   for (let opening = OPENS_JSON.exec(text); opening; opening = OPENS_JSON.exec(text)) {
     const end = endOf(text, opening.index);

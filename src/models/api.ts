@@ -184,7 +184,7 @@ async function deliver(
   return outcome;
 }
 
-async function costOf(model: Model, usage: Usage, { cost, servedBy, billing }: Draft): Promise<number | null> {
+function costOf(model: Model, usage: Usage, { cost, servedBy, billing }: Draft): number | Promise<number | null> {
   const reported = model.settings.price ? undefined : cost;
   return reported ?? listPriceOf(model, usage, servedBy === model.model ? undefined : servedBy || undefined, billing);
 }

@@ -54,11 +54,6 @@ async function observe(criterion: Check, subject: Subject, caller: Caller): Prom
   }
 }
 
-async function check(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
-  const mark = await observe(criterion, subject, caller);
-  return criterion.hint && mark.score !== 1 ? { ...mark, reason: subject.read(criterion.hint) } : mark;
-}
-
 /**
  * Checks run first, and one that is required and fails spares the judge. With no judges, judged criteria stay open.
  * `marks` holds the criteria that the caller has already settled.
@@ -79,8 +74,13 @@ export async function gradeOutput(
       criterion.type !== 'pairwise' &&
       criterion.type !== 'decision' &&
       !marks.has(criterion)
-    )
-      marks.set(criterion, await check(criterion, subject, caller));
+    ) {
+      const seen = await observe(criterion, subject, caller);
+      marks.set(
+        criterion,
+        criterion.hint && seen.score !== 1 ? { ...seen, reason: subject.read(criterion.hint) } : seen,
+      );
+    }
     const mark = marks.get(criterion);
     if (mark) isLost ||= criterion.required && failsRequired(scoreOf(criterion, mark), threshold);
     else judged.push(criterion as (typeof judged)[number]);

@@ -134,7 +134,7 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
 /** Makes a check from its `value`. It looks past a model's inline reasoning, unless the value speaks of the tags. */
 export function prepareCheck(type: TextCheckType, value: unknown, tolerance?: number): TextCheck {
   const check = TEXT_CHECKS[type](value, tolerance);
-  const pastReasoning: TextCheck = (output) =>
-    check(output.includes('think>') && !asText(value).includes('think>') ? splitThinking(output).text : output);
+  if (asText(value).includes('think>')) return check;
+  const pastReasoning: TextCheck = (output) => check(splitThinking(output).text);
   return Object.assign(pastReasoning, check);
 }

@@ -24,11 +24,16 @@ function mapped<From, To>(map: Record<string, From>, change: (value: From) => To
 }
 
 export function withPointers(trace: Trace, records: Records): StoredTrace {
-  const firstWith = new Map<string, number>();
+  // By length, since a map would read the whole of each text to hash it.
+  const lastOfLength = new Map<number, number>();
+  const stepWith = (text: string): number | undefined => {
+    const index = lastOfLength.get(text.length);
+    return index !== undefined && trace.steps[index]?.text === text ? index : undefined;
+  };
   const steps = trace.steps.map((step, index) => {
     if (!step.text) return step;
-    const earlier = firstWith.get(step.text);
-    if (earlier === undefined) firstWith.set(step.text, index);
+    const earlier = stepWith(step.text);
+    if (earlier === undefined) lastOfLength.set(step.text.length, index);
     return { ...step, text: step.kind === 'prompt' && step.calls.length > 0 ? -1 : (earlier ?? step.text) };
   });
   const verdict = verdictOf(trace, records);
@@ -36,7 +41,7 @@ export function withPointers(trace: Trace, records: Records): StoredTrace {
     verdict.includes(reason) ? [verdict.indexOf(reason), reason.length] : reason;
   return {
     ...trace,
-    output: firstWith.get(trace.output) ?? trace.output,
+    output: stepWith(trace.output) ?? trace.output,
     steps,
     reasons: verdict ? mapped(trace.reasons, pointTo) : trace.reasons,
   };

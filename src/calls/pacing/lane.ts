@@ -144,9 +144,9 @@ export class Lane {
     const waiter = this.retried.shift() ?? this.fresh.shift();
     if (waiter?.signal) this.dropAbandoned();
     // To the back of the line, so that lanes with equal claims take turns.
-    this.pool.waiting.delete(this);
-    if (this.next) this.pool.waiting.add(this);
-    else this.rest();
+    const { waiting } = this.pool;
+    if (!this.next) this.rest();
+    else if (waiting.size > 1 && waiting.delete(this)) waiting.add(this);
     waiter?.resolve(this.take(waiter.size, now));
   }
 
