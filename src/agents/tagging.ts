@@ -31,12 +31,10 @@ def tagging():
     import concurrent.futures, contextvars, socket
     session, key = contextvars.ContextVar('session', default=''), os.environ.get('OPENAI_API_KEY', '').encode()
 
-    def tagged(send):
-        def send_tagged(self, data, *flags):
-            if key and session.get() and isinstance(data, bytes) and data.startswith(b'POST '):
-                data = data.replace(key, key[:-${TAG_LENGTH}] + session.get()[-${TAG_LENGTH}:].encode(), 1)
-            return send(self, data, *flags)
-        return send_tagged
+    def tagged(data):
+        if not key or not session.get() or not re.match(b'POST ', data):
+            return data
+        return bytes(data).replace(key, key[:-${TAG_LENGTH}] + session.get()[-${TAG_LENGTH}:].encode(), 1)
 
     def in_this_session(work):
         own = session.get()
@@ -53,6 +51,10 @@ def tagging():
     start, submit = threading.Thread.start, Pool.submit
     threading.Thread.start = start_thread
     Pool.submit = lambda self, work, /, *args, **named: submit(self, in_this_session(work), *args, **named)
-    socket.socket.send, socket.socket.sendall = tagged(socket.socket.send), tagged(socket.socket.sendall)
+    Socket, Base = socket.socket, socket.SocketType
+    Socket.send = lambda self, data, *more: Base.send(self, tagged(data), *more)
+    Socket.sendall = lambda self, data, *more: Base.sendall(self, tagged(data), *more)
+    if hasattr(Base, 'sendmsg'):
+        Socket.sendmsg = lambda self, parts, *more: Base.sendmsg(self, map(tagged, parts), *more)
     return session
 `;

@@ -6,7 +6,7 @@ import { metered } from './support.ts';
 
 // An input names what its trial leaves running. `held` work calls only once the next trial has begun, which waits for it.
 const PYTHON = `
-import asyncio, json, os, queue, subprocess, sys, threading, time, urllib.request
+import asyncio, json, os, queue, socket, subprocess, sys, threading, time, urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 def ask(content):
@@ -16,6 +16,14 @@ def ask(content):
         urllib.request.urlopen(urllib.request.Request(os.environ['OPENAI_BASE_URL'] + '/chat/completions', body, headers)).read()
     except OSError:
         pass
+
+def send(how):
+    body = b'{"messages": [{"role": "user", "content": "%s"}]}' % how.encode()
+    head = 'POST /v1/chat/completions HTTP/1.0\\r\\nx-api-key: %s\\r\\ncontent-length: %d\\r\\n\\r\\n'
+    data = memoryview((head % (os.environ['OPENAI_API_KEY'], len(body))).encode() + body)
+    with socket.create_connection(('127.0.0.1', urllib.parse.urlparse(os.environ['OPENAI_BASE_URL']).port)) as line:
+        getattr(line, how)([data] if how == 'sendmsg' else data)
+        line.makefile().read()
 
 if __name__ == '__main__':
     sys.stdin.read()
@@ -40,6 +48,7 @@ async def answer(request):
     while held: held.pop()()
     if kind.startswith('plain'): await asyncio.sleep(0.1)
     if kind.startswith('worker'): jobs.put(kind), jobs.join()
+    elif kind.startswith('send'): send(kind)
     else: pool.submit(ask, kind).result()
     if kind == 'timer': threading.Timer(0.05, ask, ['late']).start()
     if kind == 'pool': pool.submit(lambda: (time.sleep(0.05), ask('late')))
@@ -94,7 +103,7 @@ async function trialsOf(language, inputs, more) {
 
 test.each([
   ['js', ['timer', 'plain', 'http'], [2, 1, 1]],
-  ['python', ['timer', 'plain1', 'pool', 'plain2', 'task', 'plain3'], [2, 1, 2, 1, 2, 1]],
+  ['python', ['timer', 'plain1', 'pool', 'plain2', 'task', 'plain3', 'send', 'sendmsg'], [2, 1, 2, 1, 2, 1, 1, 1]],
 ])(
   'in %s, a call soon after the answer is charged to its own trial, and the process stays',
   async (language, inputs, calls) => {
