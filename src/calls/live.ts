@@ -30,8 +30,7 @@ export function liveSender(options: SenderOptions): Sender {
   return new PacedSender(localExecutor(options.concurrency), options);
 }
 
-export function localExecutor(concurrency: number): Executor {
-  const resources = new Resources();
+export function localExecutor(concurrency: number, resources: Resources = new Resources()): Executor {
   const sessions = new SessionResources();
   const times = new RunTimes();
   const servers = new Map<string, Capacity>();

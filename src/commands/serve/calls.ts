@@ -3,6 +3,7 @@ import type { Executor } from '../../calls/executor.ts';
 import { withKeysWithheld } from '../../calls/keys-withheld.ts';
 import { localExecutor } from '../../calls/live.ts';
 import { PacedSender } from '../../calls/pacing/paced.ts';
+import type { Model } from '../../models/types.ts';
 import {
   type Call,
   type CallOptions,
@@ -13,7 +14,11 @@ import {
   type Outcome,
   type SampleId,
 } from '../../plan/effects.ts';
+import { Resources } from '../../system/resources.ts';
 import type { Secrets } from '../../system/secrets.ts';
+
+/** An agent with a higher `concurrency` gets its other processes as turns need them. */
+const MOST_WARM = 8;
 
 /** One turn's way to the world. Nothing is cached, and its calls end with its signal. */
 export interface TurnGateway extends Gateway {
@@ -26,6 +31,8 @@ export interface TurnGateway extends Gateway {
 export interface CallSettings {
   concurrency: number;
   simulate?: boolean;
+  /** There is one session, and so one turn at a time. */
+  stdio?: boolean;
   notify: (message: string) => void;
 }
 
@@ -35,9 +42,21 @@ export interface Calls {
 }
 
 /** All turns share the connections and the models' limits. */
-export async function openCalls({ concurrency, simulate, notify }: CallSettings, secrets: Secrets): Promise<Calls> {
+export async function openCalls(
+  { concurrency, simulate, stdio, notify }: CallSettings,
+  secrets: Secrets,
+  models: Model[],
+): Promise<Calls> {
   const unansweredOf = new WeakMap<AbortSignal, TurnGateway['unanswered']>();
-  const local = localExecutor(concurrency);
+  const resources = new Resources();
+  const local = localExecutor(concurrency, resources);
+  try {
+    for (const model of models.filter(({ agent, meter }) => agent && (meter || !simulate)))
+      await (await import('./warm-up.ts')).warmUp(model, resources, stdio ? 1 : Math.min(concurrency, MOST_WARM));
+  } catch (error) {
+    await local.close();
+    throw error;
+  }
   const executor: Executor = {
     ...local,
     async execute(work, signal) {

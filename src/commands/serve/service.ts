@@ -1,7 +1,7 @@
 import { readValue } from '../../engine/read.ts';
 import { TrialState } from '../../engine/state/trial-state.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
-import { stepsOf } from '../../plan/queries.ts';
+import { promptedIn, stepsOf } from '../../plan/queries.ts';
 import { lackingKeys, missingKeys } from '../../run/keys.ts';
 import { UsageError } from '../../system/errors.ts';
 import { suggest } from '../../text/suggest.ts';
@@ -55,7 +55,7 @@ export class Service {
     return new Service(
       variant,
       new CaseForm(plan, variant, options.field),
-      await openCalls(options, plan.secrets),
+      await openCalls(options, plan.secrets, promptedIn(variant)),
       options,
       plan,
     );

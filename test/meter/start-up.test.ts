@@ -1,0 +1,66 @@
+// Start-up is no part of a metered step's latency.
+import { expect, test } from 'vitest';
+import { piped } from '../serve/support.ts';
+import { chatServer } from '../support/chat-server.ts';
+import { metered } from './support.ts';
+
+const START_UP_MS = 1500;
+const PROGRAM = `
+import json, os, sys, time, urllib.request
+started = time.time()
+while time.time() < started + ${START_UP_MS / 1000}: pass
+
+def answer(request):
+    headers = {'authorization': 'Bearer ' + os.environ['OPENAI_API_KEY']}
+    body = b'{"messages": [{"role": "user", "content": "Hi"}]}'
+    urllib.request.urlopen(urllib.request.Request(os.environ['OPENAI_BASE_URL'] + '/chat/completions', body, headers)).read()
+    time.sleep(0.2)
+    return 'done'
+
+if __name__ == '__main__':
+    if 'reads' in sys.argv: sys.stdin.read(), time.sleep(0.2)
+    print(answer(None))
+`;
+
+async function placeWith(parts) {
+  const place = metered('', (await chatServer()).model(), parts);
+  place.write({ 'agent.py': PROGRAM });
+  return place;
+}
+
+const program = (...words) => ({
+  agent: { id: 'exec:mine', command: ['python3', 'agent.py', ...words], sources: undefined },
+});
+const command = {
+  steps: { answer: { run: ['python3', './agent.py'], meter: 'small', sandbox: false } },
+  output: ['answer'],
+};
+
+test.each([
+  ['a program that waits for its input', program('reads'), process.platform === 'linux' ? 400 : 200],
+  ['a program that does not', program(), 200],
+  ['a run step', { harness: command }, 200],
+])(
+  '%s is timed without its start-up',
+  async (_, parts, ownMs) => {
+    const { run, show } = await placeWith(parts);
+    await run();
+    const { latencyMs, calls } = (await show()).trial;
+    expect(calls).toBe(1);
+    expect(latencyMs).toBeGreaterThanOrEqual(ownMs);
+    expect(latencyMs).toBeLessThan(START_UP_MS);
+  },
+  30_000,
+);
+
+test('serve loads an agent before its first turn, and does not start if it cannot', async () => {
+  const place = await placeWith({
+    agent: { id: 'python:./agent.py:answer', sources: undefined },
+    harness: { gates: { timeout: `${START_UP_MS}ms` } },
+  });
+  expect((await piped(place, [{ input: 'a' }])).replies).toMatchObject([{ output: 'done', usage: { calls: 1 } }]);
+
+  place.write({ 'agent.py': 'raise ValueError("no such index")' });
+  const { code, stderr } = await piped(place, []);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('did not load: ValueError: no such index')]);
+}, 30_000);
