@@ -7,7 +7,8 @@ import type { ModelSpec } from '../shape/model.ts';
 import type { SpecFile } from '../shape/spec.ts';
 import type { Guard } from '../shape/surroundings.ts';
 import type { ToolSpec } from '../shape/tool.ts';
-import { secretsIn } from '../system/credentials.ts';
+import { redact } from '../system/redact.ts';
+import { isOrdinaryWord, secretsIn } from '../system/credentials.ts';
 import type { Environment } from '../system/environment.ts';
 import { UsageError, ValueError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
@@ -126,9 +127,12 @@ function resolveDeclarations({ spec, problems, files, models, tools, unconfined 
   }
 }
 
-function compileVariants(compilation: Compilation): { variants: Variant[]; baseline?: string } {
+/** A label such as `postgres` gives nothing away by being some password too. */
+const withoutWords = (secrets: string[]): string[] => secrets.filter((secret) => !isOrdinaryWord(secret));
+
+function compileVariants(compilation: Compilation, keys: string[]): { variants: Variant[]; baseline?: string } {
   const { spec, problems } = compilation;
-  const choices = expandSweep(spec, problems);
+  const choices = expandSweep(spec, problems, keys);
   const steps = choices.reduce((sum, { site }) => sum + countSteps(outlineOfSteps(site.value.steps, spec.value)), 0);
   limitSteps(steps, spec.at('harnesses'), problems);
   const variants = choices.flatMap((choice) => {
@@ -144,7 +148,12 @@ function compileVariants(compilation: Compilation): { variants: Variant[]; basel
 }
 
 /** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */
-export async function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
+export function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
+  return compileSpec(path, options);
+}
+
+/** `keysInLabels` is given where a first pass has shown that levels of a matrix are keys. */
+async function compileSpec(path: string, options: LoadOptions, keysInLabels?: string[]): Promise<Plan> {
   const files = new SpecFiles(dirname(resolve(path)), options.env ?? readEnvironment(), options.guard, options.copy);
   const problems = new Problems(secretsIn(files.env));
   const reader = new YamlReader(files, problems);
@@ -188,7 +197,7 @@ export async function loadSpec(path: string, options: LoadOptions = {}): Promise
   compilation.columns = dataset?.columns;
   if (dataset) compilation.datasetFolder = dataset.folder;
   compilation.cases = dataset && (() => Array.from(dataset.cases, dataset.columns.aliasAdder()));
-  const { variants, baseline } = compileVariants(compilation);
+  const { variants, baseline } = compileVariants(compilation, keysInLabels ?? withoutWords(secretsIn(files.env)));
   const { fingerprint, ...setting } = compileUserAndState(compilation);
   if (fingerprint) for (const { info } of variants) info.fingerprint = digest(info.fingerprint + fingerprint);
   const scoring = compileScoring(dataset, variants, baseline, compilation);
@@ -210,6 +219,9 @@ export async function loadSpec(path: string, options: LoadOptions = {}): Promise
   await compilation.attacher.refuseUnusable({ cases: dataset.cases, withColumnAliases });
 
   const { hidden, unsent } = secretsOf(written.value, variants, compilation);
+  const keys = withoutWords(hidden);
+  if (!keysInLabels && variants.some(({ info }) => redact(info.id, keys) !== info.id))
+    return compileSpec(path, options, keys);
   const agents = [...compilation.models.values()].filter((model) => model.agent).map(({ id }) => `the agent ${id}`);
   return {
     name: spec.value.name ?? basename(path, extname(path)),

@@ -4,6 +4,7 @@ import type { Scope } from '../../language/values.ts';
 import type { HarnessSpec } from '../../shape/harness.ts';
 import type { SpecFile } from '../../shape/spec.ts';
 import { UsageError } from '../../system/errors.ts';
+import { redact } from '../../system/redact.ts';
 import { suggest } from '../../text/suggest.ts';
 import { whole } from '../../text/wording.ts';
 import { LIMITS } from '../limits.ts';
@@ -38,11 +39,12 @@ function labelOf(level: Site, index: number): string {
   return isPlain ? String(value) : String(index + 1);
 }
 
-function axesOf(matrix: Site, problems: Problems): Axis[] {
+function axesOf(matrix: Site, problems: Problems, keys: string[]): Axis[] {
   return matrix.entries<unknown>().map(([name, axis]) => {
     const levels = new Map<string, unknown>();
     for (const [index, [key, level]] of axis.entries<unknown>().entries()) {
-      const label = Array.isArray(axis.value) ? labelOf(level, index) : key;
+      const given = Array.isArray(axis.value) ? labelOf(level, index) : key;
+      const label = redact(given, keys) === given ? given : String(index + 1);
       if (levels.has(label))
         problems.add(
           level.position(),
@@ -95,13 +97,14 @@ function excludes(rule: Exclusion, picks: Setting[]): boolean {
 
 const idOf = (name: string, parts: string[]): string => (parts.length > 0 ? `${name}[${parts.join(',')}]` : name);
 
-export function expandSweep(spec: Site<SpecFile>, problems: Problems): VariantChoice[] {
-  const specAxes = axesOf(spec.at('matrix'), problems);
+/** A level whose label would show one of `keys` is labelled by its number. */
+export function expandSweep(spec: Site<SpecFile>, problems: Problems, keys: string[]): VariantChoice[] {
+  const specAxes = axesOf(spec.at('matrix'), problems, keys);
   const harnesses = spec
     .at('harnesses')
     .entries<HarnessSpec>()
     .map(([name, site]) => {
-      const own = axesOf(site.at('matrix'), problems);
+      const own = axesOf(site.at('matrix'), problems, keys);
       const axes = [...specAxes.filter(([axis]) => !own.some(([other]) => other === axis)), ...own];
       return { name, site, axes, ablations: ablationsOf(site, spec.value, problems) };
     });
