@@ -114,11 +114,11 @@ export function missExplainer(records: Records, secrets: Secrets): (call: Call) 
       .map((stored) => differences(call, stored))
       .sort((a, b) => distance(a) - distance(b));
     if (!nearest) return `nothing like it is cached for the case ${call.sampleId.case}`;
-    return (
+    return secrets.hideKeys(
       nearest
         .map(({ words }) => words)
         .slice(0, 3)
-        .join('; ') || 'it failed last time, or --fresh asks for a new sample'
+        .join('; ') || 'it failed last time, or --fresh asks for a new sample',
     );
   };
 }

@@ -209,6 +209,8 @@ export interface SpecSnapshot {
   resolved: JsonObject;
   /** By path, relative to the spec. */
   files: Map<string, Bytes>;
+  /** The paths in `files` and `code` are the true ones. This hides any key in them, for a store or a report. */
+  hideKeys(text: string): string;
   /** The digests of the fingerprints whose files have been edited since the spec was loaded. */
   outdatedCode(options?: { orTouched: boolean }): string[];
   /** Those with a file that was saved after `time`, whatever it holds now. Default: since the spec was loaded. */

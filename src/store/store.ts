@@ -74,7 +74,7 @@ export class Store {
     const json = JSON.stringify(header);
     const { code } = spec;
     const files = new Map(spec.files);
-    if (code.size > 0) files.set(CODE_LISTING, Buffer.from(JSON.stringify([...code])));
+    if (code.size > 0) files.set(CODE_LISTING, Buffer.from(spec.hideKeys(JSON.stringify([...code]))));
     this.unlocks.push(holdLock(lockPathOf(this.db.path, header.id)));
     const row = this.db.transaction(() => {
       const { lastInsertRowid: run } = this.db
@@ -84,7 +84,7 @@ export class Store {
         .sql('INSERT INTO run_specs VALUES (?, ?, ?)')
         .run(run, json, this.chunks.pack(JSON.stringify(spec.resolved)));
       for (const [path, bytes] of files) {
-        this.db.sql('INSERT INTO run_files VALUES (?, ?, ?)').run(run, path, this.fileId(bytes));
+        this.db.sql('INSERT INTO run_files VALUES (?, ?, ?)').run(run, spec.hideKeys(path), this.fileId(bytes));
       }
       return Number(run);
     });

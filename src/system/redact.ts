@@ -53,12 +53,28 @@ export function mapTexts<T>(value: T, change: (text: string, name: string) => st
   return copy;
 }
 
-/** Whether the pattern of some secrets is found in any text of a JSON value. Far quicker than `mapTexts`, as it copies nothing. */
+/** Such as `stdout`. A password may be such a word too, and hiding it would take the field from its readers. */
+const FIELD_NAME = /^[a-z][A-Za-z_]{0,29}$/;
+
+/** As `mapTexts`, and also changes the keys that are data, such as the paths of files. */
+export function mapTextsAndKeys<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => mapTextsAndKeys(item, change)) as T;
+  const entries = Object.entries(value).map(([key, inner]) => [
+    FIELD_NAME.test(key) ? key : change(key),
+    mapTextsAndKeys(inner, change),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** Whether the pattern of some secrets is found in any text or key of a JSON value. Far quicker than `mapTexts`, as it copies nothing. */
 export function holdsSecret(value: unknown, pattern: RegExp): boolean {
   if (typeof value === 'string') return value.length >= SHORTEST_SECRET && value.search(pattern) >= 0;
   if (typeof value !== 'object' || value === null) return false;
   if (Array.isArray(value)) return value.some((item) => holdsSecret(item, pattern));
-  for (const key in value) if (holdsSecret((value as Record<string, unknown>)[key], pattern)) return true;
+  for (const key in value)
+    if (holdsSecret(key, pattern) || holdsSecret((value as Record<string, unknown>)[key], pattern)) return true;
   return false;
 }
 

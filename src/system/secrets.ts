@@ -1,6 +1,6 @@
 import { scryptSync } from 'node:crypto';
 import { isOrdinaryWord } from './credentials.ts';
-import { holdsSecret, MARK, mapTexts, patternOf, spellingsOf } from './redact.ts';
+import { holdsSecret, MARK, mapTexts, mapTextsAndKeys, patternOf, spellingsOf } from './redact.ts';
 
 const TAGGED_MARK = /\[redacted:([\da-f]{8})\]/g;
 /** What stands next to the place where a text was shortened. */
@@ -51,14 +51,14 @@ export class Secrets {
       tags?.add(tag);
       return `[redacted:${tag}]`;
     };
-    return mapTexts(value, (text) => text.replace(pattern, mark));
+    return mapTextsAndKeys(value, (text) => text.replace(pattern, mark));
   }
 
   /** As `hide`, for what is only ever shown. It also hides the part of a secret that a shortened quotation has left. */
   hideForDisplay<T>(value: T): T {
     if (!this.#patternOrCut || !holdsSecret(value, this.#patternOrCut)) return value;
     const hidePart = (part: string): string => (this.#spellings.some((whole) => whole.includes(part)) ? MARK : part);
-    return mapTexts(value, (text) => {
+    return mapTextsAndKeys(value, (text) => {
       const hidden = this.hide(text);
       return hidden.includes('…') ? hidden.replace(BESIDE_A_CUT, hidePart) : hidden;
     });
@@ -68,7 +68,7 @@ export class Secrets {
   hideKeys<T>(value: T): T {
     const pattern = this.#pattern;
     if (!pattern) return value;
-    return mapTexts(value, (text) =>
+    return mapTextsAndKeys(value, (text) =>
       text.replace(pattern, (found) => (isOrdinaryWord(found) ? found : this.hide(found))),
     );
   }
@@ -98,6 +98,8 @@ export class Secrets {
   /** Undoes `hide`. The mark of a secret that is not among these stays. */
   restore<T>(value: T): T {
     if (!this.#pattern) return value;
-    return mapTexts(value, (text) => text.replace(TAGGED_MARK, (mark, tag: string) => this.#spellingOf(tag) ?? mark));
+    return mapTextsAndKeys(value, (text) =>
+      text.replace(TAGGED_MARK, (mark, tag: string) => this.#spellingOf(tag) ?? mark),
+    );
   }
 }

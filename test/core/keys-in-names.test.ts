@@ -11,7 +11,9 @@ async function outputsOf({ dir, cli }, commands) {
   const results = [];
   for (const command of commands) results.push(await cli(command.split(' '), { env }));
   expect(results.filter(({ code }) => code !== 0)).toEqual([]);
-  const files = readdirSync(join(dir, 'runs'), { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+  const files = readdirSync(join(dir, 'runs'), { recursive: true, withFileTypes: true }).filter((file) =>
+    file.isFile(),
+  );
   const stored = files.map((file) => readFileSync(join(file.parentPath, file.name), 'latin1'));
   return JSON.stringify(results) + stored;
 }
@@ -38,7 +40,14 @@ test('a level of a matrix that is a key is labelled by its number', async () => 
   const { harness, summary } = await folder.run([], { env });
   expect([summary.calls.sent, Object.keys(harness).sort()]).toEqual([
     0,
-    ['loaded[hint=2]', 'loaded[hint=short]', 'named[hint=1]', 'named[hint=plain]', 'written[account=1]', 'written[account=2]'],
+    [
+      'loaded[hint=2]',
+      'loaded[hint=short]',
+      'named[hint=1]',
+      'named[hint=plain]',
+      'written[account=1]',
+      'written[account=2]',
+    ],
   ]);
 });
 
@@ -51,8 +60,12 @@ test('a key in the name of a file is hidden, and checks still see the true name'
       models: { default: 'js:agent.mjs' },
       rubric: { criteria: { has: { type: 'run', value: ['sh', '-c', 'cat tk-*-env.txt'] } } },
       harnesses: {
-        files: { steps: { a: { prompt: 'x' }, b: { run: makes, ...confinement } }, files: '{{steps.b.files}}' },
-        workspace: { steps: { a: { run: makes, workspace: 'repo', ...confinement } } },
+        files: {
+          steps: { a: { prompt: 'x' }, b: { run: makes, ...confinement } },
+          files: '{{steps.b.files}}',
+          output: ['a'],
+        },
+        workspace: { steps: { a: { run: makes, workspace: 'repo', ...confinement } }, output: '{{steps.a.diff}}' },
       },
     },
     { 'agent.mjs': 'export default () => "ok"', 'repo/a.txt': 'a', [`data/${KEY}.json`]: '1' },

@@ -9,7 +9,8 @@ import type { CheckReport } from './report.ts';
 function digestsOf({ path, snapshot }: Plan): Record<string, string> {
   const files = [...snapshot.files].filter(([name]) => name !== basename(path));
   // Code has its own digests, in which line ends do not count.
-  return Object.fromEntries([...files.map(([name, bytes]) => [name, digestOfBytes(bytes)]), ...snapshot.code]);
+  const digests = [...files.map(([name, bytes]) => [name, digestOfBytes(bytes)] as const), ...snapshot.code];
+  return Object.fromEntries(digests.map(([name, id]) => [snapshot.hideKeys(name), id]));
 }
 
 /** `renamed` has the new name of each harness by its old one, so that the edits inside it are shown too. */

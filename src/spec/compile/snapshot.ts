@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../language/json.ts';
 import type { SpecSnapshot } from '../../plan/plan.ts';
 import { type Bytes, bufferOf, indexIn } from '../../system/bytes.ts';
-import { redact, redactValue } from '../../system/redact.ts';
+import { mapTextsAndKeys, redact } from '../../system/redact.ts';
+import { Secrets } from '../../system/secrets.ts';
 import type { Compilation } from './context.ts';
 
 /** The spec and its files with every credential blanked. The files are handed over, so that none is held twice. */
@@ -13,10 +14,12 @@ export function snapshotOf(written: Record<string, unknown>, { files }: Compilat
     );
     return encoding ? Buffer.from(redact(bufferOf(bytes).toString(encoding), secrets), encoding) : bytes;
   };
+  const hider = new Secrets(secrets);
   const kept = new Map([...files.read].map(([path, bytes]) => [path, clean(bytes)]));
   files.read.clear();
   return {
-    resolved: redactValue(written as JsonObject, secrets),
+    resolved: mapTextsAndKeys(written as JsonObject, (text) => redact(text, secrets)),
+    hideKeys: (value) => hider.hideKeys(value),
     files: kept,
     outdatedCode: (options) => files.fingerprints.outdated(options),
     codeTouchedSince: (time) => files.fingerprints.touchedSince(time),
