@@ -8,7 +8,6 @@ import type { LiveProcess } from './live-process.ts';
 
 const REFUSED =
   'A call came from a thread, timer or process that an earlier trial had left running. It was refused, and is not counted.';
-const CUT_OFF = 'Work that it left running was not waited for, so later calls of that work are not counted.';
 
 /** For all the metered processes of one agent. */
 export class Attribution {
@@ -46,9 +45,8 @@ export class Attribution {
     // The answer stands, even where the work takes the process with it.
     const isBusyAfter = async (ms: number): Promise<boolean> =>
       process.alive && (await send(ms).catch(() => undefined))?.isBusy === true;
-    const isLeftRunning = ending.isBusy && (await this.background.outlast(meter, isBusyAfter));
-    if (isLeftRunning && this.needsIsolation) meter.note(CUT_OFF);
-    if (this.hasUnreportedRefusal) meter.note(REFUSED);
+    if (ending.isBusy && (await this.background.outlast(meter, isBusyAfter))) meter.noteWorkLeft();
+    if (this.hasUnreportedRefusal) meter.noteRefusal(REFUSED);
     this.hasUnreportedRefusal = false;
     return ending;
   }

@@ -109,12 +109,13 @@ export class Activity implements Caller {
   }
 
   /** Throws where a gate stopped the code. */
-  private afterMetered(children: ChildCall[], { toolUses = [], refusals = [], gate }: MeteredResult): void {
+  private afterMetered(children: ChildCall[], { toolUses = [], refusals = [], leftWork, gate }: MeteredResult): void {
     const { ledger, setup } = this.frame;
     if (!setup) ledger.callsGate?.take(children.length);
     for (const { name, arguments: written, result } of toolUses)
       this.toolCalls.push({ name, arguments: parseJson(written) ?? written, result: result ?? '' });
     for (const refusal of refusals) ledger.flag('meter-refused', `${this.step.name}: ${refusal}`);
+    if (leftWork) ledger.flag('work-left-running');
     if (gate) {
       this.end('refused', `gates.${gate}`);
       throw HALT;

@@ -152,6 +152,8 @@ export interface MeteredResult {
   toolUses?: MeteredToolUse[];
   /** What the meter told the code that it would not do. */
   refusals?: string[];
+  /** The code had work running still when we stopped waiting for it. */
+  leftWork?: true;
   /** The gate that stopped the code. */
   gate?: string;
 }

@@ -19,6 +19,7 @@ export type Flag =
   | 'never-stopped'
   | 'meter-unused'
   | 'meter-refused'
+  | 'work-left-running'
   | 'estimated-tokens';
 
 export interface CriterionScore {

@@ -39,7 +39,9 @@ export interface MeterAccess {
   /** When a call of the code was last under way, by `performance.now()`. */
   lastCallAt(): number;
   /** Raises a finding about a call that is not counted. */
-  note(refusal: string): void;
+  noteRefusal(message: string): void;
+  /** Raises a finding that the code still has work running, whose calls cannot be counted. */
+  noteWorkLeft(): void;
   /** Ends the lease and stops the step's clock, for a runner that has more to do before it returns. */
   release(): void;
   /** The path of a Unix socket on which the meter listens too. */

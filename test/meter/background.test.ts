@@ -75,6 +75,7 @@ const JS = `
       .end('{"messages":[{"role":"user","content":"http"}]}'));
   }
   if (input === 'timer') setTimeout(() => ask('late'), 50);
+  if (input === 'distant') setTimeout(() => ask('late'), 600_000);
   if (input === 'held') {
     let go;
     const late = new Promise((resolve) => { go = resolve; }).then(() => ask('late'));
@@ -97,7 +98,7 @@ async function trialsOf(language, inputs, more) {
     calls: inputs.map((input) => trials.find((trial) => trial.case === input).calls),
     sent: server.requests.map(({ prompt }) => prompt),
     starts: read('runs-started').length,
-    isReported: JSON.stringify(summary.findings).includes('the meter refused'),
+    findings: summary.findings.map(({ code }) => code).filter((code) => /^(meter|work)-/.test(code)),
   };
 }
 
@@ -107,7 +108,7 @@ test.each([
 ])(
   'in %s, a call soon after the answer is charged to its own trial, and the process stays',
   async (language, inputs, calls) => {
-    expect(await trialsOf(language, inputs)).toMatchObject({ calls, starts: 1, isReported: false });
+    expect(await trialsOf(language, inputs)).toMatchObject({ calls, starts: 1, findings: [] });
   },
   30_000,
 );
@@ -120,17 +121,29 @@ test.each([
   'in %s, a call of %s work during the next trial is refused and reported',
   async (language, kind) => {
     const inputs = [kind, 'plain1', 'plain2'];
-    const { calls, sent, isReported } = await trialsOf(language, inputs);
-    expect({ calls, sent: sent.toSorted(), isReported }).toEqual({ calls: [1, 1, 1], sent: inputs, isReported: true });
+    const { calls, sent, findings } = await trialsOf(language, inputs);
+    expect({ calls, sent: sent.toSorted(), findings }).toEqual({
+      calls: [1, 1, 1],
+      sent: inputs,
+      findings: ['meter-refused'],
+    });
   },
   30_000,
 );
+
+test('work that outlasts the wait is reported, and costs the process nothing until it calls', async () => {
+  expect(await trialsOf('js', ['distant', 'plain'])).toMatchObject({
+    calls: [1, 1],
+    starts: 1,
+    findings: ['work-left-running'],
+  });
+}, 30_000);
 
 test('a worker that serves all trials has a process for each, and no call is refused', async () => {
   expect(await trialsOf('python', ['worker1', 'worker2', 'worker3'])).toMatchObject({
     calls: [1, 1, 1],
     starts: 3,
-    isReported: false,
+    findings: [],
   });
 }, 30_000);
 

@@ -58,7 +58,11 @@ const EXPLANATIONS: Record<Flag, [string, string]> = {
   ],
   'meter-refused': [
     'the meter refused a request of the code',
-    'The code went on without an answer, so its scores may be too low. `harnessbench show` gives the reason.',
+    'The code went on without an answer, so its scores or its tokens may be too low. `harnessbench show` gives the reason.',
+  ],
+  'work-left-running': [
+    'the agent left a thread, task or timer running',
+    'If that calls a model later, the call is not counted. Finish or cancel such work before the function returns.',
   ],
   'estimated-tokens': [
     'tokens were estimated from the length of the text',

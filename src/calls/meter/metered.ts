@@ -63,6 +63,7 @@ export async function runMetered(
 
   let leasedAt = performance.now();
   let readyAt = Infinity;
+  let leftWork: true | undefined;
   let endLease = (): void => {};
   const access: MeterAccess = {
     newLine,
@@ -80,7 +81,10 @@ export async function runMetered(
       endedAt ??= stoppedAt ?? performance.now();
     },
     lastCallAt: () => inner.lastCallAt(),
-    note: (refusal) => void inner.refusals.add(refusal),
+    noteRefusal: (message) => void inner.refusals.add(message),
+    noteWorkLeft() {
+      leftWork = true;
+    },
     release() {
       endLease();
       access.stopClock();
@@ -123,6 +127,7 @@ export async function runMetered(
     ...(ended?.result ?? noResult(call)),
     ...(inner.toolUses.all.length > 0 && { toolUses: inner.toolUses.all }),
     ...(refusals.length > 0 && !(ended && isCrash(ended)) && { refusals }),
+    ...(leftWork && { leftWork }),
     ...(inner.gate && { gate: inner.gate }),
   };
   return { result, ...totalOf(children), durationMs: ended && hasTimedOut(ended) ? ended.durationMs : ms, children };
