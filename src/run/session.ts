@@ -12,7 +12,7 @@ import type { RunsFolder } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
 import type { Secrets } from '../system/secrets.ts';
 import { checkKilledRuns } from './edited-code.ts';
-import { lastEditOfApps } from './resumption.ts';
+import { editsToApps } from './resumption.ts';
 
 export const DEFAULT_CONCURRENCY = 16;
 /** Calls that wait for the same wave of batches. Their trials stay in memory until the last wave is back. */
@@ -149,7 +149,7 @@ export class Session {
     Object.assign(this.origin, { store: store.db.path, epoch, opened: store });
     // A reply that cannot be stored is money lost.
     store.db.onFailure = () => this.stop.abort();
-    const ownEpoch = run && store.firstAttemptOf(run, () => lastEditOfApps(this.plan));
+    const ownEpoch = run && store.firstAttemptOf(run, editsToApps(this.plan));
     return new CachedGateway(store.records, this.sender, { epoch, ownEpoch, run, reask, secrets: this.secrets });
   }
 

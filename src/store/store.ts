@@ -17,6 +17,13 @@ export interface RunListing extends SpecOfRun {
   startedAt: string;
 }
 
+/** A run that was killed or stopped, and that a later one resumes. Times are in milliseconds since 1970. */
+export interface Attempt {
+  startedAt: number;
+  lastReplyAt(): number;
+  resumedAt: number;
+}
+
 /** One SQLite file: the response cache, and the runs that were made from it. */
 export class Store {
   readonly db: Database;
@@ -48,23 +55,24 @@ export class Store {
   }
 
   /**
-   * The first of the runs that this one resumes, which were all killed or stopped, and began after `lastEdit`.
+   * The first of the runs that this one resumes, which were all killed or stopped, with no edit since.
    * If there is none, itself.
    */
-  firstAttemptOf(run: number, lastEdit: () => number): number {
+  firstAttemptOf(run: number, wasEdited: (attempt: Attempt) => boolean): number {
     const attempts = this.db
       .sql<{ id: number; ended: number; startedAt: string }>(
         `SELECT id, footer IS NOT NULL AND footer ->> 'stopped' IS NULL AS ended, header ->> 'startedAt' AS startedAt
          FROM runs JOIN run_specs ON run = id
          WHERE id < ? AND (command, epoch) = (SELECT command, epoch FROM runs WHERE id = ?) ORDER BY id DESC`,
       )
-      .iterate(run, run);
+      .all(run, run);
     let first = run;
-    let editedAt: number | undefined;
-    for (const { id, ended, startedAt } of attempts) {
-      if (ended) break;
-      editedAt ??= lastEdit();
-      if (editedAt > Date.parse(startedAt)) break;
+    let resumedAt = Infinity;
+    const lastReply = this.db.sql<number | null>('SELECT max(at) FROM records WHERE run = ?').pluck();
+    for (const { id, ended, startedAt: start } of attempts) {
+      const startedAt = Date.parse(start);
+      if (ended || wasEdited({ startedAt, resumedAt, lastReplyAt: () => lastReply.get(id) ?? startedAt })) break;
+      resumedAt = startedAt;
       first = id;
     }
     return first;

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { afterEach, expect, onTestFinished, test } from 'vitest';
 import { ask, callModel, closeModels, modelOf } from '../models/support.ts';
@@ -78,7 +79,7 @@ test('without a `version`, replies serve only the run that asked and its resumpt
     return json.message === 'c' && answer === 'broken' ? [400, 'no'] : { answer };
   });
   const model = { id, ...SHAPE, concurrency: 1, version: '${SHA:-}' };
-  const { run, start, write, cli } = project({ 'spec.yaml': specOf({ live: model }, ['a', 'b', 'c']) });
+  const { dir, run, start, write, cli } = project({ 'spec.yaml': specOf({ live: model }, ['a', 'b', 'c']) });
   const outcomeOf = async (env) => {
     const before = requests.length;
     return [qualities(await run([], { env })).live, requests.length - before];
@@ -99,6 +100,12 @@ test('without a `version`, replies serve only the run that asked and its resumpt
   write({ 'requests.jsonl': 'What the app itself writes is no edit.' });
   expect(await outcomeOf()).toEqual([1, 1]);
   expect((await cli(['report', '--json'])).stdout).toContain('resumed-app');
+
+  await killAtThirdCall();
+  // As if the data were edited a minute after the app's last reply.
+  new Sqlite(join(dir, 'runs/harnessbench.db')).exec('UPDATE records SET at = at - 60000').close();
+  write({ 'app/prices.csv': 'helmet,30' });
+  expect(await outcomeOf()).toEqual([1, 3]);
 
   await killAtThirdCall();
   write({ 'app/main.py': 'ANSWER = "changed"' });
