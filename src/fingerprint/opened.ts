@@ -14,7 +14,8 @@ const OPENINGS = {
     String.raw`(?:(?:append|write)File(?:Sync)?|createWriteStream)\(\s*${ARGUMENT}`,
     String.raw`open(?:Sync)?\(\s*${ARGUMENT},${WRITING_MODE}`,
     String.raw`${RECEIVER}\.(?:write_(?:text|bytes)\(|open\(${WRITING_MODE})`,
-    String.raw`\s>>\s*([^\s;&|]+)`,
+    // A shell's redirection. A single `>` is more often a comparison, unless a file's extension follows.
+    String.raw`\s(>>\s*[^\s;&|]+|>\s*[^\s;&|]+\.\w+["']?)`,
   ],
   reads: [
     String.raw`(?:readFile(?:Sync)?|createReadStream)\(\s*${ARGUMENT}`,
@@ -43,13 +44,14 @@ function textsOf(path: string): string[] {
 }
 
 function spellingsOf(expression: string, text: string): Spelling[] {
-  const variable = /^["$]*(\w+)"?$/.exec(expression.trim())?.[1];
+  const variable = /^(?:>+\s*"?\$)?(\w+)"?$/.exec(expression.trim())?.[1];
   const values = variable ? [...text.matchAll(new RegExp(String.raw`\b${variable}\s*=(?![=>])${ARGUMENT}`, 'g'))] : [];
   // A variable that is given several values may stand for another file where it is opened.
-  const [, value = expression] = values.length === 1 ? (values[0] as RegExpExecArray) : [];
+  if (variable && values.length !== 1) return [];
+  const value = values[0]?.[1] ?? expression.replace(/^>+\s*/, '');
   const strings = /["'`]/.test(value) ? Array.from(value.matchAll(STRING), ([, , inner = '']) => inner) : [value];
   const parts = strings.flatMap((string) => string.split(SEPARATOR)).filter((part) => /\w/.test(part));
-  return variable && value === expression ? [] : [parts];
+  return [parts];
 }
 
 /** `words` are those of a command, which may hold a script, and `files` are the files that it names. */

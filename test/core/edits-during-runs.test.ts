@@ -85,7 +85,9 @@ test.each([
   ["(HERE / 'out' / f'{id}.json').write_text(json.load(open('db.json')))", 'out/a.json'],
   ["const to = 'calls.txt', from = 'db.json'; writeFileSync(to, readFileSync(from))", 'calls.txt'],
   ["appendFileSync(new URL('./calls.txt', import.meta.url), 'db.json'); writeFile(id + '.json', '')", 'calls.txt'],
-  ['cat db.json >> "$(dirname "$0")"/x; echo called >> calls.txt', 'calls.txt'],
+  ['cat db.json >> "$(dirname "$0")"/x; echo called >> calls', 'calls'],
+  ['cat db.json > last.json', 'last.json'],
+  ['TO=calls.txt\ncat db.json >> "$TO"', 'calls.txt'],
 ])('%s writes %s, and not db.json', (script, name) => {
   const { writes } = filesOpened([script], []);
   const isWritten = (file) => writes.some((parts) => spells(parts, `/project/${file}`, true));
