@@ -1,8 +1,9 @@
 // The user's spec with harnesses added. The races load it from memory, and the result is saved as the same text.
 import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { type Document, isMap, isPair, isScalar, parseDocument, stringify, visit } from 'yaml';
+import { Document, isMap, isPair, isScalar, parseDocument, visit } from 'yaml';
 import { readPath } from '../../language/values.ts';
+import { yamlOf } from '../../language/yaml.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
 import { loadSpec } from '../../spec/load.ts';
 import { decodeText } from '../../system/decode.ts';
@@ -14,7 +15,7 @@ const PATH_KEYS = ['js', 'workspace', 'recordings'];
 
 /** Under the failsafe schema every value is text, so that `007` and `2.10` are written back as they were typed. */
 const parse = (text: string): Document => parseDocument(text, { schema: 'failsafe' });
-const nodeOf = (value: unknown): unknown => parse(stringify(value, { lineWidth: 0 })).contents;
+const nodeOf = (value: unknown): unknown => parse(yamlOf(new Document(value))).contents;
 
 export class EditableSpec {
   readonly original: HarnessDraft;
@@ -84,7 +85,7 @@ export class EditableSpec {
         },
       });
     }
-    return document.toString({ lineWidth: 0 });
+    return yamlOf(document);
   }
 
   /** Refuses now, before anything is paid for, a place from which the spec would not find the same files. */

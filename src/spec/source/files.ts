@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { stringify } from 'yaml';
+import { Document } from 'yaml';
+import { yamlOf } from '../../language/yaml.ts';
 import {
   type Code,
   type CommitCopy,
@@ -102,7 +103,7 @@ export class SpecFiles {
 
   /** A value as a YAML file that is not on disk. Messages quote its lines, and the run keeps it like any other file. */
   unsaved(path: string, value: object): SourceFile {
-    const text = stringify(value, { lineWidth: 0 });
+    const text = yamlOf(new Document(value));
     this.read.set(this.nameOf(path), Buffer.from(text));
     return { shown: showPath(path), folder: dirname(path), text };
   }
