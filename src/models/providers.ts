@@ -131,7 +131,7 @@ export function localServerOf({ provider, model, endpoint }: Model): Provider['l
 /** A setting that the provider's API cannot express. Dropping it would measure another harness than the one declared. */
 export function unsupportedSetting(
   target: ModelId,
-  { reasoning, stop }: Sampling,
+  { reasoning, stop, image_detail }: Sampling,
 ): { key: string; message: string; fix: string } | undefined {
   const { provider } = target;
   const known = PROVIDERS.get(provider);
@@ -144,6 +144,8 @@ export function unsupportedSetting(
       fix,
     };
   }
+  if (known && image_detail && known.protocol !== 'chat' && known.protocol !== 'responses')
+    return { key: 'image_detail', message: `\`${provider}\` takes no \`image_detail\`.`, fix: 'Remove it.' };
   if (known?.protocol === 'responses' && stop !== undefined) {
     const fix = 'Remove `stop`, or use the provider `openai`.';
     return { key: 'stop', message: 'The Responses API has no stop sequences.', fix };

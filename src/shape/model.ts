@@ -28,6 +28,7 @@ export const sampling = {
     either(text, flag, Type.Integer({ minimum: 0 })),
     'An effort such as `low`, a token budget, or `false`.',
   ),
+  image_detail: described(oneOf(['low', 'high']), 'For OpenAI’s APIs: the resolution at which images are read.'),
   extra: described(mapOf(any), 'Raw fields for the request body.'),
 };
 

@@ -31,6 +31,7 @@ const samplingOverrides = {
   seed: optional(templated(Type.Integer()), 'Overrides the model’s.'),
   stop: optional(sampling.stop, 'Overrides the model’s.'),
   reasoning: optional(sampling.reasoning, 'Overrides the model’s.'),
+  image_detail: optional(text, 'Overrides the model’s.'),
   extra: optional(sampling.extra, 'Merged into the model’s.'),
 };
 

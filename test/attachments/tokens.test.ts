@@ -55,3 +55,9 @@ test('a file is known by its bytes', async () => {
   await expect(attachmentOf(PDF.subarray(0, 100))).rejects.toThrow('is damaged');
   await expect(attachmentOf(fixture('red.jpg').subarray(0, 30))).rejects.toThrow('is damaged');
 });
+
+test('`image_detail: low` is a fixed price on tiles, and only lowers the least on patches', () => {
+  const file = { width: 1024, height: 1024 };
+  expect(tokens('openai:gpt-4o', file, { image_detail: 'low' })).toEqual({ least: 85, most: 85 });
+  expect(tokens('openai:gpt-5.4', file, { image_detail: 'low' })).toEqual({ least: 308, most: 1229 });
+});

@@ -3,7 +3,7 @@ import type { Judge } from '../../scoring/judge.ts';
 import type { Sampling } from '../../shape/model.ts';
 import type { Activity } from '../activity.ts';
 
-const ORDER = ['temperature', 'top_p', 'max_tokens', 'seed', 'stop', 'reasoning', 'extra'];
+const ORDER = ['temperature', 'top_p', 'max_tokens', 'seed', 'stop', 'reasoning', 'image_detail', 'extra'];
 
 /** The step's model and sampling settings. The settings are sorted, because their order is part of the cache key. */
 export function chooseModel(choice: ModelChoice, activity: Activity): Judge {

@@ -4,7 +4,7 @@ import { type Attachment, attachedTo, base64Of, dataUrlOf, formatOf, neutralName
 
 interface Form {
   text(text: string): object;
-  image(file: Attachment): object;
+  image(file: Attachment, detail?: string): object;
   pdf(file: Attachment): object;
 }
 
@@ -16,12 +16,12 @@ const converseBlock = (file: Attachment): object => ({ format: formatOf(file), s
 const FORMS = {
   chat: {
     text: (text) => ({ type: 'text', text }),
-    image: (file) => ({ type: 'image_url', image_url: { url: dataUrlOf(file) } }),
+    image: (file, detail) => ({ type: 'image_url', image_url: { url: dataUrlOf(file), ...(detail && { detail }) } }),
     pdf: (file) => ({ type: 'file', file: openAiFile(file) }),
   },
   responses: {
     text: (text) => ({ type: 'input_text', text }),
-    image: (file) => ({ type: 'input_image', image_url: dataUrlOf(file), detail: 'auto' }),
+    image: (file, detail = 'auto') => ({ type: 'input_image', image_url: dataUrlOf(file), detail }),
     pdf: (file) => ({ type: 'input_file', ...openAiFile(file) }),
   },
   anthropic: {
@@ -38,10 +38,10 @@ const FORMS = {
 } satisfies Record<string, Form>;
 
 /** Undefined for a message that is text alone. An empty text is left out, since some APIs refuse one. */
-export function contentParts(message: Message, api: keyof typeof FORMS): object[] | undefined {
+export function contentParts(message: Message, api: keyof typeof FORMS, detail?: string): object[] | undefined {
   const files = attachedTo(message);
   if (files.length === 0) return undefined;
   const form: Form = FORMS[api];
-  const parts = files.map((file) => (file.type === PDF ? form.pdf(file) : form.image(file)));
+  const parts = files.map((file) => (file.type === PDF ? form.pdf(file) : form.image(file, detail)));
   return message.content.trim() ? [...parts, form.text(message.content)] : parts;
 }

@@ -13,7 +13,7 @@ export interface TokenRange {
 type Size = [width: number, height: number];
 
 interface Rule {
-  image(size: Size): TokenRange;
+  image(size: Size, detail?: string): TokenRange;
   /** Where a PDF's page has a fixed price. Any other is billed as its picture and its text. */
   page?: TokenRange;
 }
@@ -38,14 +38,17 @@ function claude(longestSide: number, mostTokens: number): Rule {
 /** OpenAI's newer models: squares of 32 pixels, times a factor. A large image shrinks to whole squares. */
 function patches(longestSide: number, mostPatches: number, factor: number): Rule {
   return {
-    image(given) {
+    image(given, detail) {
       let size = scaled(given, longestSide / Math.max(...given));
       if (squaresIn(size, 32) > mostPatches) {
         const shrink = Math.sqrt((32 * 32 * mostPatches) / (size[0] * size[1]));
         const fits = size.map((side) => (Math.max(1, Math.floor((side * shrink) / 32)) * 32) / side);
         size = scaled(size, Math.min(...fits));
       }
-      return exactly(Math.ceil(Math.min(squaresIn(size, 32), mostPatches) * factor));
+      const count = Math.min(squaresIn(size, 32), mostPatches);
+      // Whether a model heeds `image_detail` differs, so the default stays the upper bound.
+      const fewest = { low: squaresIn(scaled(given, 512 / Math.max(...given)), 32), high: 2500 }[detail ?? ''] ?? count;
+      return { least: Math.ceil(Math.min(fewest, count) * factor), most: Math.ceil(count * factor) };
     },
   };
 }
@@ -53,7 +56,8 @@ function patches(longestSide: number, mostPatches: number, factor: number): Rule
 /** OpenAI's older models: tiles of 512 pixels, once the long side is within 2,048 and the short one within 768. */
 function tiles(base: number, perTile: number): Rule {
   return {
-    image(size) {
+    image(size, detail) {
+      if (detail === 'low') return exactly(base);
       const fitted = scaled(size, Math.min(2048 / Math.max(...size), 768 / Math.min(...size)));
       return exactly(base + perTile * squaresIn(fitted, 512));
     },
@@ -86,7 +90,7 @@ const UNKNOWN: Rule = {
   image: (size) => ({ least: 64, most: Math.min(Math.max(squaresIn(size, 28), 2048), 16_384) }),
 };
 
-/** The first that matches counts. Images are sent at the API's default detail. */
+/** The first that matches counts. */
 const RULES: [RegExp, Rule][] = [
   [/^anthropic:claude-(3|\w+-4(-[0-6])?(-\d{8}|$))/, claude(1568, 1568)],
   [/^anthropic:/, claude(2576, 4784)],
@@ -114,8 +118,8 @@ function ruleOf(model: Model, { sampling }: ModelRequest): Rule {
   return (rule === GEMINI && isRecord(config) && GEMINI_RESOLUTIONS.get(config.mediaResolution)) || rule;
 }
 
-function tokensOf({ width = 0, height = 0, pages }: Attachment, { image, page }: Rule): TokenRange {
-  if (pages === undefined) return image([width, height]);
+function tokensOf({ width = 0, height = 0, pages }: Attachment, { image, page }: Rule, detail?: string): TokenRange {
+  if (pages === undefined) return image([width, height], detail);
   const { least, most } = page ?? { least: image(PAGE.least).least, most: image(PAGE.most).most + MOST_PAGE_TEXT };
   return { least: pages * least, most: pages * most };
 }
@@ -126,7 +130,7 @@ export function attachmentTokens(model: Model, request: ModelRequest): TokenRang
   if (!hasAttachments(request)) return total;
   const rule = ruleOf(model, request);
   for (const attachment of attachmentsOf(request)) {
-    const { least, most } = tokensOf(attachment, rule);
+    const { least, most } = tokensOf(attachment, rule, request.sampling?.image_detail);
     total.least += least;
     total.most += most;
   }

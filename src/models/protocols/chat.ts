@@ -85,10 +85,10 @@ function responseFormat(model: Model, schema: JsonSchema): { type: string; json_
   return { type: 'json_schema', json_schema: openAiFormat(fitted) };
 }
 
-function wireMessage(message: Message, model: Model): object {
+function wireMessage(message: Message, model: Model, detail?: string): object {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.content };
   if (message.role !== 'assistant')
-    return { role: message.role, content: contentParts(message, 'chat') ?? message.content };
+    return { role: message.role, content: contentParts(message, 'chat', detail) ?? message.content };
   const calls = message.toolCalls?.length ? message.toolCalls : undefined;
   const native = nativeTurn(message, model);
   return {
@@ -225,7 +225,7 @@ export const chat: Protocol = {
     const demanding = model.provider === 'openrouter' && (format || declared || sampling.reasoning);
     return {
       model: model.model,
-      messages: turns.map((message) => wireMessage(message, model)),
+      messages: turns.map((message) => wireMessage(message, model, sampling.image_detail)),
       stream: true,
       stream_options: STREAM_OPTIONS,
       temperature: sampling.temperature,

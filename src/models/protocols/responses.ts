@@ -56,9 +56,9 @@ type Event =
   | { type: 'response.completed' | 'response.incomplete' | 'response.failed'; response: Whole }
   | { type: 'error' };
 
-function itemsOf(message: Message, model: Model): unknown[] {
+function itemsOf(message: Message, model: Model, detail?: string): unknown[] {
   const { role } = message;
-  const content = contentParts(message, 'responses') ?? message.content;
+  const content = contentParts(message, 'responses', detail) ?? message.content;
   if (role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: content }];
   const native = nativeTurn(message, model);
   if (Array.isArray(native)) return native;
@@ -154,7 +154,7 @@ export const responses: Protocol = {
     return {
       model: model.model,
       instructions: system,
-      input: turns.flatMap((turn) => itemsOf(turn, model)),
+      input: turns.flatMap((turn) => itemsOf(turn, model, sampling.image_detail)),
       stream: true,
       store: false,
       temperature: sampling.temperature,

@@ -11,6 +11,11 @@ import type { Context } from '../context.ts';
 import { meterChoice, modelById, useOf } from '../meter.ts';
 import { asIs, BROKEN, fixed, numberIn, template } from '../value.ts';
 
+function toDetail(value: unknown): unknown {
+  if (value === 'low' || value === 'high') return value;
+  throw new ValueError(`\`image_detail\` is \`low\` or \`high\`, not ${quoted(value)}`);
+}
+
 const SAMPLING: Record<keyof Sampling, (value: unknown) => unknown> = {
   temperature: numberIn(0, Infinity),
   top_p: numberIn(0, 1),
@@ -18,6 +23,7 @@ const SAMPLING: Record<keyof Sampling, (value: unknown) => unknown> = {
   seed: numberIn(-Infinity, Infinity, true),
   stop: asIs,
   reasoning: asIs,
+  image_detail: toDetail,
   extra: asIs,
 };
 export const MODEL_KEYS = ['model', 'meter', ...Object.keys(SAMPLING)];
