@@ -2,7 +2,7 @@ import { ValueError } from '../system/errors.ts';
 import { type Json, parseJson } from './json.ts';
 import { quoted } from './values.ts';
 
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+export const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 /** As Python prints a list, a tuple or a set of texts, or NumPy an array, which has no commas. */
 const PRINTED = new RegExp(String.raw`^[[({]\s*(?:(?:${QUOTED}|-?[\d.]+(?![\d.]))(?:\s*,)?\s*)+[\])}]$`, 's');
 const PRINTED_ITEM = new RegExp(String.raw`${QUOTED}|-?[\d.]+`, 'gs');

@@ -1,7 +1,18 @@
 // The right answers that a check compares an output with.
 import { asText, isRecord, parseJson } from '../language/json.ts';
-import { listIn } from '../language/list.ts';
+import { listIn, QUOTED } from '../language/list.ts';
 import { splitThinking } from '../language/thinking.ts';
+
+/** A record's `text` as Python prints it, which is how pandas saves SQuAD's answers in a CSV file. */
+const PRINTED_TEXT = new RegExp(String.raw`'text': (?:array\()?(?:\[((?:${QUOTED}|[\s,])*)\]|(${QUOTED}))`, 'gs');
+
+/** The answers in SQuAD's `[{ text }]` or `{ text: [] }`, where a cell spells it. */
+export function recordedIn(cell: string): string[] | undefined {
+  const parsed = /^\s*[[{].*"text"/s.test(cell) ? parseJson(cell) : undefined;
+  if ([parsed].flat().some((item) => isRecord(item) && 'text' in item)) return answersIn(parsed);
+  const printed = /^\s*\[?\{'/.test(cell) ? [...cell.matchAll(PRINTED_TEXT)] : [];
+  return printed.length > 0 ? printed.flatMap(([, list, one]) => answersIn(`[${list ?? one}]`)) : undefined;
+}
 
 /**
  * One answer, or a list of them. A cell is a list only if it is written as one, with quotes inside brackets, since a
@@ -12,8 +23,7 @@ export function answersIn(value: unknown): string[] {
   if (isRecord(value) && 'text' in value) return answersIn(value.text);
   const text = asText(value);
   if (/^\s*\[\s*(["'].*["']\s*)?\]\s*$/s.test(text)) return listIn(text).map(asText);
-  const parsed = /^\s*[[{].*"text"/s.test(text) ? parseJson(text) : undefined;
-  return parsed ? answersIn(parsed) : [text];
+  return recordedIn(text) ?? [text];
 }
 
 /** What a check looks at, as text and without a model's inline reasoning. */

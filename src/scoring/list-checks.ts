@@ -8,7 +8,7 @@ import { ValueError } from '../system/errors.ts';
 
 const MOST_NAMED = 5;
 
-function named(items: unknown[]): string {
+export function named(items: unknown[]): string {
   const more = items.length - MOST_NAMED;
   return items.slice(0, MOST_NAMED).map(quoted).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

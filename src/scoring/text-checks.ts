@@ -8,9 +8,11 @@ import { areEqual, isNumeric, quoted } from '../language/values.ts';
 import type { Observation, TextCheck } from '../plan/rubric.ts';
 import type { NegatableType } from '../shape/check-types.ts';
 import { ValueError } from '../system/errors.ts';
-import { answersIn } from './answers.ts';
+import { answersIn, recordedIn } from './answers.ts';
+import { named } from './list-checks.ts';
 import { numberCheck } from './numbers/check.ts';
 import { asWritten, caseBlind, countWords, typographyBlind } from './words.ts';
+import { xmlCheck } from './xml.ts';
 
 export type TextCheckType = Exclude<
   NegatableType,
@@ -70,6 +72,8 @@ function structureOf(value: unknown): unknown {
   return /^\s*[[{]/.test(value) && parseJson(value) ? parseExact(value) : null;
 }
 
+const textsOf = (answer: unknown): string[] => (isRecord(answer) ? answersIn(answer) : [asText(answer)]);
+
 const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
   equals: (value) => (output) => {
     const structure = structureOf(value);
@@ -83,7 +87,7 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     };
   },
   'equals-any': (value) => {
-    const listed = typeof value === 'string' ? listIn(value) : Array.isArray(value) ? value : answersIn(value);
+    const listed = typeof value === 'string' ? (recordedIn(value) ?? listIn(value)) : Array.isArray(value) ? value : answersIn(value);
     if (listed.length === 0) throw new ValueError('the list of answers is empty, so no output could pass');
     // A cell such as `Paris, France` may be one answer, too.
     const answers = [...listed, ...answersIn(value)];
@@ -91,7 +95,7 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     return (output) =>
       checks.map((check) => check(output)).find(({ pass }) => pass) ?? {
         pass: false,
-        reason: `is ${quoted(output.trim())}, not one of ${quoted(listed)}`,
+        reason: `is ${quoted(output.trim())}, not one of ${named([...new Set(listed.flatMap(textsOf))])}`,
       };
   },
   contains: contains('one', false),
@@ -116,6 +120,8 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
   },
   'is-json': json((output) => [parseJson(output)].filter((value) => value !== undefined), 'is not JSON'),
   'contains-json': json(structuresIn, 'contains no JSON'),
+  'is-xml': (value) => xmlCheck(true, value),
+  'contains-xml': (value) => xmlCheck(false, value),
   'word-count': (value) => {
     const { min = 0, max = Infinity, ...stray } = isRecord(value) ? value : { min: value, max: value };
     if (!isNumeric(min) || !isNumeric(max) || Object.keys(stray).length > 0) {

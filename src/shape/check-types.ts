@@ -11,6 +11,8 @@ const NEGATABLE = [
   'regex',
   'is-json',
   'contains-json',
+  'is-xml',
+  'contains-xml',
   'word-count',
   'number',
   'f1',

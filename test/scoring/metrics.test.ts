@@ -56,6 +56,17 @@ test.each([
   expect(prepareCheck('equals-any', value)(output).pass).toBe(pass);
 });
 
+test('a miss of `equals-any` names each of SQuAD’s answers once', () => {
+  const answers = ['Denver', 'Denver', 'the Broncos'].map((text) => ({ text, answer_start: 177 }));
+  const columns = { text: answers.map(({ text }) => text), answer_start: [177, 177, 177] };
+  const printed = [
+    `{'text': array(['Denver', 'Denver',\n "the Broncos"], dtype=object), 'answer_start': array([177, 177, 177])}`,
+    "[{'answer_start': 177, 'text': 'Denver'}, {'answer_start': 177, 'text': 'the Broncos'}]",
+  ];
+  for (const value of [answers, columns, JSON.stringify(answers), JSON.stringify(columns), ...printed])
+    expect(prepareCheck('equals-any', value)('Carolina').reason).toBe('is "Carolina", not one of "Denver", "the Broncos"');
+});
+
 describe('choice', () => {
   test.each([
     ...['B', 'b', '(B)', '**B**', 'B.', 'B) Paris', '(b)', '**B. Paris**', 'The answer is B', 'ANSWER: (B).'],

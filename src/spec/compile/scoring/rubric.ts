@@ -78,7 +78,7 @@ function textCheck(type: TextCheckType, site: Site<CriterionSpec>, context: Cont
   const isList = type.includes('contains') || type === 'equals-any';
   return {
     type: 'text',
-    check: type === 'word-count' ? template(given, context, prepare) : typedTemplate(given, context, prepare, isList),
+    check: /^word-count$|-xml$/.test(type) ? template(given, context, prepare) : typedTemplate(given, context, prepare, isList),
   };
 }
 
@@ -187,7 +187,7 @@ function compileCriterion(name: string, weight: number, site: Site<CriterionSpec
     if (!allowed.includes(key) && !key.startsWith('x-'))
       problems.add(stray.keyPosition(), `\`${key}\` means nothing for a \`${written}\` criterion`, 'Remove it.');
   }
-  if ((value === undefined || value === null) && !type.endsWith('-json')) {
+  if ((value === undefined || value === null) && !/-(json|xml)$/.test(type)) {
     if (problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
     throw new ValueError(
       `a \`${written}\` criterion needs a \`value\``,
