@@ -323,10 +323,17 @@ async function writePrompt({ prompt_function: file, config = {}, fields }, place
   return { text: textOf(prompt.at(-1).content), data: prompt.slice(0, -1) };
 }
 
-/** promptfoo's output for a reply that calls tools: the calls, or the whole message where it has text too. */
-function withCalls(content, calls) {
-  const tool_calls = calls.map(({ name, arguments: given }, at) => ({
-    id: `call_${at}`,
+/** promptfoo's output for a reply that calls tools, which has another shape for each API. */
+function withCalls(content, calls, api) {
+  const each = (shape) => calls.map(({ name, arguments: given }, at) => shape(`call_${at}`, name, given));
+  const joined = (separator, shape) => [content, ...each(shape).map(textOf)].filter(Boolean).join(separator);
+  if (api === 'anthropic') return joined('\n\n', (id, name, input) => ({ type: 'tool_use', id, name, input }));
+  if (api === 'responses')
+    return joined('\n', (id, name, given) => ({ type: 'function_call', call_id: id, name, arguments: textOf(given) }));
+  if (api === 'google')
+    return [...(content ? [{ text: content }] : []), ...each((_, name, args) => ({ functionCall: { name, args } }))];
+  const tool_calls = each((id, name, given) => ({
+    id,
     type: 'function',
     function: { name, arguments: textOf(given) },
   }));
@@ -344,7 +351,7 @@ export default async function agent({ messages, extra = {} }) {
   const { tokenUsage, cost, metadata } = response;
   const context = { vars: varsOf(extra.fields), metadata };
   const said = extra.is_json ? (parsed(response.output) ?? response.output) : response.output;
-  const given = extra.tool_calls?.length ? withCalls(response.output, extra.tool_calls) : said;
+  const given = extra.tool_calls?.length ? withCalls(response.output, extra.tool_calls, extra.api) : said;
   const value = extra.transform ? await transformed(given, extra.transform, context, place) : given;
   const counts = { input: tokenUsage?.prompt, output: tokenUsage?.completion };
   const usage = Object.values(counts).every(Number.isInteger) ? counts : undefined;

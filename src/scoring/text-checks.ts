@@ -87,7 +87,12 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     };
   },
   'equals-any': (value) => {
-    const listed = typeof value === 'string' ? (recordedIn(value) ?? listIn(value)) : Array.isArray(value) ? value : answersIn(value);
+    const listed =
+      typeof value === 'string'
+        ? (recordedIn(value) ?? listIn(value))
+        : Array.isArray(value)
+          ? value
+          : answersIn(value);
     if (listed.length === 0) throw new ValueError('the list of answers is empty, so no output could pass');
     // A cell such as `Paris, France` may be one answer, too.
     const answers = [...listed, ...answersIn(value)];

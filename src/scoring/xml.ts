@@ -25,7 +25,9 @@ function elementsIn(text: string): string[] {
 
 function has(element: XmlElement, [name, ...rest]: string[]): boolean {
   if (element.name !== name) return false;
-  return rest.length === 0 || element.children.some((child) => child.type === 'element' && has(child as XmlElement, rest));
+  return (
+    rest.length === 0 || element.children.some((child) => child.type === 'element' && has(child as XmlElement, rest))
+  );
 }
 
 /** `value` lists the elements that must be there, each as a path from the root, such as `order.total`. */

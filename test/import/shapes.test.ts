@@ -33,12 +33,13 @@ test('each vendor’s form of a message sends its text and image, and what is no
     },
   });
   const { stdout, stderr } = await place.cli(['import']);
-  expect(stdout + stderr).toMatch(/`name` is not sent[\s\S]*`detail` is not sent/);
+  expect(stdout + stderr).toMatch(/`name` is not sent/);
   await verdictsOf(place);
   expect(server.requests).toHaveLength(4);
-  for (const { prompt } of server.requests) {
+  for (const { prompt, body } of server.requests) {
+    const detail = body.messages[0].content === '0' ? 'low' : undefined;
     expect(prompt).toContainEqual({ type: 'text', text: 'Is it green?' });
-    expect(prompt).toContainEqual({ type: 'image_url', image_url: { url: `data:image/png;base64,${PIXEL}` } });
+    expect(prompt).toContainEqual({ type: 'image_url', image_url: { url: `data:image/png;base64,${PIXEL}`, detail } });
   }
 });
 

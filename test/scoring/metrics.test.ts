@@ -64,7 +64,9 @@ test('a miss of `equals-any` names each of SQuAD’s answers once', () => {
     "[{'answer_start': 177, 'text': 'Denver'}, {'answer_start': 177, 'text': 'the Broncos'}]",
   ];
   for (const value of [answers, columns, JSON.stringify(answers), JSON.stringify(columns), ...printed])
-    expect(prepareCheck('equals-any', value)('Carolina').reason).toBe('is "Carolina", not one of "Denver", "the Broncos"');
+    expect(prepareCheck('equals-any', value)('Carolina').reason).toBe(
+      'is "Carolina", not one of "Denver", "the Broncos"',
+    );
 });
 
 describe('choice', () => {

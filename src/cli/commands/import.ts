@@ -16,6 +16,10 @@ interface Flags {
   force?: boolean;
 }
 
+const usualConfig = (): string =>
+  ['yaml', 'yml', 'json'].map((extension) => `promptfooconfig.${extension}`).find((name) => statOf(name)) ??
+  'promptfooconfig.yaml';
+
 /** A spec that was imported earlier has probably been edited since. */
 function refuseToReplace(files: Imported['files']): void {
   for (const [file, pieces] of files) {
@@ -28,16 +32,16 @@ function refuseToReplace(files: Imported['files']): void {
   }
 }
 
-/** What `run` would refuse, apart from variables that are not set yet. */
-async function faultIn(path: string, text: string): Promise<string | undefined> {
+/** What `run` would refuse, apart from variables that are not set yet, and the models that their vendors retire. */
+async function review(path: string, text: string): Promise<{ fault?: string; retired: string[] }> {
   const unset = variablesIn(text).filter((name) => !text.includes(`\${${name}:-`));
   const standIn = (name: string): string =>
     /URL|ENDPOINT/.test(name) || text.includes(`url: \${${name}}`) ? 'http://127.0.0.1' : '1';
   try {
-    await loadSpec(path, { env: Object.fromEntries(unset.map((name) => [name, standIn(name)])) });
-    return undefined;
+    const { findings } = await loadSpec(path, { env: Object.fromEntries(unset.map((name) => [name, standIn(name)])) });
+    return { retired: findings.filter(({ code }) => code === 'retired-model').map(({ message }) => message) };
   } catch (error) {
-    if (error instanceof UsageError) return error.message;
+    if (error instanceof UsageError) return { fault: error.message, retired: [] };
     throw error;
   }
 }
@@ -67,7 +71,8 @@ async function importSpec(config: string, { output, force }: Flags, io: Io): Pro
   list('Worth knowing:', 'changed');
   let isWhole = !list('Not carried over:', 'lost');
   for (const { path } of specs) {
-    const fault = await faultIn(path, files.get(path)?.join('') ?? '');
+    const { fault, retired } = await review(path, files.get(path)?.join('') ?? '');
+    if (retired.length > 0) tell(io, `\n${retired.join('\n')}`);
     if (fault) tell(io, `\nThe spec needs an edit before it can run:\n${fault}`);
     isWhole &&= !fault;
   }
@@ -79,9 +84,9 @@ export function define(command: Command, io: Io): void {
   command
     .summary('convert a promptfoo config to a spec')
     .description('convert a promptfoo config to a spec; exits 1 if a part could not be converted')
-    .argument('[config]', 'a promptfoo config in YAML or JSON', 'promptfooconfig.yaml')
+    .argument('[config]', 'a promptfoo config (default: promptfooconfig.yaml, .yml or .json)')
     .option('-o, --output <file>', 'the spec to write', 'bench.yaml')
     .option('--force', 'replace the files of an earlier import')
     .addHelpText('after', examples('import promptfooconfig.yaml -o bench.yaml'))
-    .action((config: string, flags: Flags) => importSpec(config, flags, io));
+    .action((config: string | undefined, flags: Flags) => importSpec(config ?? usualConfig(), flags, io));
 }

@@ -4,6 +4,7 @@ import { asText, isRecord, parseJson } from '../../language/json.ts';
 import { compileRegex } from '../../language/regex.ts';
 import { type Position, ValueError } from '../../system/errors.ts';
 import { placeholderOf } from './handlebars.ts';
+import { JUDGED, judged, RUBRIC_PROMPT_NAMES, rubricPromptIn, SLOT } from './judged.ts';
 import { render } from './render.ts';
 import { type Fields, fieldsOf, isCode, isFileReference, listOf, type PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
@@ -21,42 +22,8 @@ export interface ImportedCriterion {
   at: Position;
 }
 
-export const SLOT = '\0value';
 const TEXTS = ['equals', 'contains', 'icontains', 'starts-with', 'regex'];
 const LISTS = ['contains-all', 'contains-any', 'icontains-all', 'icontains-any'];
-
-/** The question for each judged assertion, what the judge sees, and the usual threshold of one that has a scale. */
-const JUDGED: Record<string, { ask(value: string): string; sees?: string; threshold?: number }> = {
-  'llm-rubric': { ask: (value) => `Does the output meet this rubric? ${value}` },
-  'model-graded-closedqa': { ask: (value) => `Does the output meet this criterion? ${value}`, sees: 'case' },
-  factuality: { ask: (value) => `Is the output free of factual conflict with this reference? ${value}`, sees: 'case' },
-  'g-eval': {
-    ask: (value) => `How well does the output meet these criteria, on average? ${value}`,
-    sees: 'case',
-    threshold: 0.7,
-  },
-  'answer-relevance': {
-    ask: () => 'How directly does the output answer the question of the case?',
-    sees: 'case',
-    threshold: 0.5,
-  },
-  'context-faithfulness': {
-    ask: () => 'What share of the output’s claims does the case’s context support?',
-    sees: 'case',
-    threshold: 0.5,
-  },
-  'context-recall': {
-    ask: (value) => `What share of these facts does the case’s context hold? ${value}`,
-    sees: 'case',
-    threshold: 0.5,
-  },
-  'context-relevance': {
-    ask: () => 'What share of the case’s context is needed to answer its query?',
-    sees: 'case',
-    threshold: 0.5,
-  },
-};
-JUDGED['model-graded-factuality'] = JUDGED.factuality as (typeof JUDGED)[string];
 
 const OTHERS = `is-json contains-json word-count javascript python levenshtein latency cost similar rouge-l rouge-n
   is-refusal bleu gleu meteor rouge-s classifier moderation guardrails perplexity perplexity-score webhook ruby pi
@@ -64,8 +31,19 @@ const OTHERS = `is-json contains-json word-count javascript python levenshtein l
   is-valid-openai-function-call is-valid-openai-tools-call conversation-relevance search-rubric agent-rubric`;
 export const ASSERTION_TYPES = new Set([...TEXTS, ...LISTS, ...Object.keys(JUDGED), ...OTHERS.split(/\s+/)]);
 
-const KEYS = ['type', 'value', 'threshold', 'weight', 'metric', 'transform', 'provider', 'config', 'assert'];
-const LOST_KEYS = ['rubricPrompt', 'contextTransform'];
+const KEYS = [
+  'type',
+  'value',
+  'threshold',
+  'weight',
+  'metric',
+  'transform',
+  'provider',
+  'config',
+  'assert',
+  'rubricPrompt',
+];
+const LOST_KEYS = ['contextTransform'];
 const REFUSAL = String.raw`(?i)^\W*(I\b.{0,12}\b(sorry|apologi[sz]e)|sorry\b|as an AI)|\bI(.m| am)? (can.?t|cannot|won.t|will not|unable to|not able to) (assist|help|provide|comply|fulfill)`;
 
 /** Items between commas. One in double quotes may hold commas. */
@@ -103,24 +81,6 @@ function schemaIn(value: unknown): unknown {
   } catch {
     throw new ValueError('Its schema is neither JSON nor YAML.');
   }
-}
-
-function judged(
-  type: string,
-  not: boolean,
-  value: unknown,
-  threshold: number | undefined,
-): Pick<ImportedCriterion, 'criterion' | 'value'> {
-  const { ask, sees, threshold: usual } = JUDGED[type] as (typeof JUDGED)[string];
-  const least = type === 'llm-rubric' || usual ? (threshold ?? usual) : undefined;
-  if (not && least !== undefined) throw new ValueError(`\`not-${type}\` with a threshold has no counterpart.`);
-  const scale = least === undefined ? not && { levels: { 1: 'No', 0: 'Yes' } } : { points: 10, threshold: least };
-  const text = listOf(value).map(asText).join('; ').trim();
-  if (!text && ask(SLOT).includes(SLOT)) throw new ValueError(`This \`${type}\` has no \`value\`.`);
-  return {
-    criterion: { type: 'judge', value: ask(SLOT), sees: sees ? [sees, 'output'] : ['output'], ...scale },
-    value: text,
-  };
 }
 
 /** With `scored`, the test has a threshold, so that an assertion counts by its score and not by whether it passes. */
@@ -168,13 +128,27 @@ function bodyOf(
   if (!ASSERTION_TYPES.has(type)) throw new ValueError(`The assertion \`${written}\` has no counterpart.`);
   const value = expectedIn(assertion.value, test, source);
   if (Object.hasOwn(JUDGED, type)) {
-    source.noteOnce(at, `\`${type}\` is graded with harnessbench’s own judge prompt, so close calls may differ.`);
-    const body = judged(type, not, value, threshold);
+    const rubricPrompt = assertion.rubricPrompt ?? test.options.rubricPrompt;
+    const isKept = Boolean(rubricPrompt) && Object.hasOwn(RUBRIC_PROMPT_NAMES, type);
+    if (rubricPrompt && !isKept && type !== 'g-eval')
+      source.note('lost', at, `The \`rubricPrompt\` of \`${type}\` has no counterpart.`);
+    const how = isKept ? 'your `rubricPrompt` inside ' : '';
+    source.noteOnce(at, `\`${type}\` is graded with ${how}harnessbench’s own judge prompt, so close calls may differ.`);
+    const own = isKept ? { template: rubricPromptIn(rubricPrompt, source), vars: test.vars } : undefined;
+    const body = judged(type, not, value, threshold, own);
     if (scored) delete body.criterion.threshold;
     return body;
   }
   if (type === 'is-json' || type === 'contains-json')
     return { criterion: { type: written, value: schemaIn(value || undefined) } };
+  if (type === 'is-xml' || type === 'contains-xml') {
+    const paths = typeof value === 'string' ? itemsIn(value) : listOf(fieldsOf(value).requiredElements ?? value);
+    return { criterion: { type: written, value: paths.length > 0 ? paths : undefined } };
+  }
+  if (type === 'is-valid-openai-tools-call') {
+    if (!test.callSchema) throw new ValueError(`\`${written}\` needs the same \`tools\` on every provider.`);
+    return { criterion: { type: not ? 'not-is-json' : 'is-json', of: 'tool_calls', value: test.callSchema } };
+  }
   if (type === 'is-refusal') {
     source.noteOnce(at, '`is-refusal` becomes a regex for the usual phrases, which are not exactly promptfoo’s.');
     return plain('regex', REFUSAL);
@@ -245,7 +219,7 @@ export function draftsOf(given: unknown, test: Test, scored: boolean, source: Pr
     const steps = [test.options.transform ?? test.options.postprocess, assertion.transform]
       .filter(Boolean)
       .map((code) => codeOf(code, source));
-    if (steps.length > 0 && body.criterion.type !== 'expr')
+    if (steps.length > 0 && body.criterion.type !== 'expr' && !body.criterion.of)
       body.criterion.transform = steps.length > 1 ? steps : steps[0];
     const name = render(asText(assertion.metric ?? assertion.type), test.vars);
     const template = templateOf(assertion.value, body.value, test);

@@ -14,6 +14,8 @@ export const placeholderOf = (name: string): string => `{{case.${segment(columnO
 export interface Style {
   /** Whether all cases, some or none have the variable. */
   presence(name: string): 'all' | 'some' | 'none';
+  /** Whether `env` is the environment, whose values are the spec's `vars`, and not a variable of the tests. */
+  readsEnv: boolean;
   /** Handlebars drops a line that holds only a block's tag, and Nunjucks keeps it. This comment makes them agree. */
   keepsLines: boolean;
 }
@@ -37,6 +39,8 @@ function write(node: Node | undefined, bound: string[], style: Style): string {
     const [root = '', first, ...rest] = pathOf(value, bound);
     if (first === undefined) return { name: root, presence: 'all' };
     const isVariable = root === 'case';
+    if (isVariable && first === 'env' && style.readsEnv)
+      return { name: ['vars', ...rest].map(segment).join('.'), presence: 'all' };
     const name = [root, isVariable ? columnOf(first) : first, ...rest].map(segment).join('.');
     return { name, presence: isVariable ? style.presence(first) : 'all' };
   };

@@ -4,18 +4,21 @@ import { ValueError } from '../../system/errors.ts';
 import { asLiteral } from './handlebars.ts';
 import { withTextsFilled } from './http-provider.ts';
 import { Names } from './names.ts';
-import { promptText, stepFor } from './prompt-step.ts';
+import { imageDetailsIn, promptText, stepFor } from './prompt-step.ts';
 import type { Prompt } from './prompts.ts';
 import { type ImportedModel, type PromptfooProvider, targetOf } from './providers.ts';
 import { groupBy } from './rubrics.ts';
 import { type Fields, fieldsOf, type PromptfooConfig } from './source.ts';
+import type { TemplateEnv } from './template-env.ts';
 import type { Test } from './tests.ts';
+import { apiOf } from './tools.ts';
 
 export type PromptWithProvider = { prompt: Prompt; provider: PromptfooProvider };
 
 export interface ImportContext {
   source: PromptfooConfig;
   env: Fields;
+  templateEnv: TemplateEnv;
   /** The id of the adapter as a model. Asking for it has the file written. */
   adapter(extra: Fields): string;
 }
@@ -50,8 +53,23 @@ export class Harnesses {
     return this.declare(title, { id: this.around.adapter(extra), ...more, extra: hasExtra ? extra : undefined });
   }
 
+  /** A prompt gives `detail` for each image, and a spec for the model. Notes where the two cannot agree. */
+  private imageDetail({ text = '', at }: Prompt, { id }: Fields): string | undefined {
+    const details = imageDetailsIn(promptText(text, this.tests[0]?.vars ?? {}));
+    if (details.every((detail) => detail === 'auto')) return undefined;
+    const isTaken = /^(low|high)$/.test(details.join()) && /chat|responses/.test(apiOf(String(id)) ?? '');
+    if (isTaken) return details[0];
+    this.around.source.note(
+      'lost',
+      at,
+      'An image’s `detail` is not sent. A model of OpenAI’s APIs takes one, `low` or `high`.',
+    );
+    return undefined;
+  }
+
   private modelFor({ prompt, provider }: PromptWithProvider, { model = {}, adapter }: ImportedModel): string {
-    if (!adapter) return this.declare(provider.title, model);
+    const image_detail = this.imageDetail(prompt, model);
+    if (!adapter) return this.declare(provider.title, { ...model, image_detail });
     const promptOf = ({ vars }: Test): string => {
       if (prompt.text === undefined) throw new ValueError('This request needs Nunjucks on a prompt that code writes.');
       const { prefix = '', suffix = '' } = this.tests[0]?.options ?? {};
@@ -109,9 +127,10 @@ export class Harnesses {
         const target = targetOf(pair.provider, prompt.config, env, source, Object.keys(start.sends).length > 1);
         const { adapter, transform, isJson = false } = target;
         const hasTools = fieldsOf(target.model?.extra).tools !== undefined;
+        const api = hasTools ? apiOf(String(target.model?.id)) : undefined;
         const reshape =
           (transform || hasTools) &&
-          this.adapted(`${pair.provider.title}-transform`, { transform, is_json: isJson || undefined });
+          this.adapted(`${pair.provider.title}-transform`, { transform, is_json: isJson || undefined, api });
         const kind = {
           reshape,
           hasTools,

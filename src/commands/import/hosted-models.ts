@@ -3,7 +3,8 @@ import { isNumeric } from '../../language/values.ts';
 import { PROVIDERS } from '../../models/providers.ts';
 import { ValueError } from '../../system/errors.ts';
 import type { Settings } from './settings.ts';
-import { type Fields, fieldsOf, listOf, type PromptfooConfig } from './source.ts';
+import { type Fields, fieldsOf, type PromptfooConfig } from './source.ts';
+import { apiOf, TOOL_FIELDS, toolFields } from './tools.ts';
 
 /** Servers with OpenAI's protocol, and the variable of their key. */
 const COMPATIBLE: Record<string, [url: string, key?: string]> = {
@@ -49,8 +50,6 @@ const BODY_FIELDS =
 /** Read where the address, the key or the price is worked out, or without effect on a reply. */
 const HANDLED =
   /^(api(Key|KeyEnvar|KeyRequired|BaseUrl|Host|Version)|baseUrl|model|omitDefaults|showThinking|stream|(input|output)?[cC]ost|generationConfig|isReasoningModel)$/;
-const TOOL_FIELDS = /^(tools|tool_choice|parallel_tool_calls)$/;
-const CHAT_COMPLETIONS = /^(openai|openrouter|azure|deepseek)$/;
 const REASONS = /(^|\/)(o\d|gpt-([5-9]|oss))/;
 const FIXES_TEMPERATURE = /claude-(\w+-)?(4[-.][7-9]|[5-9])(?!\d)/;
 
@@ -83,12 +82,6 @@ function usualSampling(provider: string, name: string): Fields {
   if (provider === 'anthropic') return { temperature: FIXES_TEMPERATURE.test(name) ? undefined : 0, max_tokens: 1024 };
   const isChat = /^(openai|openrouter|azure|deepseek)/.test(provider);
   return isChat && !REASONS.test(name) ? { temperature: 0, max_tokens: 1024 } : {};
-}
-
-function toolsIn(given: unknown): unknown[] {
-  const tools = listOf(given).flat();
-  if (tools.every((tool) => fieldsOf(tool).function)) return tools;
-  throw new ValueError('Its `tools` are not a list of functions.', 'Write them as JSON or YAML, in OpenAI’s form.');
 }
 
 /** Where each API takes the fields that are sent as they are. */
@@ -132,17 +125,18 @@ export function hostedModel(id: string, config: Fields, settings: Settings, sour
     ...access(vendor, config, settings),
     ...(config.omitDefaults || isEmbedder ? {} : usualSampling(provider, name)),
   };
+  const api = apiOf(String(model.id));
   const [fields, raw]: [Fields, Fields] = [{}, {}];
   for (const [key, given] of Object.entries({ ...config, ...fieldsOf(config.generationConfig) })) {
     if (given == null || HANDLED.test(key)) continue;
     const value = settings.clean(source.followAll(given), key);
     const at = source.at(config, key);
     const { effort, budget_tokens: budget, type } = fieldsOf(value);
+    const forTools = api && TOOL_FIELDS.test(key) && toolFields(api, key, value);
     if (Object.hasOwn(RENAMED, key))
       model[RENAMED[key] as string] = key !== 'stop' && isNumeric(value) ? Number(value) : value;
     else if (key === 'passthrough' || key === 'extra_body') Object.assign(raw, value);
-    else if (TOOL_FIELDS.test(key) && CHAT_COMPLETIONS.test(provider))
-      raw[key] = key === 'tools' ? toolsIn(value) : value;
+    else if (forTools) Object.assign(raw, forTools);
     else if (key === 'reasoning' && effort) model.reasoning = effort;
     else if (key === 'thinking' && type) model.reasoning = budget ?? type !== 'disabled';
     else if (key === 'output_format') raw.output_config = { format: value };

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
 import { asText, isRecord } from '../../language/json.ts';
 import { promptfooRuntime } from '../../spec/compile/scoring/promptfoo-code.ts';
+import { readEnvironment } from '../../spec/source/environment.ts';
 import { isCredentialVariable, looksLikeKey } from '../../system/credentials.ts';
 import { UsageError, ValueError } from '../../system/errors.ts';
 import { redact, redactValue } from '../../system/redact.ts';
@@ -13,6 +14,7 @@ import { groupBy } from './rubrics.ts';
 import { Settings } from './settings.ts';
 import { type Fields, fieldsOf, isCode, type Note, PromptfooConfig } from './source.ts';
 import { asYaml, specFor } from './spec.ts';
+import { TemplateEnv } from './template-env.ts';
 import { readTests, type Test } from './tests.ts';
 
 export interface Imported {
@@ -167,10 +169,12 @@ export async function importConfig(path: string, output: string): Promise<Import
   const top = topOf(config, source);
   const env = fieldsOf(config.env);
   noteEnvironment(env, source);
+  const templateEnv = new TemplateEnv(env, readEnvironment(), source);
   const files = new Map<string, string[]>();
   const around: ImportContext = {
     source,
     env,
+    templateEnv,
     adapter(extra) {
       // Only a TypeScript module can import TypeScript on every version of Node.
       const name = `promptfoo-adapter.${/\.[cm]?ts(:[\w$.]+)?"/.test(JSON.stringify(extra)) ? 'mts' : 'mjs'}`;
@@ -188,7 +192,7 @@ export async function importConfig(path: string, output: string): Promise<Import
       : concurrency
         ? { concurrency }
         : undefined;
-  const tests = await readTests(config, source);
+  const tests = await readTests(config, templateEnv, source);
   const written = [];
   for (const suite of suitesOf(config, tests, source)) {
     const extension = extname(output);

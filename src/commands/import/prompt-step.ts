@@ -7,7 +7,7 @@ import { mapTexts } from '../../system/redact.ts';
 import { folded } from '../../text/folded.ts';
 import { type Style, toHandlebars } from './handlebars.ts';
 import type { Prompt } from './prompts.ts';
-import { render, renderIfClosed } from './render.ts';
+import { envOf, render, renderIfClosed } from './render.ts';
 import { type Fields, fieldsOf, listOf, type PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
 
@@ -70,13 +70,18 @@ function partsOf({ role, content, ...others }: Message): { text: string; images:
 /** Notes what a chat prompt says besides its roles, texts and images. */
 function noteUnsent(text: string, at: Position, source: PromptfooConfig): void {
   for (const { role: _, content, parts, ...others } of messagesIn(text) ?? []) {
-    const settings = listOf(content ?? parts).flatMap((part) => {
-      const { image_url: image, detail = fieldsOf(image).detail, cache_control } = fieldsOf(part);
-      return [...(detail && detail !== 'auto' ? ['detail'] : []), ...(cache_control ? ['cache_control'] : [])];
-    });
+    const settings = listOf(content ?? parts).some((part) => fieldsOf(part).cache_control) ? ['cache_control'] : [];
     for (const key of [...Object.keys(others), ...settings])
       source.note(key === 'cache_control' ? 'changed' : 'lost', at, `A message’s \`${key}\` is not sent.`);
   }
+}
+
+/** Each `detail` that the images of a chat prompt ask for. */
+export function imageDetailsIn(text: string): string[] {
+  const parts = (messagesIn(text) ?? []).flatMap(({ content }) => listOf(content).map(fieldsOf));
+  return [
+    ...new Set(parts.filter(imageIn).map((part) => asText(part.detail ?? fieldsOf(part.image_url).detail) || 'auto')),
+  ];
 }
 
 function requestOf(text: string): Request {
@@ -113,9 +118,9 @@ function asTemplate(text: string, tests: Test[], requests: Request[], style: Sty
       (part) => toHandlebars(part, style) ?? '{{',
     );
     const templates = new Map<string, ReturnType<typeof compileTemplate>>();
-    mapTexts(written, (part) => templates.set(part, compileTemplate(part, ['case'])) && part);
-    const sent = ({ fields }: Test): Request =>
-      mapTexts(written, (part) => asText(templates.get(part)?.evaluate({ case: fields })));
+    mapTexts(written, (part) => templates.set(part, compileTemplate(part, ['case', 'vars'])) && part);
+    const sent = ({ fields, vars }: Test): Request =>
+      mapTexts(written, (part) => asText(templates.get(part)?.evaluate({ case: fields, vars: envOf(vars)?.values })));
     return tests.every((test, at) => JSON.stringify(sent(test)) === JSON.stringify(requests[at])) ? written : undefined;
   } catch (error) {
     if (error instanceof ValueError) return undefined;
@@ -140,7 +145,7 @@ export function stepFor({ text = '', at }: Prompt, tests: Test[], column: string
     return 'none';
   };
   for (const keepsLines of [false, true]) {
-    const written = asTemplate(text, tests, requests, { presence, keepsLines });
+    const written = asTemplate(text, tests, requests, { presence, keepsLines, readsEnv: !counts.has('env') });
     if (written) return written;
   }
   if (requests.some(({ prompt }) => prompt === undefined))

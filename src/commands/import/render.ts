@@ -4,6 +4,11 @@ import filters from 'nunjucks/src/filters.js';
 import parser from 'nunjucks/src/parser.js';
 import { messageOf, ValueError } from '../../system/errors.ts';
 import type { Fields } from './source.ts';
+import type { TemplateEnv } from './template-env.ts';
+
+/** Where a test's variables hold what `env` reads. It is a symbol, so that it is no variable itself. */
+export const ENV = Symbol('env');
+export const envOf = (vars: Fields): TemplateEnv | undefined => (vars as { [ENV]?: TemplateEnv })[ENV];
 
 /** A node of Nunjucks's syntax tree. Each type has only some of these. */
 export interface Node
@@ -149,12 +154,15 @@ class Renderer {
         return node.value;
       case 'Symbol':
         if (node.value === 'env' && !Object.hasOwn(this.names, 'env'))
-          throw new ValueError('`env` cannot be read here.', 'Write the value in, or under the spec’s `vars`.');
+          throw new ValueError('`env` cannot be read here.', 'Name one variable, or write its value in.');
         if (node.value === '_conversation')
           throw new ValueError('`_conversation` makes one test depend on another.', 'Use `user` with a `script`.');
         return own(this.names, node.value);
-      case 'LookupVal':
-        return own(this.value(node.target), this.value(node.val));
+      case 'LookupVal': {
+        const isEnv = node.target.typename === 'Symbol' && node.target.value === 'env';
+        const env = isEnv && !Object.hasOwn(this.names, 'env') && envOf(this.names);
+        return env ? env.read(String(this.value(node.val))) : own(this.value(node.target), this.value(node.val));
+      }
       case 'Group':
         return node.children.map((child) => this.value(child)).at(-1);
       case 'Array':

@@ -1,7 +1,8 @@
 // Turns each test's assertions into a rubric. Tests that differ only in what they expect share one.
 import { mapTexts } from '../../system/redact.ts';
-import { draftsOf, type ImportedCriterion, SLOT } from './assertions.ts';
+import { draftsOf, type ImportedCriterion } from './assertions.ts';
 import { asLiteral } from './handlebars.ts';
+import { SLOT } from './judged.ts';
 import { Names } from './names.ts';
 import type { Fields, PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
@@ -40,7 +41,7 @@ export function grade(test: Test, source: PromptfooConfig): TestWithCriteria {
 const writtenValue = ({ template, value }: ImportedCriterion): unknown => template ?? mapTexts(value, asLiteral);
 
 function criterionOf({ criterion: { value, ...others } }: ImportedCriterion, written: unknown): Fields {
-  const fill = (text: string): string => asLiteral(text).replace(SLOT, () => String(written));
+  const fill = (text: string): string => asLiteral(text).replaceAll(SLOT, () => String(written));
   return { type: others.type, value: value === SLOT ? written : mapTexts(value, fill), ...others };
 }
 

@@ -2,12 +2,15 @@
 import { basename, extname, resolve } from 'node:path';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { asText } from '../../language/json.ts';
+import { yamlOf } from '../../language/yaml.ts';
 import { gradersFor } from './graders.ts';
+import { placeholderOf } from './handlebars.ts';
 import { Harnesses, type ImportContext, type PromptWithProvider } from './harnesses.ts';
 import { Names } from './names.ts';
 import { grade, groupBy, shareRubrics, type TestWithCriteria } from './rubrics.ts';
 import { type Fields, fieldsOf, listOf, type PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
+import { schemaOfCalls } from './tools.ts';
 
 export interface Written {
   spec: Fields;
@@ -45,6 +48,15 @@ function tagsOf(metadata: Fields): string[] {
   return tags.filter((tag) => tag.length <= 60 && !/[,;\n]/.test(tag));
 }
 
+function callSchemaOf(pairs: PromptWithProvider[], source: PromptfooConfig): Fields | undefined {
+  const schemas = pairs.map(({ prompt, provider }) =>
+    source.attempt(provider.at, () =>
+      schemaOfCalls(source.followAll(prompt.config.tools ?? fieldsOf(source.follow(provider.written.config)).tools)),
+    ),
+  );
+  return groupBy(schemas, (schema) => schema).length === 1 ? schemas[0] : undefined;
+}
+
 export function specFor(
   tests: Test[],
   pairs: PromptWithProvider[],
@@ -53,6 +65,8 @@ export function specFor(
   around: ImportContext,
 ): Written | undefined {
   const { source } = around;
+  const callSchema = callSchemaOf(pairs, source);
+  if (callSchema) for (const test of tests) test.callSchema = callSchema;
   const graded = tests.map((test) => grade(test, source));
   const drafts = graded.flatMap((one) => one.drafts);
   const code = codeIn(graded, resolve(path, '..'), source);
@@ -71,13 +85,16 @@ export function specFor(
 
   const harnesses = JSON.stringify(built.harnesses);
   const columns = [...new Set(tests.flatMap(({ fields }) => Object.keys(fields)))];
-  // A prompt with `{name}` in single braces was meant to read one, which the spec's own check points out.
-  if (!/\bcase[.}]/.test(harnesses) && !columns.some((name) => harnesses.includes(`{${name}}`))) {
+  if (!/\bcase[.}]/.test(harnesses)) {
     const unread = columns.filter((name) => !hidden.includes(name));
+    const meant = unread.find((name) => harnesses.includes(`{${name}}`));
+    const hint = meant
+      ? ` \`{${meant}}\` is plain text. To fill it in, write ${placeholderOf(meant)} and take it out of \`cases.hide\`.`
+      : '';
     if (unread.length > 0)
       source.noteOnce(
         (pairs[0] as PromptWithProvider).prompt.at,
-        'No prompt reads a variable, so every test sends the same text, as in promptfoo.',
+        `No prompt reads a variable, so every test sends the same text, as in promptfoo.${hint}`,
       );
     hidden.push(...unread);
   }
@@ -121,8 +138,10 @@ export function specFor(
     name,
     Object.values(model).filter((value) => value !== undefined).length > 1 ? model : model.id,
   ]);
+  const vars = Object.entries(around.templateEnv.values).filter(([name]) => harnesses.includes(`vars.${name}`));
   const spec = {
     ...top,
+    vars: vars.length > 0 ? Object.fromEntries(vars) : undefined,
     models: Object.fromEntries(models),
     judge: Object.values(built.models).some((model) => modelName(model) === modelName(graders.judge))
       ? { allow_self: true }
@@ -162,5 +181,5 @@ export function asYaml(spec: Fields): string {
         pair.key.spaceBefore = true;
     },
   });
-  return document.toString({ lineWidth: 0, blockQuote: 'literal' });
+  return yamlOf(document);
 }

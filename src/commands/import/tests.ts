@@ -3,7 +3,7 @@ import { dirname, extname, resolve } from 'node:path';
 import { isRecord } from '../../language/json.ts';
 import { type Position, UsageError, ValueError } from '../../system/errors.ts';
 import { columnOf } from './handlebars.ts';
-import { isTemplate, renderIfClosed } from './render.ts';
+import { ENV, isTemplate, renderIfClosed } from './render.ts';
 import { isNamedCredential } from './settings.ts';
 import {
   type Fields,
@@ -15,6 +15,7 @@ import {
   type PromptfooConfig,
 } from './source.ts';
 import { testsInTable } from './table-tests.ts';
+import type { TemplateEnv } from './template-env.ts';
 
 export interface Test {
   /** Its keys other than `vars`, over those of `defaultTest`. */
@@ -25,6 +26,8 @@ export interface Test {
   /** The columns of its case: `vars`, and whatever the spec needs besides. */
   fields: Fields;
   at: Position;
+  /** The JSON Schema that calls of the providers' tools fit, where all have the same tools. */
+  callSchema?: Fields;
 }
 
 const MOST_TESTS = 1_000_000;
@@ -45,6 +48,7 @@ const OPTIONS = [
   'transform',
   'postprocess',
   'provider',
+  'rubricPrompt',
   'prefix',
   'suffix',
   'disableVarExpansion',
@@ -141,8 +145,8 @@ function combinationsOf(vars: Fields, source: PromptfooConfig): Fields[] {
   return all;
 }
 
-function resolved(given: Fields, at: Position, source: PromptfooConfig): Fields {
-  const vars: Fields = {};
+function resolved(given: Fields, at: Position, env: TemplateEnv, source: PromptfooConfig): Fields {
+  const vars: Fields = { [ENV]: env };
   for (const [name, value] of Object.entries(given)) {
     const read = isFileReference(value) ? contentOf(value, source) : value;
     vars[name] = typeof read === 'string' && read.endsWith('\n') ? read.slice(0, -1) : read;
@@ -160,7 +164,7 @@ function resolved(given: Fields, at: Position, source: PromptfooConfig): Fields 
   return vars;
 }
 
-function expand(test: Fields, usual: Fields, source: PromptfooConfig): Test[] {
+function expand(test: Fields, usual: Fields, env: TemplateEnv, source: PromptfooConfig): Test[] {
   checkKeys(test, source);
   const at = source.at(test);
   const options = { ...fieldsOf(usual.options), ...fieldsOf(test.options) };
@@ -170,7 +174,7 @@ function expand(test: Fields, usual: Fields, source: PromptfooConfig): Test[] {
   );
   const given = { ...fieldsOf(usual.vars), ...fieldsOf(test.vars) };
   return (options.disableVarExpansion ? [given] : combinationsOf(given, source)).map((one) => {
-    const vars = resolved(one, at, source);
+    const vars = resolved(one, at, env, source);
     const fields = Object.fromEntries(Object.entries(vars).map(([name, value]) => [columnOf(name), value]));
     return { settings, options, assert, vars, fields, at };
   });
@@ -202,7 +206,7 @@ async function scenarioTests(config: Fields, source: PromptfooConfig): Promise<F
   return found;
 }
 
-export async function readTests(config: Fields, source: PromptfooConfig): Promise<Test[]> {
+export async function readTests(config: Fields, env: TemplateEnv, source: PromptfooConfig): Promise<Test[]> {
   const usual =
     source.attempt(source.at(config, 'defaultTest'), () =>
       withFilesRead(fieldsOf(source.follow(config.defaultTest)), source),
@@ -212,7 +216,7 @@ export async function readTests(config: Fields, source: PromptfooConfig): Promis
   const written =
     (config.tests ?? config.scenarios) == null ? [{}] : await testsIn(config.tests, source.at(config, 'tests'), source);
   const tests = [...written, ...(await scenarioTests(config, source))].flatMap(
-    (test) => source.attempt(source.at(test), () => expand(test, inherited, source)) ?? [],
+    (test) => source.attempt(source.at(test), () => expand(test, inherited, env, source)) ?? [],
   );
   if (tests.length > MOST_TESTS)
     throw new UsageError({

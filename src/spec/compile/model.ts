@@ -17,7 +17,16 @@ const LONGEST_TIMEOUT_MS = 24 * 24 * 3_600_000;
 /** Agents share this machine's cores, so many at once would count as latency. */
 const AGENT_CONCURRENCY = 4;
 const BATCH_PROVIDERS = ['openai', 'openai-responses', 'anthropic'];
-const SAMPLING_KEYS = ['temperature', 'top_p', 'max_tokens', 'seed', 'stop', 'reasoning', 'image_detail', 'extra'] as const;
+const SAMPLING_KEYS = [
+  'temperature',
+  'top_p',
+  'max_tokens',
+  'seed',
+  'stop',
+  'reasoning',
+  'image_detail',
+  'extra',
+] as const;
 
 function splitId(id: string): ModelId {
   if (isAddress(id)) return APP;

@@ -21,8 +21,8 @@ const placeholderOf = (name: string): string => `{{case.${/^[\p{L}\d_]+$/u.test(
 
 /** Refuses a prompt that would be the same for cases that differ. `{text}` is a placeholder in Python, but plain text here. */
 export function refuseSingleBraces({ spec, columns, problems }: Compilation): void {
-  if (!columns?.differ) return;
-  const names = Object.keys(columns.visible);
+  const names = Object.keys(columns?.visible ?? {});
+  if (!columns?.differ || names.every((column) => column === 'id' || column === 'tags')) return;
   // A column that the rubric reads may be there for scoring alone.
   const unread = names.find((column) => column !== 'id' && column !== 'tags' && !columns.isUsed(column));
   let hasBraces = false;

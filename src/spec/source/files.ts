@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { Document } from 'yaml';
-import { yamlOf } from '../../language/yaml.ts';
 import {
   type Code,
   type CommitCopy,
@@ -12,6 +11,7 @@ import {
 import { entriesOf } from '../../fingerprint/listing.ts';
 import { digestOfMount } from '../../fingerprint/mounts.ts';
 import { matchSources, SOURCE_FILE, sourcesBeside } from '../../fingerprint/sources.ts';
+import { yamlOf } from '../../language/yaml.ts';
 import { WorkspaceFolders } from '../../sandbox/workspace/folders.ts';
 import type { Workspace } from '../../sandbox/workspace/types.ts';
 import type { Guard, Surroundings } from '../../shape/surroundings.ts';

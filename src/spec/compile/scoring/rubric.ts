@@ -78,7 +78,9 @@ function textCheck(type: TextCheckType, site: Site<CriterionSpec>, context: Cont
   const isList = type.includes('contains') || type === 'equals-any';
   return {
     type: 'text',
-    check: /^word-count$|-xml$/.test(type) ? template(given, context, prepare) : typedTemplate(given, context, prepare, isList),
+    check: /^word-count$|-xml$/.test(type)
+      ? template(given, context, prepare)
+      : typedTemplate(given, context, prepare, isList),
   };
 }
 
