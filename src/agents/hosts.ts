@@ -24,6 +24,8 @@ async function whole(answer) {
   return pieces.join('');
 }
 let call;
+// Node opens these at their first use, and they would then pass for work that a call has left.
+void [process.stdout, process.stderr];
 // How many timers, sockets and the like kept the process alive before the last call.
 let activeBefore;
 const active = () => process.getActiveResourcesInfo().filter((kind) => kind !== 'Immediate').length;
@@ -133,9 +135,16 @@ async def awaited(answer):
         answer = await answer
     return ''.join([piece async for piece in answer]) if hasattr(answer, '__aiter__') else answer
 
+def waits_at_queue(task):
+    inner = task.get_coro()
+    while hasattr(getattr(inner, 'cr_await', None), 'cr_code'):
+        inner = inner.cr_await
+    waiter = getattr(task, '_fut_waiter', None)
+    return getattr(inner, '__qualname__', '') == 'Queue.get' and waiter is not None and not waiter.done()
+
 def running(loop):
-    """The tasks, and the threads that are not just waiting to be given work."""
-    work = set(sys.modules['asyncio'].all_tasks(loop)) if loop else set()
+    """The tasks and threads that are not just waiting to be given work."""
+    work = {task for task in sys.modules['asyncio'].all_tasks(loop) if not waits_at_queue(task)} if loop else set()
     frames = sys._current_frames()
     for thread in threading.enumerate():
         if thread is threading.main_thread() or thread.ident not in frames:

@@ -30,7 +30,7 @@ if __name__ == '__main__':
     sys.exit(ask(sys.argv[1]))
 
 with open(os.environ['STARTS'], 'a') as starts: starts.write('.')
-pool, jobs, held = ThreadPoolExecutor(), queue.Queue(), []
+pool, jobs, held, waiting = ThreadPoolExecutor(), queue.Queue(), [], []
 
 def work():
     while True:
@@ -52,7 +52,7 @@ async def answer(request):
     else: pool.submit(ask, kind).result()
     if kind == 'timer': threading.Timer(0.05, ask, ['late']).start()
     if kind == 'pool': pool.submit(lambda: (time.sleep(0.05), ask('late')))
-    if kind == 'task': asyncio.ensure_future(later())
+    if kind == 'task': asyncio.ensure_future(later()), waiting.append(asyncio.ensure_future(asyncio.Queue().get()))
     if kind == 'held-thread':
         go = threading.Event()
         thread = threading.Thread(target=lambda: (go.wait(), pool.submit(ask, 'late').result()))
