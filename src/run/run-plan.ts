@@ -24,7 +24,8 @@ import { FailingChecks } from './failing-checks.ts';
 import { headerOf } from './header.ts';
 import { requireKeys } from './keys.ts';
 import { runRepeats } from './repeats.ts';
-import { DEFAULT_CONCURRENCY, Session, type SessionOptions, storeFor } from './session.ts';
+import type { RaceOptions } from './run-race.ts';
+import { Session, type SessionOptions, storeFor } from './session.ts';
 import { TrialRunner } from './trial-runner.ts';
 
 /** Enough for a fair estimate, and few enough to add no time that could be felt. */
@@ -32,8 +33,6 @@ const FORECAST_TRIALS = 60;
 /** A store is read through before a paid run, unless that would take long beside the run itself. */
 const VERIFIED_BYTES = 32 * 2 ** 20;
 const VERIFIED_BYTES_A_CALL = 2 ** 20;
-
-const DEFAULT_MARGIN = 0.02;
 
 const RESUMED_APP: Finding = {
   code: 'resumed-app',
@@ -56,15 +55,11 @@ export type RunEvent = {
   traffic: Readonly<Pick<Traffic, 'sent' | 'cached' | 'spent'>>;
 } & ({ type: 'start'; header: RunHeader } | { type: 'trial'; trial: Trial });
 
-export interface RunOptions extends SessionOptions {
+export interface RunOptions extends SessionOptions, RaceOptions {
   /** Draw new samples. The old ones are kept. */
   fresh?: boolean;
   /** Find the best variant with few trials. */
   race?: boolean;
-  /** In a race, the gap to the best that does not matter. Default 0.02. */
-  margin?: number;
-  /** The most trials that a race may choose. */
-  maxTrials?: number;
   /** For one of several runs that a command makes: the digest that they all share. */
   command?: string;
   onEvent?(event: RunEvent): void;
@@ -102,14 +97,12 @@ async function writeFolder(path: string, summary: Summary): Promise<void> {
 
 /** Runs a plan, stores it, and sums it up. */
 export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOptions = {}): Promise<RunResult> {
-  const racing = options.race ? await import('./run-race.ts') : undefined;
-  racing?.refuseBatches(plan);
-  const rules = racing && { margin: options.margin ?? DEFAULT_MARGIN };
+  const racing = options.race ? (await import('./run-race.ts')).prepareRace(plan, options) : undefined;
   const session = await Session.open(plan, options);
   let hasStarted = false;
   try {
     const store = await storeFor(plan, folder, options);
-    const command = options.command ?? commandDigest(plan, rules);
+    const command = options.command ?? commandDigest(plan, racing?.rules);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
     if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
     if (!options.simulate && !options.offline) {
@@ -123,7 +116,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const header = {
       ...headerOf(plan, options.simulate === true),
       location: locationIn(folder.path, plan.path),
-      race: rules,
+      race: racing?.rules,
     };
     const run = store.startRun(header, plan.snapshot, { command, epoch });
     hasStarted = true;
@@ -141,16 +134,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
       checks.add({ trial, trace });
       options.onEvent?.({ type: 'trial', trial, done: ++done, total, traffic });
     });
-    const { concurrency = DEFAULT_CONCURRENCY, reask, maxTrials } = options;
-    const isThorough = options.budget !== undefined;
-    const race =
-      rules &&
-      (await racing.runRace(
-        plan,
-        runner,
-        { ...rules, concurrency, maxTrials, isThorough },
-        { store, command, epoch, reask },
-      ));
+    const race = await racing?.run(runner, { store, command, epoch, reask: options.reask });
     const stopped = race ? runner.stopped : await runRepeats(plan, runner, session.budget);
 
     // What a server writes as it ends must be known as its own before the files are looked at again.

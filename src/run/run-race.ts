@@ -10,14 +10,31 @@ import type { RaceResult } from '../results/race.ts';
 import { priceOfTrial, type Trial } from '../results/trial.ts';
 import { UsageError } from '../system/errors.ts';
 import { type Cache, headStart } from './head-start.ts';
+import { DEFAULT_CONCURRENCY, type SessionOptions } from './session.ts';
 import type { TrialRunner } from './trial-runner.ts';
 
-export interface RaceSettings {
-  margin: number;
-  concurrency: number;
-  isThorough: boolean;
-  /** The most trials that it may choose. */
+const DEFAULT_MARGIN = 0.02;
+
+export interface RaceOptions {
+  /** In a race, the gap to the best that does not matter. Default 0.02. */
+  margin?: number;
+  /** The most trials that a race may choose. */
   maxTrials?: number;
+}
+
+type RaceSettings = RaceOptions & SessionOptions;
+
+interface PreparedRace {
+  /** What the run's header says of it. */
+  rules: { margin: number };
+  run(runner: TrialRunner, cache: Cache): Promise<RaceResult>;
+}
+
+/** Throws where the plan cannot be raced. */
+export function prepareRace(plan: Plan, settings: RaceSettings): PreparedRace {
+  refuseBatches(plan);
+  const rules = { margin: settings.margin ?? DEFAULT_MARGIN };
+  return { rules, run: (runner, cache) => runRace(plan, runner, { ...settings, ...rules }, cache) };
 }
 
 export function refuseBatches(plan: Plan): void {
@@ -47,16 +64,15 @@ function resultOf(trial: Trial): RacedTrial | null {
 const keyOf = (harness: string, { caseIndex, repeat }: Omit<Job, 'variant'>): string =>
   `${caseIndex} ${repeat} ${harness}`;
 
-export async function runRace(
+async function runRace(
   plan: Plan,
   runner: TrialRunner,
-  settings: RaceSettings,
+  { margin, concurrency = DEFAULT_CONCURRENCY, budget, maxTrials = Infinity }: RaceSettings & PreparedRace['rules'],
   cache: Cache,
 ): Promise<RaceResult> {
-  const { margin, concurrency, isThorough, maxTrials = Infinity } = settings;
   const { variants, cases, repeat, composite } = plan;
   const race = new Race(
-    { variants: variants.length, cases: cases.length, repeat, composite, margin, isThorough },
+    { variants: variants.length, cases: cases.length, repeat, composite, margin, isThorough: budget !== undefined },
     concurrency,
   );
 
