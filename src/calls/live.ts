@@ -114,35 +114,18 @@ interface Extras {
   tap?: Tap;
 }
 
-async function askModel(
-  model: Model,
-  request: ModelRequest,
-  resources: Resources,
-  signal: AbortSignal | undefined,
-  { session, meter, tap }: Extras,
-): Promise<ModelOutcome> {
+async function addOllamaSnapshot(model: Model, { result }: ModelOutcome, resources: Resources): Promise<void> {
+  const { ollamaSnapshot } = await import('../models/ollama-digest.ts');
+  const servedBy = await ollamaSnapshot(model, model.endpoint as Endpoint, resources);
+  if (servedBy) result.servedBy = servedBy;
+}
+
+/** Throws where the model cannot be sent this request at all. */
+function requireSendable(model: Model, request: ModelRequest): void {
   if (model.missingKey)
     throw new CallError('model', `${model.missingKey} is not set. Set it in the environment or in \`.env\`.`);
   const refusal = hasAttachments(request) && refusedAttachment(model, request);
   if (refusal) throw new CallError('request', `${refusal.message}. ${refusal.fix}`);
-  if (model.agent) {
-    agents ??= await import('../agents/call.ts');
-    signal?.throwIfAborted();
-    return agents.callAgent(model, model.agent, request, resources, signal, meter, session);
-  }
-  if (model.app) {
-    apps ??= await import('../agents/app/call.ts');
-    signal?.throwIfAborted();
-    return apps.callApp(model, model.app, request, resources, signal, session);
-  }
-  api ??= await import('../models/api.ts');
-  signal?.throwIfAborted();
-  const endpoint = model.endpoint as Endpoint;
-  const outcome = await api.callApi(model, endpoint, request, resources, signal, tap);
-  if (model.provider !== 'ollama') return outcome;
-  const { ollamaSnapshot } = await import('../models/ollama-digest.ts');
-  const servedBy = await ollamaSnapshot(model, endpoint, resources);
-  return servedBy ? { ...outcome, result: { ...outcome.result, servedBy } } : outcome;
 }
 
 /**
@@ -154,10 +137,25 @@ export async function callModel(
   request: ModelRequest,
   resources: Resources,
   signal?: AbortSignal,
-  extras: Extras = {},
+  { session, meter, tap }: Extras = {},
 ): Promise<ModelOutcome> {
   try {
-    const outcome = await askModel(model, request, resources, signal, extras);
+    requireSendable(model, request);
+    let outcome: ModelOutcome;
+    if (model.agent) {
+      agents ??= await import('../agents/call.ts');
+      signal?.throwIfAborted();
+      outcome = await agents.callAgent(model, model.agent, request, resources, signal, meter, session);
+    } else if (model.app) {
+      apps ??= await import('../agents/app/call.ts');
+      signal?.throwIfAborted();
+      outcome = await apps.callApp(model, model.app, request, resources, signal, session);
+    } else {
+      api ??= await import('../models/api.ts');
+      signal?.throwIfAborted();
+      outcome = await api.callApi(model, model.endpoint as Endpoint, request, resources, signal, tap);
+      if (model.provider === 'ollama') await addOllamaSnapshot(model, outcome, resources);
+    }
     const { result } = outcome;
     if (result.detail) result.detail = shorten(redactMessage(result.detail, model.secrets));
     return outcome;

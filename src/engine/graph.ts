@@ -178,18 +178,34 @@ export async function runGraph(
   for (const key of graph.outer) visible[key] = (outer.scope.steps as Results)[key] as StepResult;
   const scope = { ...outer.scope, steps: visible };
 
-  const hasBranches = outer.hasBranches || !isChain(graph);
+  const isInOrder = isChain(graph);
+  const hasBranches = outer.hasBranches || !isInOrder;
+  const begin = (step: Step, at: Moment): Activity =>
+    new Activity(step, { ...outer, scope, hasBranches, setup: outer.setup || step.setup }, outer.prefix + step.key, at);
+  /** Gives the step's end, or undefined where the trial ended there. */
+  const finish = ({ step, partial, now }: Activity, result: StepResult | undefined): Moment | undefined => {
+    const reached = result ?? partial ?? step.empty;
+    steps[step.key] = reached;
+    visible[step.key] = reached;
+    return !result || isBlocking(step, result, false) ? undefined : now;
+  };
+
+  if (isInOrder) {
+    let end: Moment | undefined = start;
+    for (const step of graph.steps) {
+      const activity: Activity = begin(step, end);
+      end = finish(activity, await attempt(activity, false));
+      if (!end) break;
+    }
+    return { steps, scope, end };
+  }
+
   const ends = new Map<string, Promise<Moment | undefined>>();
   const run = async (step: Step): Promise<Moment | undefined> => {
     const after = step.needs.length === 0 ? [start] : await Promise.all(step.needs.map((key) => ends.get(key)));
     if (after.includes(undefined)) return undefined;
-    const frame = { ...outer, scope, hasBranches, setup: outer.setup || step.setup };
-    const activity = new Activity(step, frame, outer.prefix + step.key, latest(after as Moment[]));
-    const result = await attempt(activity, false);
-    const reached = result ?? activity.partial ?? step.empty;
-    steps[step.key] = reached;
-    visible[step.key] = reached;
-    return !result || isBlocking(step, result, false) ? undefined : activity.now;
+    const activity = begin(step, latest(after as Moment[]));
+    return finish(activity, await attempt(activity, false));
   };
   for (const step of graph.steps) ends.set(step.key, run(step));
 
