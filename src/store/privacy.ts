@@ -9,6 +9,9 @@ export const PRIVATE_FOLDER = 0o700;
 /** How the name of a run's folder ends: the date, the time and a few random letters. */
 const RUN_ID = /-\d{8}-\d{6}-\w{1,4}$/;
 
+/** What a run leaves in its folder. */
+export const RUN_REPORTS = ['summary.json', 'report.md'];
+
 /** Simulated replies have a file of their own, so that none can ever answer a real run. */
 export const STORE_FILES = { real: 'harnessbench.db', simulated: 'simulated.db' };
 
@@ -44,7 +47,7 @@ export function makePrivate(storePath: string): void {
   });
   for (const { name } of ours) {
     closeToOthers(join(folder, name));
-    for (const report of ['summary.json', 'report.md']) closeToOthers(join(folder, name, report));
+    for (const report of RUN_REPORTS) closeToOthers(join(folder, name, report));
   }
   // `--runs-dir .` names a folder that is not ours to close.
   if (ours.length === entries.length) closeToOthers(folder);

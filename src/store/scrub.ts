@@ -1,11 +1,16 @@
 // Format 1 kept a step's `extra.api_key`, and the password of a URL in a crash's message. They are taken out of the
 // file when it is migrated. The cache's keys are digests, so they stay, and every reply still answers its call.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { credentialsInExtras, isOrdinaryWord, passwordsIn, withoutCredentials } from '../system/credentials.ts';
 import { digest } from '../system/hash.ts';
+import { statOf } from '../system/paths.ts';
 import { redact, redactMessage } from '../system/redact.ts';
 import { Secrets } from '../system/secrets.ts';
+import { isWritable } from '../system/writable.ts';
 import { Chunks, removeUnusedChunks } from './chunks.ts';
 import { type Database, parseStored } from './database.ts';
+import { RUN_REPORTS } from './privacy.ts';
 import { RUN_RANGE } from './runs.ts';
 
 const PAGE = 500;
@@ -48,6 +53,7 @@ class Scrubber {
     this.scrubRecords();
     this.scrubRuns();
     this.scrubFiles(keys);
+    this.scrubReports();
     removeUnusedChunks(this.db);
   }
 
@@ -107,6 +113,15 @@ class Scrubber {
     ] as const)
       for (const { row, [column]: json } of rowsOf<Record<typeof column, string | null>>(db, table))
         if (json) db.sql(`UPDATE ${table} SET ${column} = ? WHERE rowid = ?`).run(this.hidden(json), row);
+  }
+
+  /** A key can be in a run's reports as the label of a level of its matrix. */
+  private scrubReports(): void {
+    for (const { name } of rowsOf<{ name: string }>(this.db, 'runs'))
+      for (const path of RUN_REPORTS.map((report) => join(dirname(this.db.path), name, report))) {
+        const text = statOf(path)?.isFile() && isWritable(path) ? readFileSync(path, 'utf8') : '';
+        if (this.secrets.areIn(text)) writeFileSync(path, this.secrets.hide(text));
+      }
   }
 
   /** A file is searched whole, since a key may lie across two of its parts. */

@@ -66,6 +66,15 @@ describe('the base', () => {
     });
   });
 
+  it('does not pass a change to a committed .env', async () => {
+    const files = { 'agent.mjs': 'export default () => process.env.WORD;', '.env': 'WORD=ok' };
+    const repo = await repository(fickle, { models: { default: 'js:./agent.mjs' } }, files);
+    repo.git('add', '--force', '.env');
+    repo.git('commit', '--allow-empty', '--message', 'Add settings');
+    repo.write({ '.env': 'WORD=no' });
+    expect(await repo.check()).toMatchObject({ code: 1, verdicts: { bare: 'uncompared' } });
+  });
+
   it('has its own version of a workspace package, and does not pass a change to installed ones', async () => {
     const files = {
       ...PACKAGE,

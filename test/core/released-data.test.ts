@@ -71,12 +71,16 @@ test('a migrated store has no key left in its file, and its runs and replies are
   // What an earlier `prune` left in free pages.
   db.prepare("INSERT INTO chunks VALUES (9003, 'c', ?)").run('a-pruned-key '.repeat(5000));
   db.exec('DELETE FROM chunks WHERE id = 9003');
+  const report = `runs/${db.prepare('SELECT name FROM runs').pluck().get()}/report.md`;
+  bench.write({ [report]: `full[account=${KEY}]` });
   const before = keysOf(db);
   db.close();
 
   const { code, stdout } = await bench.cli(['report', '--json']);
   expect([code, JSON.parse(stdout).harnesses.map(({ quality }) => quality.mean)]).toEqual([0, [1, 0.5]]);
-  expect(bench.read('runs/harnessbench.db')).not.toMatch(/key-of-a-step|the-password|a-pruned-key/);
+  expect(bench.read('runs/harnessbench.db') + bench.read(report)).not.toMatch(
+    /key-of-a-step|the-password|a-pruned-key/,
+  );
   expect(keysOf(new Sqlite(path))).toEqual(before);
   await usingRuns({ runsDir: join(bench.dir, 'runs') }, (folder) =>
     expect([...folder.runs()[0].open().checkChain()]).toHaveLength(8),

@@ -1,5 +1,6 @@
 // A commit does not hold its installed packages, so the base runs on today's, and a change to them is not compared.
-import { basename } from 'node:path';
+// Nor is a change to a committed `.env`, since both sides get today's environment.
+import { basename, resolve, sep } from 'node:path';
 import type { Variant } from '../../plan/plan.ts';
 import { stepsOf } from '../../plan/queries.ts';
 import { listed } from '../../text/wording.ts';
@@ -17,7 +18,7 @@ function runsOwnCode({ models, graph }: Variant): boolean {
   return models.some(({ agent }) => agent) || stepsOf(graph).some(isOwnCode);
 }
 
-/** What takes the place of a harness's verdict where its packages changed. `changed` are the files that git lists. */
+/** What takes the place of a harness's verdict where its packages or `.env` changed. `changed` are the files that git lists. */
 export function withChangedPackages(
   variant: Variant,
   { verdict }: Pick<HarnessCheck, 'verdict'>,
@@ -25,6 +26,12 @@ export function withChangedPackages(
 ): Pick<HarnessCheck, 'verdict' | 'reason'> | undefined {
   const lockfiles = changed.filter((path) => LOCKFILE.test(basename(path)));
   const isOpen = verdict === 'unchanged' || verdict === 'pass' || verdict === 'inconclusive';
+  const settings = changed.find((path) => resolve('.env').replaceAll(sep, '/').endsWith(`/${path}`));
+  if (settings && isOpen)
+    return {
+      verdict: changed.length === 1 || verdict === 'unchanged' ? 'uncompared' : 'inconclusive',
+      reason: `${settings} changed, but both sides ran with today’s variables. To compare a setting, write it in the spec or in a file that the code reads.`,
+    };
   if (lockfiles.length === 0 || !isOpen || !runsOwnCode(variant)) return undefined;
   const isAllThatChanged = changed.every((path) => lockfiles.includes(path) || MANIFEST.test(basename(path)));
   return {
