@@ -18,6 +18,7 @@ const ASSUMED_TOOL_TOKENS = 1000;
 export const ASSUMED_METERED_CALLS = 10;
 const SHORTEST_REPLY = '…';
 const CHARACTERS_PER_TOKEN = 4;
+const MANY_MISSES = 1000;
 
 export type Assumption = 'items' | 'reply' | 'metered' | 'unmetered';
 
@@ -41,6 +42,7 @@ export class StandIn implements Gateway, Guessing {
   private readonly cache: CachedGateway;
   /** Variants that start alike share calls, which are paid for once. */
   private readonly seen = new Set<string>();
+  private readonly hasReplies = new Map<string, boolean>();
   /** Embeddings are shared by all cases and repeats too. */
   private readonly embedded = new Set<string>();
 
@@ -72,20 +74,21 @@ export class StandIn implements Gateway, Guessing {
   async call<K extends EffectKind>(call: Call<K>): Promise<CallRecord<K>> {
     this.calls.push(call as Call);
     try {
-      return await this.cache.call(call);
+      if (this.mayBeCached(call as Call)) return await this.cache.call(call);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
-      this.misses.push(call as Call);
-      // Nothing is charged, since a gate that a made-up figure crossed would hide calls that a real reply allows.
-      return {
-        result: this.resultOf(call as Call),
-        usage: { input: 0, output: 0 },
-        cost: 0,
-        durationMs: 0,
-        id: 0,
-        at: 0,
-      } as CallRecord<K>;
     }
+    this.misses.push(call as Call);
+    // Nothing is charged, since a gate that a made-up figure crossed would hide calls that a real reply allows.
+    const result = this.resultOf(call as Call);
+    return { result, usage: { input: 0, output: 0 }, cost: 0, durationMs: 0, id: 0, at: 0 } as CallRecord<K>;
+  }
+
+  /** A miss is slow, so after many it pays to search the store once for any reply to the case. */
+  private mayBeCached({ sampleId: { case: id } }: Call): boolean {
+    if (this.misses.length < MANY_MISSES) return true;
+    if (!this.hasReplies.has(id)) this.hasReplies.set(id, this.store.records.ofCase(id, 1).length > 0);
+    return this.hasReplies.get(id) === true;
   }
 
   isCached(call: Call): boolean {

@@ -20,3 +20,17 @@ test('plan looks at only a few trials where each fans out widely, and still coun
   // Each call's reply, and the reply that the last step reads.
   expect(tokens.most).toBeGreaterThan(3200 * 1000);
 });
+
+test('plan counts every call of a fan-out that it takes in several parts', async () => {
+  const say = { samples: 700, prompt: '{{case.n}}' };
+  const { cli } = project({
+    'spec.yaml': {
+      models: { default: 'ollama:any' },
+      repeat: 1,
+      cases: [{ n: 1 }],
+      rubric: { criteria: { says: { type: 'contains', value: 'a' } } },
+      harnesses: { one: { steps: { wide: { samples: 3, steps: { say } } } } },
+    },
+  });
+  expect(JSON.parse((await cli(['plan', 'spec.yaml', '--json'])).stdout).calls).toEqual({ least: 2100, most: 2100 });
+});
