@@ -19,7 +19,16 @@ import('node:worker_threads').then(async ({ parentPort, workerData }) => {
   // The state comes and goes as JSON. It is read and written outside the call's time, and only where it has changed.
   const context = {};
   let known;
+  // Calls that came in one message are made in turn, and answered in one.
+  let several;
+  const callNext = () => {
+    const { url, inputs, endings } = several;
+    if (endings.length < inputs.length) return call({ url, input: JSON.parse(inputs[endings.length]) });
+    several = undefined;
+    parentPort.postMessage('[' + endings + ']');
+  };
   const send = (ending) => {
+    if (several) return several.endings.push(ending), queueMicrotask(callNext);
     const before = known;
     try {
       if (before !== undefined) known = JSON.stringify(context.state ?? null);
@@ -34,8 +43,8 @@ import('node:worker_threads').then(async ({ parentPort, workerData }) => {
   };
   // None of these is enumerable, so the input can still be copied or printed.
   const asText = [Symbol.toPrimitive, ...Object.getOwnPropertyNames(String.prototype).filter((name) => !(name in {}))];
-  const notText = Object.fromEntries(asText.map((name) => [name, { get: refuseText }]));
-  const guarded = (input) => (workerData.notText ? Object.defineProperties(input, notText) : input);
+  const notText = Object.defineProperties({}, Object.fromEntries(asText.map((name) => [name, { get: refuseText }])));
+  const guarded = (input) => (workerData.notText ? Object.setPrototypeOf(input, notText) : input);
   const call = await serve(({ url, input }) => handlers.get(url)(guarded(input), context), send);
   parentPort.on('message', async (message) => {
     if (message.module) {
@@ -44,7 +53,9 @@ import('node:worker_threads').then(async ({ parentPort, workerData }) => {
     }
     if (message.state === undefined || message.state !== known) context.state = JSON.parse(message.state ?? '{}');
     known = message.state;
-    call(message);
+    if (!message.inputs) return call(message);
+    several = { ...message, endings: [] };
+    callNext();
   });
 });`;
 
@@ -106,6 +117,14 @@ export class Thread {
     if ('died' in reply) return { crash: reply.died, durationMs: performance.now() - startedAt };
     const [ending, changed] = reply.message.split('\n');
     return { ...JSON.parse(ending as string), state: changed };
+  }
+
+  /** Calls a loaded module with each input in turn. Gives nothing where the thread ends, or `timeoutMs` is not enough for all. */
+  async callEach(path: string, inputs: unknown[], timeoutMs: number): Promise<ModuleEnding[] | undefined> {
+    // As JSON, so that no two calls share an object that one of them could change.
+    const message = { url: urlOfModule(path), inputs: inputs.map((input) => JSON.stringify(input)) };
+    const reply = await this.ask(message, timeoutMs).catch(() => undefined);
+    return reply && 'message' in reply ? JSON.parse(reply.message) : undefined;
   }
 
   private ask(input: unknown, timeoutMs: number, signal?: AbortSignal): Promise<Reply> {

@@ -7,16 +7,13 @@ import type { ToolSpec } from '../shape/tool.ts';
 import { secretsIn } from '../system/credentials.ts';
 import { CallError } from '../system/errors.ts';
 import { TIMED_OUT } from '../system/interruption.ts';
-import { Pool } from '../system/pool.ts';
 import { redact } from '../system/redact.ts';
 import type { Resources } from '../system/resources.ts';
 import { Thread, type ThreadEnding, type ThreadSettings } from '../system/threads.ts';
 import { formatDuration } from '../text/duration.ts';
 import { declarationOf } from './declare.ts';
+import { SharedThreads } from './shared-threads.ts';
 import type { Tool, ToolContext, ToolRequest, ToolResult, ToolRunner } from './types.ts';
-
-/** A call that is shorter takes less than its way to the thread and back, so more threads would not help. */
-const QUICK_MS = 0.5;
 
 /** A state is never changed in place, and most calls get the same one as the last. */
 const stateTexts = new WeakMap<object, string>();
@@ -25,6 +22,18 @@ function jsonOf(state: Json): string {
   if (typeof state !== 'object' || state === null) return JSON.stringify(state);
   if (!stateTexts.has(state)) stateTexts.set(state, JSON.stringify(state));
   return stateTexts.get(state) as string;
+}
+
+function resultOf(ending: ThreadEnding): ToolResult {
+  return 'crash' in ending ? { text: ending.message ?? ending.crash, failed: true } : { text: asText(ending.answer) };
+}
+
+interface ModuleOptions {
+  /** The module's code. With it, `spec.js` only names the module. */
+  source?: string;
+  notText?: string;
+  /** A check changes nothing, so it does no harm to call it a second time. */
+  isCheck?: boolean;
 }
 
 class TrialThread {
@@ -42,13 +51,12 @@ class TrialThread {
   }
 }
 
-/** A `js` tool: the default export of the user's module, called in a worker thread. With `source`, `spec.js` only names it. */
+/** A `js` tool: the default export of the user's module, called in a worker thread. */
 export function moduleTool(
   name: string,
   spec: ToolSpec,
   around: Surroundings,
-  source?: string,
-  notText?: string,
+  { source, notText, isCheck = false }: ModuleOptions = {},
 ): Tool {
   const path = spec.js ?? '';
   // Refuses a missing module at load time, and keeps it with the run's spec.
@@ -82,8 +90,7 @@ export function moduleTool(
       if (error !== TIMED_OUT) throw error;
       return { crash: `No answer within ${formatDuration(timeoutMs)}.`, durationMs: timeoutMs };
     });
-    const result: ToolResult =
-      'crash' in ending ? { text: ending.message ?? ending.crash, failed: true } : { text: asText(ending.answer) };
+    const result = resultOf(ending);
     const changes = ending.state ? changesBetween(state as Json, JSON.parse(ending.state)) : [];
     if (changes.length > 0) result.changes = changes;
     context.ownMs = ending.durationMs;
@@ -104,27 +111,25 @@ export function moduleTool(
   }
 
   function openShared(): ToolRunner {
-    const all = new Set<Thread>();
-    const pool = new Pool(() => {
-      for (const thread of all) if (!thread.alive) all.delete(thread);
-      const thread = new Thread(settings);
-      all.add(thread);
-      return loaded(thread).catch((error) => thread.stop().then(() => Promise.reject(error)));
-    });
+    const threads = new SharedThreads(() => new Thread(settings), loaded, file, timeoutMs);
     /** One for each call that was prepared, since the wait for a thread is not the call's time. */
     const reserved: Thread[] = [];
+    const goesTogether = (): boolean => isCheck && threads.isQuick;
     return {
-      prepare: () => pool.take().then((thread) => reserved.push(thread)),
+      prepare: async () => goesTogether() || reserved.push(await threads.take()),
       async perform(request, signal, context = {}) {
-        const thread = reserved.pop() ?? (await pool.take(signal));
-        return callIn(thread, request, signal, context).finally(() => {
-          if ((context.ownMs ?? Infinity) < QUICK_MS) pool.pauseGrowth();
-          pool.release(thread);
-        });
+        if (reserved.length === 0 && goesTogether() && 'arguments' in request) {
+          signal.throwIfAborted();
+          const ending = await threads.callTogether(request.arguments, signal);
+          context.ownMs = ending?.durationMs;
+          if (ending) return resultOf(ending);
+        }
+        const thread = reserved.pop() ?? (await threads.take(signal));
+        return callIn(thread, request, signal, context).finally(() => threads.release(thread, context.ownMs));
       },
-      async close() {
+      close() {
         reserved.length = 0;
-        await Promise.all([...all].map((thread) => thread.stop()));
+        return threads.close();
       },
     };
   }

@@ -41,7 +41,10 @@ function hostFor(codes: unknown[], site: Site<CriterionSpec>, { compilation, use
     const source = `import { check } from ${JSON.stringify(pathToFileURL(promptfooRuntime()))};
 export default (input) => check(input, ${JSON.stringify(place)});`;
     const version = digest(relative(projectAround(folder), folder) + readFileSync(promptfooRuntime(), 'utf8'));
-    const tool = moduleTool('check', { js: files[0] ?? 'inline', shared: true, sources, timeout }, around, source);
+    const tool = moduleTool('check', { js: files[0] ?? 'inline', shared: true, sources, timeout }, around, {
+      source,
+      isCheck: true,
+    });
     host = { ...tool, identity: `${tool.identity} promptfoo=${version}` };
     known.set(key, host);
   }

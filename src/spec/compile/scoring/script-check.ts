@@ -65,13 +65,11 @@ export function scriptCheck(site: Site<CriterionSpec>, context: Context): Criter
   if (!isModule && /\{\{\s*(gold|case|vars)\b/.test(js))
     throw new ValueError('code is not a template', 'Read `gold` and `fields.NAME` as variables.', 'value');
   const [path, source] = isModule ? [js] : [`inline ${digest(js)}`, moduleOf(js)];
-  const module = moduleTool(
-    'check',
-    { js: path, shared: true, sources, timeout },
-    files.around(folder),
+  const module = moduleTool('check', { js: path, shared: true, sources, timeout }, files.around(folder), {
     source,
-    NOT_TEXT,
-  );
+    notText: NOT_TEXT,
+    isCheck: true,
+  });
   if (isModule) refuseTextParameter(js, resolve(folder, js), (path) => files.source(path).text);
   context.uses.push(module.identity);
   unconfined.add(isModule ? `the check ${js}` : 'a check’s inline JavaScript');
