@@ -103,7 +103,7 @@ export class SpecFiles {
 
   /** A value as a YAML file that is not on disk. Messages quote its lines, and the run keeps it like any other file. */
   unsaved(path: string, value: object): SourceFile {
-    const text = yamlOf(new Document(value));
+    const text = yamlOf(value instanceof Document ? value : new Document(value));
     this.read.set(this.nameOf(path), Buffer.from(text));
     return { shown: showPath(path), folder: dirname(path), text };
   }
