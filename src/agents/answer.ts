@@ -103,6 +103,8 @@ export function outcomeOf(model: Model, request: ModelRequest, ending: AgentEndi
   }
   const usage = usageOf(envelope.usage);
   const { price } = model.settings;
-  const cost = amountOf(envelope, 'cost') ?? (price && usage ? costAt(price, usage) : null);
+  const ownCost = amountOf(envelope, 'cost');
+  if (usage && ownCost !== undefined) usage.hasOwnCost = true;
+  const cost = ownCost ?? (price && usage ? costAt(price, usage) : null);
   return { result, usage, cost, durationMs: Math.round(amountOf(envelope, 'duration_ms') ?? ending.durationMs) };
 }

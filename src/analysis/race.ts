@@ -39,12 +39,17 @@ function rowOf(
   };
 }
 
+/** The mean USD of each part of a harness's trial: its steps, setup, simulated user and judge. NaN where unknown. */
+export function meanPricesOfTrial(harness: HarnessSummary, { judge, trials }: Summary): number[] {
+  const others = [harness.setup, harness.conversation?.user].map((spend) => (spend ? (spend.cost_usd ?? NaN) : 0));
+  return [harness.cost_usd?.mean ?? NaN, ...others, judge ? (judge.cost_usd ?? NaN) / trials.scored : 0];
+}
+
 /** What the trials that were not run would have cost, at each variant's mean. */
-function savedBy(harnesses: HarnessSummary[], { cases, repeat, judge, trials }: Summary): number | null {
-  const judging = judge ? (judge.cost_usd ?? NaN) / trials.scored : 0;
+function savedBy(harnesses: HarnessSummary[], summary: Summary): number | null {
   const saved = sumOf(harnesses, (harness) => {
-    const each = (harness.cost_usd?.mean ?? NaN) + (harness.setup ? (harness.setup.cost_usd ?? NaN) : 0) + judging;
-    return (cases * repeat - trialsOf(harness)) * each;
+    const notRun = summary.cases * summary.repeat - trialsOf(harness);
+    return sumOf(meanPricesOfTrial(harness, summary), (usd) => notRun * usd);
   });
   return Number.isNaN(saved) ? null : tidy(saved);
 }

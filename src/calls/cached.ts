@@ -1,5 +1,5 @@
 import { attachmentsOf } from '../models/attachments/attachment.ts';
-import { costAt } from '../models/cost.ts';
+import { costAt, isBilledByUsage } from '../models/cost.ts';
 import { latePriceOf, shareOfListPrice } from '../models/prices.ts';
 import { asTimeout, type KeyParts, keyOf, keyPartsOf } from '../plan/cache-key.ts';
 import { modelCallsOf, repriced, snapshotsOf } from '../plan/children.ts';
@@ -99,7 +99,7 @@ export class CachedGateway implements Gateway {
 
     // A price in the spec holds for cached replies too, so that correcting it costs no call.
     const { price } = call.target.settings;
-    if (price && record.usage)
+    if (price && isBilledByUsage(record.usage, record.cost, (record as CallRecord<'model'>).result.stop))
       return { ...record, cost: costAt(price, record.usage) * shareOfListPrice(call.target) } as CallRecord<K>;
     if (!known || record.cost !== null) return record as CallRecord<K>;
     return { ...record, cost: await latePriceOf(call.target, record as CallRecord<'model'>) } as CallRecord<K>;

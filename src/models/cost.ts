@@ -1,6 +1,6 @@
 import type { ModelSpec } from '../shape/model.ts';
 import { attachmentTokens, type TokenRange } from './attachments/tokens.ts';
-import type { Model, ModelReply, ModelRequest, ToolCall, Usage } from './types.ts';
+import type { Model, ModelReply, ModelRequest, Stop, ToolCall, Usage } from './types.ts';
 
 const BYTES_PER_TOKEN = 4;
 /** The role and the separators that a chat template puts around a message. */
@@ -15,6 +15,15 @@ export function costAt(price: NonNullable<ModelSpec['price']>, usage: Usage): nu
     cached * (price.cached_input ?? price.input) +
     written * (price.cache_write ?? price.input);
   return (input + usage.output * price.output) / 1e6;
+}
+
+/**
+ * Whether a recorded call costs what its usage comes to at the model's price. It does not where an agent has reported
+ * its own cost, nor where the API turned the request down: that is not billed, though its prompt counts as tokens.
+ */
+export function isBilledByUsage(usage: Usage | null, cost: number | null, stop: Stop): usage is Usage {
+  const wasTurnedDown = (stop === 'overflow' || stop === 'refused') && !cost && usage?.estimated && usage.output === 0;
+  return usage !== null && !usage.hasOwnCost && !wasTurnedDown;
 }
 
 /** Counts bytes, not characters, because scripts other than Latin take more tokens a character. */

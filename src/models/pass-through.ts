@@ -11,12 +11,22 @@ import type { Endpoint, Model, ModelRequest, WireApi, WireReply, WireRequest } f
 
 type Body = Record<string, unknown>;
 
+/** As OpenAI or Gemini sends it. The vectors go to the code unread. */
+interface Embeddings {
+  model?: string;
+  usage?: { prompt_tokens?: number; total_tokens?: number };
+  usageMetadata?: { promptTokenCount?: number };
+}
+
 const embeddings: Protocol = {
   body: () => ({}),
   reader: (draft) => ({
     event() {},
-    whole({ usage, model }: { model?: string; usage?: { prompt_tokens?: number; total_tokens?: number } }) {
-      draft.usage = { input: usage?.prompt_tokens ?? usage?.total_tokens, output: 0 };
+    whole({ model, usage, usageMetadata }: Embeddings) {
+      draft.usage = {
+        input: usage?.prompt_tokens ?? usage?.total_tokens ?? usageMetadata?.promptTokenCount,
+        output: 0,
+      };
       draft.servedBy = model;
       draft.stop = 'done';
     },

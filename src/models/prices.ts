@@ -1,7 +1,7 @@
 import { catalog } from './catalog/catalog.ts';
 import { vendorOf } from './catalog/traits.ts';
 import { regionalPremium } from './clouds/location.ts';
-import { costAt } from './cost.ts';
+import { costAt, isBilledByUsage } from './cost.ts';
 import { localServerOf, PROVIDERS } from './providers.ts';
 import type { Model, ModelOutcome, Usage } from './types.ts';
 
@@ -103,5 +103,6 @@ export async function latePriceOf(
   const mayBeSurcharged = vendorOf(model) === 'anthropic' || model.sampling.extra?.service_tier !== undefined;
   if (!usage || !usesPriceTable(model) || mayBeSurcharged) return null;
   const isCatalogOlder = at >= Date.parse(catalog('models').date) + DAY_MS;
-  return isCatalogOlder ? null : priceOf(model, usage, result.servedBy);
+  if (isCatalogOlder) return null;
+  return priceOf(model, isBilledByUsage(usage, null, result.stop) ? usage : { input: 0, output: 0 }, result.servedBy);
 }

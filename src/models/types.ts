@@ -191,6 +191,8 @@ export interface Usage {
   reasoning?: number;
   /** The API gave no usage, so it was worked out from the text's length. */
   estimated?: true;
+  /** An agent reported its cost with it, so the model's `price` does not apply. */
+  hasOwnCost?: true;
 }
 
 /** A result with what it took to get it. */

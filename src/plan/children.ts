@@ -1,6 +1,6 @@
 // A metered agent or command is one call that holds the model calls which its code made.
 
-import { costAt } from '../models/cost.ts';
+import { costAt, isBilledByUsage } from '../models/cost.ts';
 import { snapshotOf } from '../models/snapshot.ts';
 import type { ChildCall, Metering, Model, ModelReply, Usage } from '../models/types.ts';
 import { type Call, type CallRecord, type EffectKind, meterOf } from './effects.ts';
@@ -36,7 +36,8 @@ export function totalOf(children: readonly ChildCall[]): { usage: Usage | null; 
 export function repriced(record: CallRecord, { models }: Metering): CallRecord {
   const children = (record.children ?? []).map((child) => {
     const price = models[child.listed ?? -1]?.settings.price;
-    return price && child.usage ? { ...child, cost: costAt(price, child.usage) } : child;
+    const { usage, cost, stop } = child;
+    return price && isBilledByUsage(usage, cost, stop) ? { ...child, cost: costAt(price, usage) } : child;
   });
   return { ...record, ...totalOf(children), children };
 }

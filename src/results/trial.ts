@@ -112,5 +112,5 @@ export interface Trial extends Omit<Spend, 'latencyMs'> {
 export type TrialAddress = Pick<Trial, 'harness' | 'caseIndex' | 'repeat'>;
 
 /** USD for all of a trial, as far as it is known. */
-export const priceOfTrial = ({ cost, setup, judge }: Trial): number =>
-  (cost ?? 0) + (setup?.cost ?? 0) + (judge?.cost ?? 0);
+export const priceOfTrial = ({ cost, setup, judge, user }: Trial): number =>
+  (cost ?? 0) + (setup?.cost ?? 0) + (judge?.cost ?? 0) + (user?.cost ?? 0);

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
-import { costAt } from '../../models/cost.ts';
+import { costAt, isBilledByUsage } from '../../models/cost.ts';
 import type { Outcome, Sender } from '../../plan/effects.ts';
 import { CallError, messageOf } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
@@ -87,7 +87,8 @@ export async function queueSender(url: string, origin: JobOrigin, options: Sende
     const { outcome } = success;
     outcome.result = origin.secrets.restore(outcome.result);
     const price = work.kind === 'model' && work.target.settings.price;
-    if (price && outcome.usage) outcome.cost = costAt(price, outcome.usage);
+    if (price && isBilledByUsage(outcome.usage, outcome.cost, (outcome as Outcome<'model'>).result.stop))
+      outcome.cost = costAt(price, outcome.usage);
     receipts.set(outcome, () => channel.forget(id));
     return outcome;
   }

@@ -1,4 +1,6 @@
 // The rounds of `improve`: study the best harness so far, propose changes to it, and race them against it.
+
+import { meanPricesOfTrial } from '../../analysis/race.ts';
 import type { Summary } from '../../analysis/summary.ts';
 import type { Model } from '../../models/types.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
@@ -103,8 +105,8 @@ export class Search {
     const { run, summary } = await lab.run('study', plan, [variant], studied, 1, {
       usd: 2 * STUDY_SHARE_OF_ALLOWANCE * usd,
     });
-    const { harnesses, judge } = summary;
-    this.usdATrial = (harnesses[0]?.cost_usd?.mean ?? 0) + (judge?.cost_usd ?? 0) / (summary.trials.scored || 1);
+    const prices = summary.harnesses.flatMap((harness) => meanPricesOfTrial(harness, summary));
+    this.usdATrial = prices.filter(Number.isFinite).reduce((sum, usd) => sum + usd, 0);
     if (this.errors.length === 0) this.errors = summary.errors;
     const lessons = lessonsOf(run, studied, lab.folder.store(summary.simulated ? 'simulated' : 'real').records);
     this.lessons.set(this.best, lessons);
