@@ -7,13 +7,11 @@ export type ScoringScope = { case: JsonObject; gold?: Json; vars: Scope; typed?:
 
 /** The names that a scoring rubric sees for a case. */
 export function scoringScope({ fields, hidden, gold, typed }: Case, vars: Scope): ScoringScope {
-  // A column's other spellings are not enumerable, so a spread alone would lose them.
-  const columns = hidden
-    ? Object.defineProperties(
-        { ...fields, ...hidden },
-        { ...Object.getOwnPropertyDescriptors(fields), ...Object.getOwnPropertyDescriptors(hidden) },
-      )
-    : fields;
+  const columns = hidden ? { ...fields, ...hidden } : fields;
+  // A column's other spellings are not enumerable, so the spread has lost them.
+  for (const part of hidden ? [fields, hidden] : [])
+    for (const name of Object.getOwnPropertyNames(part))
+      if (!Object.hasOwn(columns, name)) Object.defineProperty(columns, name, { value: part[name] });
   const scope: ScoringScope = { case: columns, gold, vars };
   if (typed) scope.typed = scoringScope(typed, vars);
   return scope;

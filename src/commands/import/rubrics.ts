@@ -20,7 +20,28 @@ export interface SharedRubric {
 /** With fewer tests of one shape, each is easier to read with its own rubric. */
 const FEWEST_TO_SHARE = 4;
 
-export function grade(test: Test, source: PromptfooConfig): TestWithCriteria {
+export function grade(tests: Test[], source: PromptfooConfig): TestWithCriteria[] {
+  const criteria = new Map<string, Fields>();
+  // Tests mostly differ only in their values, so each criterion is held once.
+  const shared = (criterion: Fields): Fields => {
+    const key = JSON.stringify(criterion);
+    return criteria.get(key) ?? (criteria.set(key, criterion).get(key) as Fields);
+  };
+  return tests.map((test) => ({
+    test,
+    drafts: draftsFor(test, source).map(({ name, weight, criterion, value, template, grader, at }) => ({
+      name,
+      weight,
+      criterion: shared(criterion),
+      value,
+      template,
+      grader,
+      at,
+    })),
+  }));
+}
+
+function draftsFor(test: Test, source: PromptfooConfig): ImportedCriterion[] {
   const { threshold } = test.settings;
   if (threshold != null && !(typeof threshold === 'number' && threshold >= 0 && threshold <= 1)) {
     source.note('lost', test.at, 'A test’s `threshold` must be a number from 0 to 1.');
@@ -35,7 +56,8 @@ export function grade(test: Test, source: PromptfooConfig): TestWithCriteria {
   // promptfoo passes a test that has nothing to fail.
   if (drafts.every(({ weight }) => weight === 0))
     drafts.push({ name: 'answers', weight: 1, criterion: { type: 'expr', value: 'true' }, at: test.at });
-  return { test, drafts };
+  test.assert = [];
+  return drafts;
 }
 
 const writtenValue = ({ template, value }: ImportedCriterion): unknown => template ?? mapTexts(value, asLiteral);

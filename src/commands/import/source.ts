@@ -25,6 +25,9 @@ const MOST_MB = { yaml: 10, other: 200 };
 const CODE = /\.(py|rb|[cm]?[jt]s)(:[\w$.]+)?$/;
 const STRUCTURED = /\.(ya?ml|jsonl?)$/i;
 const MOST_DEPTH = 100;
+/** Holds the place of a value that has no lines of its own. There can be millions, which is too many for a WeakMap. */
+const PLACE = Symbol('place');
+type Placed = { [PLACE]?: Position };
 
 export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
@@ -92,14 +95,15 @@ export class PromptfooConfig {
   /** Where a key is written, or else its map or list. */
   at(container: unknown, key?: string | number): Position {
     const places = typeof container === 'object' && container !== null ? this.places.get(container) : undefined;
-    return places?.get(key?.toString()) ?? places?.get(undefined) ?? { file: showPath(resolve(this.path)) };
+    const own = places?.get(key?.toString()) ?? places?.get(undefined) ?? (container as Placed | undefined)?.[PLACE];
+    return own ?? { file: showPath(resolve(this.path)) };
   }
 
   /** Gives a value that has no lines of its own, such as a row of a table, one place for all its parts. */
-  place<T>(value: T, at: Position, places = new Map([[undefined, at]])): T {
+  place<T>(value: T, at: Position): T {
     if (typeof value !== 'object' || value === null || this.places.has(value)) return value;
-    this.places.set(value, places);
-    for (const inner of Object.values(value)) this.place(inner, at, places);
+    (value as Placed)[PLACE] ??= at;
+    for (const inner of Object.values(value)) this.place(inner, at);
     return value;
   }
 

@@ -67,7 +67,7 @@ export function specFor(
   const { source } = around;
   const callSchema = callSchemaOf(pairs, source);
   if (callSchema) for (const test of tests) test.callSchema = callSchema;
-  const graded = tests.map((test) => grade(test, source));
+  const graded = grade(tests, source);
   const drafts = graded.flatMap((one) => one.drafts);
   const code = codeIn(graded, resolve(path, '..'), source);
   const needs = {

@@ -49,19 +49,18 @@ function testIn({ names, values, at }: Row, source: PromptfooConfig): Fields {
   return source.place({ ...test, vars, assert, options, metadata }, { file, line });
 }
 
-export async function testsInTable(
+export async function readTable(
   path: string,
   sheet: string | undefined,
   source: PromptfooConfig,
-): Promise<Fields[]> {
-  const tests: Fields[] = [];
+  take: (test: Fields) => void,
+): Promise<void> {
   for (const page of await pagesOf({ file: showPath(path), bytes: source.bytes(path) }, { sheet })) {
     page({
-      row: (row) => tests.push(testIn(row, source)),
+      row: (row) => take(testIn(row, source)),
       problem(problem) {
         throw new UsageError(problem);
       },
     });
   }
-  return tests;
 }

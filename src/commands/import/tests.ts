@@ -1,6 +1,7 @@
 // The config's tests, each with `defaultTest` under it, its lists of values multiplied out and its files read.
 import { dirname, extname, resolve } from 'node:path';
 import { isRecord } from '../../language/json.ts';
+import { isEmpty } from '../../language/values.ts';
 import { type Position, UsageError, ValueError } from '../../system/errors.ts';
 import { columnOf } from './handlebars.ts';
 import { ENV, isTemplate, renderIfClosed } from './render.ts';
@@ -14,7 +15,7 @@ import {
   listOf,
   type PromptfooConfig,
 } from './source.ts';
-import { testsInTable } from './table-tests.ts';
+import { readTable } from './table-tests.ts';
 import type { TemplateEnv } from './template-env.ts';
 
 export interface Test {
@@ -63,7 +64,10 @@ const IMAGES: Record<string, string> = {
   '.webp': 'webp',
 };
 
-async function testsInFile(reference: string, at: Position, source: PromptfooConfig): Promise<Fields[]> {
+/** Is given each test as it is read, so that a large table is not held twice. */
+type Take = (test: Fields) => void;
+
+async function readFile(reference: string, at: Position, source: PromptfooConfig, take: Take): Promise<void> {
   const [file = '', sheet] = /\.xlsx#/i.test(reference) ? reference.split('#') : [reference];
   const paths = source.attempt(at, () => {
     if (/^(?!file:)\w+:\/\//.test(file))
@@ -72,20 +76,23 @@ async function testsInFile(reference: string, at: Position, source: PromptfooCon
       throw new ValueError('Tests that code generates would need that code to run.', 'Save them as JSON.');
     return source.locateAll(file);
   });
-  const found: Fields[][] = [];
   for (const path of paths ?? []) {
-    if (!isStructured(path)) found.push(await testsInTable(path, sheet, source));
+    if (!isStructured(path)) await readTable(path, sheet, source, take);
     else {
       const data = source.data(path);
-      found.push(await testsIn(fieldsOf(data).tests ?? data, { file: path }, source, dirname(path)));
+      await readEach(fieldsOf(data).tests ?? data, { file: path }, source, take, dirname(path));
     }
   }
-  return found.flat();
 }
 
 /** `folder` is that of the file of tests that `given` is from. */
-async function testsIn(given: unknown, at: Position, source: PromptfooConfig, folder?: string): Promise<Fields[]> {
-  const found: Fields[][] = [];
+async function readEach(
+  given: unknown,
+  at: Position,
+  source: PromptfooConfig,
+  take: Take,
+  folder?: string,
+): Promise<void> {
   for (const [index, entry] of listOf(given).entries()) {
     const place = Array.isArray(given) ? source.at(given, index) : at;
     const reference = isRecord(entry) ? entry.path : entry;
@@ -93,11 +100,10 @@ async function testsIn(given: unknown, at: Position, source: PromptfooConfig, fo
       typeof reference === 'string' &&
       !source.inputs.has(resolve(source.folder, folder ? reference.replace('file://', '') : ''))
     )
-      found.push(await testsInFile(reference, place, source));
-    else if (isRecord(entry)) found.push(source.attempt(place, () => [withFilesRead(entry, source, folder)]) ?? []);
+      await readFile(reference, place, source, take);
+    else if (isRecord(entry)) source.attempt(place, () => take(withFilesRead(entry, source, folder)));
     else source.note('lost', place, 'This is not a test.');
   }
-  return found.flat();
 }
 
 function withFilesRead(test: Fields, source: PromptfooConfig, folder?: string): Fields {
@@ -164,14 +170,22 @@ function resolved(given: Fields, at: Position, env: TemplateEnv, source: Promptf
   return vars;
 }
 
+const NONE: Fields = {};
+
+/** Most tests have nothing of their own, and then share one object. */
+function over(usual: unknown, own: unknown): Fields {
+  if (isEmpty(own)) return isRecord(usual) ? usual : NONE;
+  return { ...fieldsOf(usual), ...fieldsOf(own) };
+}
+
 function expand(test: Fields, usual: Fields, env: TemplateEnv, source: PromptfooConfig): Test[] {
   checkKeys(test, source);
   const at = source.at(test);
-  const options = { ...fieldsOf(usual.options), ...fieldsOf(test.options) };
-  const settings = { ...usual, ...test, metadata: { ...fieldsOf(usual.metadata), ...fieldsOf(test.metadata) } };
-  const assert = [options.disableDefaultAsserts ? [] : usual.assert, test.assert].flatMap((list) =>
-    listOf(source.follow(list)),
-  );
+  const options = over(usual.options, test.options);
+  const { vars: _vars, assert: _assert, options: _options, metadata, ...own } = test;
+  const settings = over(usual, isEmpty(metadata) ? own : { ...own, metadata: over(usual.metadata, metadata) });
+  const inherited = options.disableDefaultAsserts ? [] : listOf(source.follow(usual.assert));
+  const assert = inherited.concat(listOf(source.follow(test.assert)));
   const given = { ...fieldsOf(usual.vars), ...fieldsOf(test.vars) };
   return (options.disableVarExpansion ? [given] : combinationsOf(given, source)).map((one) => {
     const vars = resolved(one, at, env, source);
@@ -191,7 +205,8 @@ async function scenarioTests(config: Fields, source: PromptfooConfig): Promise<F
     );
   const found: Fields[] = [];
   for (const scenario of read(config.scenarios).map(fieldsOf)) {
-    const tests = await testsIn(scenario.tests ?? [{}], at, source);
+    const tests: Fields[] = [];
+    await readEach(scenario.tests ?? [{}], at, source, (test) => tests.push(test));
     for (const shared of read(scenario.config).map(fieldsOf)) {
       for (const test of tests) {
         const merged = ['vars', 'options', 'metadata'].map((key) => [
@@ -213,15 +228,15 @@ export async function readTests(config: Fields, env: TemplateEnv, source: Prompt
     ) ?? {};
   checkKeys(usual, source);
   const { description: _, ...inherited } = usual;
-  const written =
-    (config.tests ?? config.scenarios) == null ? [{}] : await testsIn(config.tests, source.at(config, 'tests'), source);
-  const tests = [...written, ...(await scenarioTests(config, source))].flatMap(
-    (test) => source.attempt(source.at(test), () => expand(test, inherited, env, source)) ?? [],
-  );
-  if (tests.length > MOST_TESTS)
-    throw new UsageError({
-      at: source.at(config, 'tests'),
-      message: `there are over ${MOST_TESTS} tests, which is the limit`,
-    });
+  const at = source.at(config, 'tests');
+  const tests: Test[] = [];
+  const take: Take = (test) => {
+    for (const one of source.attempt(source.at(test), () => expand(test, inherited, env, source)) ?? [])
+      tests.push(one);
+    if (tests.length > MOST_TESTS)
+      throw new UsageError({ at, message: `there are over ${MOST_TESTS} tests, which is the limit` });
+  };
+  await readEach((config.tests ?? config.scenarios) == null ? [{}] : config.tests, at, source, take);
+  for (const test of await scenarioTests(config, source)) take(test);
   return tests;
 }
