@@ -1,6 +1,7 @@
 // What a run would send: the engine itself runs each trial on the cache, and on stand-ins past a miss.
 import { runTogether } from '../engine/run-trial.ts';
 import { widthOf } from '../engine/schedule.ts';
+import { askedBilling } from '../models/asked-billing.ts';
 import { priceOf } from '../models/prices.ts';
 import type { Model } from '../models/types.ts';
 import { SCORING_PLACE, USER_PLACE, withoutState } from '../plan/cache-key.ts';
@@ -80,8 +81,8 @@ function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat
 /** The prompt of an agent or an app says nothing of the calls behind it. */
 const isOpaque = ({ agent, app }: Model): boolean => Boolean(agent || app);
 
-async function expectedCost(model: Model, usage: Unsent['usage']): Promise<number | null> {
-  return isOpaque(model) ? null : priceOf(model, usage);
+async function expectedCost(model: Model, usage: Unsent['usage'], billing = askedBilling(model)): Promise<number | null> {
+  return isOpaque(model) ? null : priceOf(model, usage, undefined, billing);
 }
 
 /** The price of a like call to each model that a step picks as it runs. Others are left out, as the table is slow to load. */
@@ -120,11 +121,11 @@ export async function forecast(
   const assumptions = new Set<Assumption>();
 
   const count = async (
-    { model, usage, scoring, isUser, isWaiting }: Unsent,
+    { model, usage, billing, scoring, isUser, isWaiting }: Unsent,
     harness: Outlay,
     extreme: Extreme,
   ): Promise<void> => {
-    const cost = await expectedCost(model, usage);
+    const cost = await expectedCost(model, usage, billing);
     if (isOpaque(model)) assumptions.add('unmetered');
     if (cost === null) unpriced.add(model.id);
     if (isWaiting && extreme === 'most') waiting += scale;

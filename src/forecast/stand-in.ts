@@ -1,6 +1,8 @@
 import { CachedGateway, type CacheSettings } from '../calls/cached.ts';
 import { offlineSender } from '../calls/offline.ts';
+import { askedBilling } from '../models/asked-billing.ts';
 import { estimateInput } from '../models/cost.ts';
+import type { Billing } from '../models/prices.ts';
 import type { Metering, Model, ModelRequest, Usage } from '../models/types.ts';
 import { madeUpVector } from '../models/vectors.ts';
 import { keyOf, keyPartsOf, SCORING_PLACE, USER_PLACE, withoutState } from '../plan/cache-key.ts';
@@ -26,6 +28,8 @@ export type Assumption = 'items' | 'reply' | 'metered' | 'unmetered';
 export interface Unsent {
   model: Model;
   usage: Usage;
+  /** Default: what the model's own settings ask for. */
+  billing?: Billing;
   scoring: boolean;
   isUser?: boolean;
   /** Whether an earlier run has sent it in a batch, whose result has not been taken up. */
@@ -122,6 +126,7 @@ export class StandIn implements Gateway, Guessing {
           this.unsent.push({
             model: target,
             usage: { input, output },
+            billing: askedBilling(request),
             scoring: sampleId.place === SCORING_PLACE,
             isUser,
             isWaiting:

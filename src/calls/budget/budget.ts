@@ -1,5 +1,6 @@
+import { askedBilling } from '../../models/asked-billing.ts';
 import { priceOf } from '../../models/prices.ts';
-import type { Model } from '../../models/types.ts';
+import type { Model, ModelRequest } from '../../models/types.ts';
 import type { Call, Outcome } from '../../plan/effects.ts';
 import { CallError, type Problem, UsageError } from '../../system/errors.ts';
 import { Fifo } from '../pacing/fifo.ts';
@@ -36,10 +37,17 @@ const MILLION = 1_000_000;
 const ROUNDING_USD = 1e-12;
 const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
 
-/** Some providers write a prompt to their cache unasked, and charge more for it. */
-async function dearest(model: Model, input: number, output: number): Promise<number> {
-  const plain = await priceOf(model, { input, output });
-  return Math.max(plain ?? Infinity, (await priceOf(model, { input, output, cacheWrite: input })) ?? 0);
+/**
+ * Some providers write a prompt to their cache unasked, and charge more for it. A call that asks for another tier may
+ * also be served at the standard one.
+ */
+async function dearest(model: Model, request: ModelRequest, input: number, output: number): Promise<number> {
+  const asked = askedBilling(request);
+  let most = 0;
+  for (const billing of asked.serviceTier ? [asked, undefined] : [asked])
+    for (const cacheWrite of [0, input])
+      most = Math.max(most, (await priceOf(model, { input, output, cacheWrite }, undefined, billing)) ?? Infinity);
+  return most;
 }
 
 /** A ceiling on what a run pays. A call is sent only once its worst case is set aside. */
@@ -69,14 +77,16 @@ export class Budget {
     const account = this.accounts.get(target) ?? { cap: new ReplyCap(), overrun: 0 };
     this.accounts.set(target, account);
     const input = mostInput(target, request);
-    const fixed = await dearest(target, input, 0);
+    const fixed = await dearest(target, request, input, 0);
     if (fixed === Infinity) {
-      const fix = 'Put it under `models` with a `price`, and list it in `meter`.';
+      const fix = askedBilling(request).surcharged
+        ? `The call asks for a dearer rate than the catalog has. Set models.${target.name}.price.`
+        : 'Put it under `models` with a `price`, and list it in `meter`.';
       throw new CallError('spec', `--budget needs the price of ${target.id}, which is unknown. ${fix}`);
     }
     const perToken = request.wire?.api.endsWith('embeddings')
       ? 0
-      : (((await dearest(target, input, MILLION)) - fixed) / MILLION) * replyCount(request);
+      : (((await dearest(target, request, input, MILLION)) - fixed) / MILLION) * replyCount(request);
     const stated = perToken === 0 ? 0 : statedOutput(request);
     return new Promise((resolve, reject) => {
       const claim = { call, account, fixed, perToken, stated, resolve, reject };
@@ -156,7 +166,7 @@ export class Budget {
 
 /** Rejects with a UsageError where the cost of a call to one of `models` cannot be bounded before it is sent. */
 export async function createBudget(usd: number, models: Model[]): Promise<Budget> {
-  const prices = await Promise.all(models.map((model) => priceOf(model, { input: MILLION, output: MILLION })));
+  const prices = await Promise.all(models.map((model) => priceOf(model, { input: MILLION, output: MILLION }, undefined, askedBilling(model))));
   const problems = models.flatMap(({ name, id, meter, agent }, index): Problem[] => {
     const price = prices[index];
     if (meter) return [];
