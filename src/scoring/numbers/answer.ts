@@ -81,11 +81,16 @@ function soleAnswer(text: string): NumericAnswer | undefined {
 const LABELLED =
   /^#### (.+)$|<answer>\s*([^<]{1,200})<\/answer>|(?:^[#* ]{0,8}answer\**:|\bfinal answer\**(?: is\b:?|:))[*\s]{0,8}(?=(.{1,400}))/gim;
 
+/** What an answer is for, where that ends the reply: the ` for 150 jars.` of `13 crates for 150 jars.` */
+const CLOSING_REMARK =
+  /(?:(?<=\p{L}) (?:from|in|after|over|across|with|on|at|per)|(?<=[\p{L}\d*]) for) (?!.*\b(?:is|are|was|equals?|gives?|makes?|leaves?|so|or|costs?|has)\b)(?:[\p{L}\p{Sc}\d% ]|[.,](?=\d))+[.*\s]*$/u;
+
 /** The last answer that has a label, where it starts with its number. A heading such as `#### 2. Add` does not. */
 function labelled(text: string): NumericAnswer | undefined {
   const [, hashed, tagged, named] = [...text.matchAll(LABELLED)].at(-1) ?? [];
   // What follows the answer's clause, as in `48 (after 6 weeks)`, is a remark on it.
-  const clause = named?.includes('=') ? named : named?.split(/\. | \(|, (?=\p{L}{3})/u)[0];
+  const line = named && text.trimEnd().endsWith(named.trimEnd()) ? named.replace(CLOSING_REMARK, '') : named;
+  const clause = named?.includes('=') ? named : line?.split(/\. | \(|, (?=\p{L}{3})/u)[0];
   const content = hashed ?? tagged ?? clause;
   if (content === undefined || (hashed && /^\W*\d+[.):] /.test(hashed))) return undefined;
   const answer = soleAnswer(content);
