@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { isInstalledProgram, matchSources, SOURCE_FILE, sourcesBeside } from '../fingerprint/sources.ts';
 import { ValueError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
@@ -8,6 +8,14 @@ import { SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement } from './types.ts';
 
 const MOST_CODE_FILES = 2000;
+
+/** The file that `../NAME/file` means, since a command sees each mount as `../NAME` too. */
+function inMount(word: string, mounts: string[]): string | undefined {
+  const [, name, rest = ''] = /^\.\.\/([^/]+)(.*)$/.exec(word) ?? [];
+  const mount = mounts.find((path) => basename(path) === name);
+  const path = mount && join(mount, rest);
+  return path && isInside(path, mount) ? path : undefined;
+}
 
 /** The project's files that a command needs: those that `words` name, and `sources` or the source files next to them. */
 export function findCode(
@@ -20,7 +28,8 @@ export function findCode(
   const foreign = mounts.filter((mount) => !isInside(folder, mount));
   const named = new Map<string, string>();
   for (const [index, word] of words.entries()) {
-    const path = resolve(folder, word);
+    const inProject = resolve(folder, word);
+    const path = statOf(inProject) ? inProject : (inMount(word, mounts) ?? inProject);
     const stats = statOf(path);
     const isInstalled =
       (isAbsolute(word) && isInsideAny(path, SYSTEM_FOLDERS) && !SOURCE_FILE.test(word)) ||

@@ -21,6 +21,11 @@ function configs(files = {}) {
 }
 
 describe.each([true, false])('with sandbox: %s', (sandbox) => {
+  test('an argument can name a file in a mount as ../NAME/file', async () => {
+    const result = await execute(project(CODE).dir, ['cat', '../data/rows.csv'], { sandbox, mounts: ['data'] });
+    expect(result.stdout).toBe('a,b');
+  });
+
   test('files, input, output and the exit code go in and come out', async () => {
     const files = { 'src/in.txt': '\uFEFFé', gone: '' };
     const result = await execute(
