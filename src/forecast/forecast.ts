@@ -81,7 +81,11 @@ function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat
 /** The prompt of an agent or an app says nothing of the calls behind it. */
 const isOpaque = ({ agent, app }: Model): boolean => Boolean(agent || app);
 
-async function expectedCost(model: Model, usage: Unsent['usage'], billing = askedBilling(model)): Promise<number | null> {
+async function expectedCost(
+  model: Model,
+  usage: Unsent['usage'],
+  billing = askedBilling(model),
+): Promise<number | null> {
   return isOpaque(model) ? null : priceOf(model, usage, undefined, billing);
 }
 

@@ -28,3 +28,8 @@ test('an unknown type of check lists every type', async () => {
   const { cli } = project({ 'spec.yaml': spec({ rubric: { criteria: { right: { type: 'sentiment-of' } } } }) });
   expect((await cli(['plan', 'spec.yaml'])).stderr).toMatch(/Choose from: equals, .*, judge, pairwise\.$/m);
 });
+
+test('a check that cannot be negated lists all that can', async () => {
+  const { cli } = project({ 'spec.yaml': spec({ rubric: { criteria: { right: { type: 'not-pairwise' } } } }) });
+  expect((await cli(['plan', 'spec.yaml'])).stderr).toMatch(/Choose from: not-equals, .*, not-javascript\.$/m);
+});

@@ -15,7 +15,11 @@ const spec = (model, extras) => ({
 async function plannedCosts(model, extras) {
   // Behind a gateway, the model is priced as usual and is never refused as retired.
   const { url } = await chatServer();
-  const { stdout } = await project({ 'spec.yaml': spec({ ...model, base_url: url }, extras) }).cli(['plan', 'spec.yaml', '--json']);
+  const { stdout } = await project({ 'spec.yaml': spec({ ...model, base_url: url }, extras) }).cli([
+    'plan',
+    'spec.yaml',
+    '--json',
+  ]);
   return JSON.parse(stdout).harnesses.map(({ cost_usd }) => cost_usd?.most ?? null);
 }
 

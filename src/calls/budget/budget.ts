@@ -166,7 +166,9 @@ export class Budget {
 
 /** Rejects with a UsageError where the cost of a call to one of `models` cannot be bounded before it is sent. */
 export async function createBudget(usd: number, models: Model[]): Promise<Budget> {
-  const prices = await Promise.all(models.map((model) => priceOf(model, { input: MILLION, output: MILLION }, undefined, askedBilling(model))));
+  const prices = await Promise.all(
+    models.map((model) => priceOf(model, { input: MILLION, output: MILLION }, undefined, askedBilling(model))),
+  );
   const problems = models.flatMap(({ name, id, meter, agent }, index): Problem[] => {
     const price = prices[index];
     if (meter) return [];

@@ -34,9 +34,11 @@ function wrongType(name: string, value: unknown, schema: Record<string, unknown>
   return [`${message}, not ${given}`, types.includes('array') ? 'Write a list, such as [a, b].' : undefined];
 }
 
-/** Leaves out the `not-` forms of the checks, which would double the list, unless one of those was meant. */
+/** The checks' `not-` forms if one of those was meant, and else the plain forms. Both would be too many to read. */
 function choicesLike(value: unknown, allowed: string[]): string[] {
-  return /^not/i.test(String(value)) ? allowed : allowed.filter((choice) => !String(choice).startsWith('not-'));
+  const isNegated = /^not/i.test(String(value));
+  const alike = allowed.filter((choice) => String(choice).startsWith('not-') === isNegated);
+  return alike.length > 0 ? alike : allowed;
 }
 
 function explain({ keyword, params, parentSchema = {} }: ErrorObject, name: string, value: unknown): Explanation {
