@@ -38,6 +38,9 @@ export class Progress {
       this.simulated = event.header.simulated;
       this.isRace = event.header.race !== undefined;
       this.isFinished = false;
+      // `check` and `improve` make several runs, and the line is about one.
+      this.failed = 0;
+      this.pace = undefined;
       this.start();
       return;
     }

@@ -16,6 +16,9 @@ export function stepsOf(graph: Graph): Step[] {
     .flatMap((step) => ('graph' in step ? [step, ...stepsOf(step.graph)] : [step]));
 }
 
+/** An agent or an app, whose prompt says nothing of the model calls behind it. */
+export const isAgentOrApp = ({ agent, app }: Model): boolean => Boolean(agent || app);
+
 const withMetered = (model: Model): Model[] => [model, ...(model.meter?.models ?? [])];
 
 /** The models that a step can call, itself or through the code that it meters. */

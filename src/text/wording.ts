@@ -34,9 +34,10 @@ export const mark = (share: number): string => partOf(1, share, 2);
 
 export const finePercent = (share: number): string => percent(share, 1);
 
-/** With as many decimals as `like` needs to show three digits. */
+/** With as many decimals as `like` needs to show three digits. Where `like` is 0, as many as the value needs. */
 export function dollars(value: number, like = value): string {
-  const decimals = like ? Math.min(8, Math.max(2, 2 - Math.floor(Math.log10(Math.abs(like))))) : 0;
+  const size = Math.abs(like || value);
+  const decimals = size ? Math.min(8, Math.max(2, 2 - Math.floor(Math.log10(size)))) : 0;
   return `${value < 0 ? '-' : ''}$${Math.abs(value).toFixed(decimals)}`;
 }
 

@@ -178,3 +178,39 @@ test('what cannot work is refused before any call', async () => {
     });
   expect(server.requests).toEqual([]);
 });
+
+test('an app is not swapped for a model, and a gain in quality is on the rubric’s scale', async () => {
+  const server = await chatServer((request) => {
+    if (request.model === 'proposer') return 'Use capitals: {{case.word}}';
+    return request.all.includes('capitals') ? wordIn(request).toUpperCase() : wordIn(request);
+  });
+  const app = {
+    id: `${server.url}/chat/completions`,
+    body: { model: 'app', messages: [{ role: 'user', content: '{{input}}' }] },
+    text: 'response.choices[0].message.content',
+  };
+  const { place } = setUp(
+    server,
+    { steps: { say: { model: 'app', prompt: 'Repeat {{case.word}}' } } },
+    {
+      models: { default: server.model('writer'), proposer: server.model('proposer'), app },
+      rubric: { ...RUBRIC, scale: 10 },
+      composite: { quality: 70, cost: 30 },
+    },
+  );
+  const { stdout } = await place.cli(['improve', 'spec.yaml', '-o', 'better.yaml', '--trials', '100']);
+  expect(server.requests.map(({ model }) => model)).not.toContain('writer');
+  expect(stdout).toContain('Better: the quality changes by +10.00');
+});
+
+test('the progress line counts the failures of its own stage', async () => {
+  const server = await chatServer((request) => {
+    if (request.model === 'proposer') return 'Use capitals.';
+    if (request.all.includes('capitals')) return wordIn(request).toUpperCase();
+    return server.requests.length === 1 ? { status: 400 } : wordIn(request);
+  });
+  const { improve } = setUp(server, { steps: { say: { system: 'Repeat it.', prompt: '{{case.word}}' } } });
+  const { report, stderr } = await improve(['--trials', '100', '--concurrency', '1']);
+  expect(report.held_out.errors).toEqual([]);
+  expect(stderr).toMatch(/40\/40 done .* 0 failed.*\n$/);
+});

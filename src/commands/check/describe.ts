@@ -32,8 +32,8 @@ const MARKS: Record<HarnessVerdict, [mark: string, tone?: Tone]> = {
   unchanged: ['=', 'faint'],
 };
 
-function unitOf({ metric, base }: MetricCheck, { scale }: CheckReport): Unit {
-  return unitsFor(scale, [base])[FIGURES[metric]];
+function unitOf({ metric, base, candidate }: MetricCheck, { scale }: CheckReport): Unit {
+  return unitsFor(scale, [base, candidate])[FIGURES[metric]];
 }
 
 function changeOf(check: MetricCheck, report: CheckReport): Cell {

@@ -56,7 +56,7 @@ function verdictOf({ result, harness, improved, held_out: test, errors, rounds }
     return `No gain: ${why}. Nothing was written.`;
   }
   const gain = test.gain?.[test.by];
-  const write = (value: number): string => signed(score(value));
+  const write = (value: number): string => signed(unitsFor(test.scale, [])[test.by](value));
   const interval =
     gain && gain.low !== null && gain.high !== null ? ` (${write(gain.low)} to ${write(gain.high)})` : '';
   const figure = `the ${test.by} changes by ${write(gain?.delta ?? 0)}${interval} on held-out cases`;

@@ -1,10 +1,11 @@
 // `improve`: search for a better harness, and then test it once on cases that the search never saw.
+
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { stringify } from 'yaml';
 import type { Summary } from '../../analysis/summary.ts';
 import type { Model } from '../../models/types.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
-import { promptedIn } from '../../plan/queries.ts';
+import { isAgentOrApp, promptedIn } from '../../plan/queries.ts';
 import { lackingKeys, missingKeys } from '../../run/keys.ts';
 import type { RunOptions } from '../../run/run-plan.ts';
 import { refuseBatches } from '../../run/run-race.ts';
@@ -83,8 +84,7 @@ function proposerFor({ models, scoring }: Plan, variant: Variant, name: string |
       fix: suggest(name, models.keys()),
     });
   return (
-    models.get(name ?? 'proposer') ??
-    [...scoring.judges, ...promptedIn(variant)].find(({ agent, app }) => !agent && !app)
+    models.get(name ?? 'proposer') ?? [...scoring.judges, ...promptedIn(variant)].find((model) => !isAgentOrApp(model))
   );
 }
 

@@ -9,7 +9,7 @@ import type { RenderOptions } from '../../report/formats/render.ts';
 import { terminalText } from '../../report/formats/terminal.ts';
 import { graphLines } from '../../report/graph.ts';
 import { oneLine, printable } from '../../report/plain-text.ts';
-import { listed, runSize, shortened, whole } from '../../text/wording.ts';
+import { listed, mark, runSize, shortened, whole } from '../../text/wording.ts';
 import type { Preview } from './preview.ts';
 
 const MOST_DRAWN = 40;
@@ -52,8 +52,8 @@ function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions)
 function detection({ graded, pass_fail }: Preview['detectable']): string {
   if (graded === null)
     return 'This run is too small to show that any harness is better than another. Add cases or repeats.';
-  const binary = pass_fail === null ? 'none' : `about ${pass_fail.toFixed(2)}`;
-  return `The smallest difference in quality that this run is likely to detect: about ${graded.toFixed(2)} under a graded rubric, ${binary} under a pass/fail one.`;
+  const binary = pass_fail === null ? 'none' : `about ${mark(pass_fail)}`;
+  return `The smallest difference in quality that this run is likely to detect: about ${mark(graded)} under a graded rubric, ${binary} under a pass/fail one.`;
 }
 
 function sections(preview: Preview): Section[] {

@@ -1,8 +1,9 @@
 // Another of the spec's models in the place of a dearer one.
+
 import { priceOf } from '../../../models/prices.ts';
 import type { Model } from '../../../models/types.ts';
 import type { Plan, Variant } from '../../../plan/plan.ts';
-import { stepsOf } from '../../../plan/queries.ts';
+import { isAgentOrApp, stepsOf } from '../../../plan/queries.ts';
 import { asName } from '../../../text/wording.ts';
 import { editStep, type Proposal } from '../draft.ts';
 
@@ -17,16 +18,15 @@ async function mayBeCheaper(model: Model, than: Model): Promise<boolean> {
 /** A judge is left out, since it would grade its own answers. */
 export async function cheaperModels(plan: Plan, { graph }: Variant): Promise<Proposal[]> {
   const judges = new Set(plan.scoring.judges.map(({ identity }) => identity));
-  const usable = [...plan.models.values()].filter(
-    ({ name, identity, missingKey, agent, settings }) =>
-      !judges.has(identity) && !missingKey && !agent && !settings.batch && !['embedder', 'proposer'].includes(name),
-  );
+  const usable = [...plan.models.values()]
+    .filter((model) => !isAgentOrApp(model) && !model.missingKey && !model.settings.batch)
+    .filter(({ name, identity }) => !judges.has(identity) && !['embedder', 'proposer'].includes(name));
   const proposals: Proposal[] = [];
   for (const model of usable) {
     const names: string[] = [];
     for (const step of stepsOf(graph)) {
       const [now] = step.kind === 'prompt' ? step.candidates : [];
-      if (now && !now.agent && (await mayBeCheaper(model, now))) names.push(step.name);
+      if (now && !isAgentOrApp(now) && (await mayBeCheaper(model, now))) names.push(step.name);
     }
     const proposalFor = (some: string[], where: string): Proposal => ({
       kind: 'model',
