@@ -21,6 +21,8 @@ const FLIP = 0.25;
 
 export interface Flip {
   case: string;
+  /** The start of its fields, where its id is only a digest. */
+  label?: string;
   /** The case's mean quality. */
   before: number;
   after: number;

@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
-import { compareRuns } from '../../analysis/compare-runs.ts';
 import { prettyJson } from '../../language/json.ts';
 import { markdownText } from '../../report/formats/markdown.ts';
 import { terminalText } from '../../report/formats/terminal.ts';
 import { type ComparisonReport, comparisonSections } from '../../report/sections/run-comparison.ts';
-import { editsBetween } from '../../run/edits.ts';
+import { compareStored } from '../../run/compare-stored.ts';
 import { storedTable } from '../../run/stored-table.ts';
 import { usingRuns } from '../../store/folder.ts';
 import { type Io, print, styleOf } from '../io.ts';
@@ -23,10 +22,7 @@ interface Flags extends StoreFlags {
 function compare(first: string, second: string, flags: Flags, io: Io): Promise<void> {
   return usingRuns(flags, async (folder) => {
     const [before, after] = [folder.find(first), folder.find(second)];
-    const report = {
-      ...compareRuns(storedTable(before).table, storedTable(after).table),
-      ...editsBetween(before, after),
-    };
+    const report = compareStored([before, after], [storedTable(before).table, storedTable(after).table]);
     await print(io, [SPELLINGS[flags.format](report, io)]);
   });
 }

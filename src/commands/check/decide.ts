@@ -5,6 +5,7 @@ import { checkMetric } from '../../analysis/regression.ts';
 import { acrossSnapshots } from '../../analysis/snapshots.ts';
 import type { TrialTable } from '../../analysis/table.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { caseLabel } from '../../report/case-label.ts';
 import type { RunOptions } from '../../run/run-plan.ts';
 import { tidy } from '../../stats/sample.ts';
 import type { RunsFolder } from '../../store/folder.ts';
@@ -36,7 +37,7 @@ function largestDrops(all: { name: string; base?: number; candidate?: number }[]
     .slice(0, MOST_DROPS);
 }
 
-function dropsOf(id: string, { summary, base, candidate }: Stage): HarnessCheck['drops'] {
+function dropsOf(id: string, { summary, run, base, candidate }: Stage): HarnessCheck['drops'] {
   const criteriaOf = (harness: string): Map<string, number> =>
     new Map(Object.entries(summary.harnesses.find((other) => other.id === harness)?.criteria ?? {}));
   const caseMeansOf = (table: TrialTable, harness: string): ArrayLike<number> =>
@@ -46,7 +47,9 @@ function dropsOf(id: string, { summary, base, candidate }: Stage): HarnessCheck[
     criteria: largestDrops(
       [...criteriaOf(baseId(id))].map(([name, mean]) => ({ name, base: mean, candidate: criteria.get(name) })),
     ),
-    cases: largestDrops(base.caseIds.map((name = '', at) => ({ name, base: before[at], candidate: after[at] }))),
+    cases: largestDrops(base.caseIds.map((name = '', at) => ({ name, base: before[at], candidate: after[at] }))).map(
+      (drop) => ({ ...drop, label: caseLabel(drop.name, () => run.caseAt(base.caseIds.indexOf(drop.name))?.fields) }),
+    ),
   };
 }
 

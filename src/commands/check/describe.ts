@@ -65,11 +65,12 @@ export function explain({ metrics = [], verdict, reason }: HarnessCheck, report:
 }
 
 function describeDrops({ drops }: HarnessCheck): string | undefined {
-  const list = (label: string, fallen: Drop[] = []): string[] => {
+  const list = (title: string, fallen: Drop[] = []): string[] => {
     const parts = fallen.map(
-      ({ name, base, candidate }) => `\`${name.slice(0, LONGEST_CASE_ID)}\` ${amount(base)} → ${amount(candidate)}`,
+      ({ name, label, base, candidate }) =>
+        `\`${label?.replaceAll('`', "'") ?? name.slice(0, LONGEST_CASE_ID)}\` ${amount(base)} → ${amount(candidate)}`,
     );
-    return parts.length > 0 ? [`${label} that fell most: ${parts.join(', ')}.`] : [];
+    return parts.length > 0 ? [`${title} that fell most: ${parts.join(', ')}.`] : [];
   };
   return [...list('Criteria', drops?.criteria), ...list('Cases', drops?.cases)].join(' ') || undefined;
 }

@@ -19,6 +19,8 @@ export interface MetricCheck extends Omit<MetricAnswer, 'verdict' | 'topUpTo' | 
 /** A criterion or a case whose mean score fell. */
 export interface Drop {
   name: string;
+  /** The start of a case's fields, where its id is only a digest. */
+  label?: string;
   base: number;
   candidate: number;
 }

@@ -1,8 +1,7 @@
-import { compareRuns } from '../../analysis/compare-runs.ts';
 import { addressOf } from '../../report/html/data.ts';
 import { detailOf, openingOf } from '../../report/html/detail.ts';
 import { previewsOf } from '../../report/html/previews.ts';
-import { editsBetween } from '../../run/edits.ts';
+import { compareStored } from '../../run/compare-stored.ts';
 import type { StoredRun } from '../../store/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -55,10 +54,7 @@ export async function answer(
     case 'compare': {
       const [before, after] = [run('before'), run('after')];
       for (const side of [before, after]) await catalogue.checkChain(side, signal);
-      return {
-        ...compareRuns(await catalogue.table(before), await catalogue.table(after)),
-        ...editsBetween(before, after),
-      };
+      return compareStored([before, after], [await catalogue.table(before), await catalogue.table(after)]);
     }
     default:
       return undefined;

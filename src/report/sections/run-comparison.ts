@@ -84,6 +84,7 @@ function flips(report: ComparisonReport, units: Units): Section {
   const down = rows.filter(({ before, after }) => after < before).length;
   const mean = (side: 'before' | 'after', row: (typeof rows)[number], tone?: Tone): Cell =>
     withTrials({ text: units.quality(row[side]), tone }, { run: report[side], harness: row.id, case: row.case });
+  const labels: Field<(typeof rows)[number]> = { title: 'Fields', kind: 'words', cell: ({ label = '' }) => label };
   const table = tableOf(
     rows,
     [
@@ -91,6 +92,7 @@ function flips(report: ComparisonReport, units: Units): Section {
       nameField('Case', (row) => row.case),
       { title: 'Before', cell: (row) => mean('before', row) },
       { title: 'After', cell: (row) => mean('after', row, row.after < row.before ? 'bad' : 'good') },
+      ...(rows.some(({ label }) => label) ? [labels] : []),
     ],
     ({ place }) => place < MOST_FLIPS,
   );
