@@ -1,21 +1,12 @@
 // Writing the files that a command is asked for, without destroying one that it needs.
 
 import { randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  closeSync,
-  constants,
-  createWriteStream,
-  mkdirSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { accessSync, constants, createWriteStream, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { noteOutput } from '../fingerprint/outputs.ts';
 import { filesOfStore, STORE_FILES } from '../store/privacy.ts';
+import { startOfFile } from '../system/bytes.ts';
 import { messageOf, UsageError } from '../system/errors.ts';
 import { ancestors, destinationOf, isSameFile, statOf } from '../system/paths.ts';
 import { isWritable } from '../system/writable.ts';
@@ -32,15 +23,10 @@ export const neededAs =
 /** The first bytes of a regular file. Empty for anything else, and for a file that cannot be read. */
 export function startOf(file: string): string {
   if (!statOf(file)?.isFile()) return '';
-  let descriptor: number | undefined;
   try {
-    descriptor = openSync(file, 'r');
-    const start = Buffer.alloc(64);
-    return start.toString('utf8', 0, readSync(descriptor, start));
+    return startOfFile(file, 64).toString();
   } catch {
     return '';
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

@@ -64,7 +64,7 @@ export function resolver(resolve: CaseHooks['resolve']): (row: Row) => Row {
 }
 
 /** Names the rows of one dataset, in order, and keeps their ids apart. */
-export class Register {
+export class CaseIds {
   /** Each id so far, with the number of rows that had it. */
   readonly #counts = new Map<string, number>();
 

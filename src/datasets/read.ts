@@ -1,6 +1,6 @@
 import { type Position, type Problem, UsageError } from '../system/errors.ts';
 import { HOW_TO_SEE_ALL, mostShown } from '../text/long-lists.ts';
-import { type CaseHooks, caseOf, checkSize, type Identity, Register, resolver } from './build.ts';
+import { type CaseHooks, CaseIds, caseOf, checkSize, type Identity, resolver } from './build.ts';
 import { ColumnMatcher, type DatasetOptions } from './columns.ts';
 import { type CaseSource, pagesOf } from './formats.ts';
 import { DATASET_LIMITS } from './limits.ts';
@@ -12,7 +12,7 @@ import { type Row, tooLarge } from './row.ts';
 export async function readCases(source: CaseSource, options: DatasetOptions, hooks: CaseHooks): Promise<CaseList> {
   const start: Position = 'file' in source ? { file: source.file } : source.at(0);
   const columns = new ColumnMatcher(options);
-  const register = new Register(hooks);
+  const ids = new CaseIds(hooks);
   const resolved = 'file' in source && options.resolve ? resolver(hooks.resolve.bind(hooks)) : asItIs;
   const cases = new PagedCases(columns, resolved);
   let identities: Identity[] = [];
@@ -32,7 +32,7 @@ export async function readCases(source: CaseSource, options: DatasetOptions, hoo
     checkSize(found);
     try {
       const whole = resolved(found);
-      const identity = register.identify(whole, roles);
+      const identity = ids.identify(whole, roles);
       identities.push(identity);
       hooks.seen(caseOf(whole, roles, identity));
     } catch (error) {

@@ -3,6 +3,7 @@ import type { Bytes } from '../system/bytes.ts';
 import { piecesOf } from '../system/decode.ts';
 import { type Position, UsageError } from '../system/errors.ts';
 import { folded } from '../text/folded.ts';
+import { counted } from '../text/wording.ts';
 import { DATASET_LIMITS } from './limits.ts';
 import { countLines, headOf, type Page, type RowSink, tooLarge } from './row.ts';
 import { evenlySpaced, isBlank, layoutOf, type TableOptions } from './table-layout.ts';
@@ -134,7 +135,7 @@ function underHeader(cells: string[], headerAt: Position, delimiter: string, isS
     const stray = isPlain ? -1 : row.findIndex(isStray);
     if (row.length < width || (stray >= header.length && !isSheet)) {
       sink.problem({
-        message: `This row has ${row.length} ${row.length === 1 ? 'cell' : 'cells'}, but ${headerName} has ${width}.`,
+        message: `This row has ${counted(row.length, 'cell')}, but ${headerName} has ${width}.`,
         fix:
           row.length < width
             ? 'Add the missing cells, or remove the row. A cell that holds a line break needs quotes around it.'

@@ -1,5 +1,5 @@
 import { ValueError } from '../system/errors.ts';
-import { type Json, parseJson } from './json.ts';
+import { asText, type Json, parseJson } from './json.ts';
 import { quoted } from './values.ts';
 
 export const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
@@ -55,3 +55,6 @@ export function listIn(cell: string): Json[] {
     );
   return split(/^\[[^[\]]*\]$/.test(text) && text.includes(',') ? text.slice(1, -1).trim() : text);
 }
+
+/** A value that is a list already, or the items of one that is written as text. */
+export const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : listIn(asText(value)));

@@ -9,7 +9,7 @@ import { bedrock, vertex } from './clouds/protocols.ts';
 import { signedEndpoint } from './clouds/sign-in.ts';
 import { connectionFailure, replyOrThrow } from './failures.ts';
 import { BodyParser } from './http/body.ts';
-import { Connections } from './http/connections.ts';
+import { connectionsTo } from './http/connections.ts';
 import { post, type Timing } from './http/post.ts';
 import { WIRE_PROTOCOLS, wireBody, wireEndpoint, wireReplyOf } from './pass-through.ts';
 import { listPriceOf } from './prices.ts';
@@ -18,7 +18,7 @@ import { chat } from './protocols/chat.ts';
 import { embedding, embeddingEndpoint } from './protocols/embeddings.ts';
 import { google } from './protocols/google.ts';
 import { ollama } from './protocols/ollama.ts';
-import { type Draft, type Parser, type Protocol, ReportedFailure } from './protocols/protocol.ts';
+import { type Draft, emptyDraft, type Parser, type Protocol, ReportedFailure } from './protocols/protocol.ts';
 import { responses } from './protocols/responses.ts';
 import { PROVIDERS, type ProtocolName, type Provider, unsupportedSetting } from './providers.ts';
 import { checkContext, isOllama, refuseSilentCut, replyOf, usageOf } from './reply.ts';
@@ -28,11 +28,13 @@ import type { Endpoint, Model, ModelOutcome, ModelReply, ModelRequest, Tap, Usag
 
 const PROTOCOLS: Record<ProtocolName, Protocol> = { chat, responses, anthropic, google, ollama, bedrock, vertex };
 
+const protocolOf = ({ provider }: Model): Protocol => PROTOCOLS[(PROVIDERS.get(provider) as Provider).protocol];
+
 /** Maps merge and `null` removes, so that `extra` can reach into an object that we also write. */
-function overlay(base: Record<string, unknown>, extra: Record<string, unknown>): Record<string, unknown> {
+function withExtra(base: Record<string, unknown>, extra: Record<string, unknown>): Record<string, unknown> {
   const changed = Object.entries(extra).map(([key, value]) => {
     const under = base[key];
-    return [key, isRecord(value) && isRecord(under) ? overlay(under, value) : (value ?? undefined)];
+    return [key, isRecord(value) && isRecord(under) ? withExtra(under, value) : (value ?? undefined)];
   });
   return { ...base, ...Object.fromEntries(changed) };
 }
@@ -45,12 +47,17 @@ export function bodyOf(protocol: Protocol, model: Model, request: ModelRequest, 
   if (unsupported) throw new CallError('request', `${unsupported.message} ${unsupported.fix}`);
   const own = request.wire ? wireBody(model, request, request.wire) : protocol.body(model, request);
   if (!request.sampling?.extra) return JSON.stringify(own);
-  const body = overlay(own, request.sampling.extra);
+  const body = withExtra(own, request.sampling.extra);
   return JSON.stringify(body.stream ? body : { ...body, stream_options: undefined });
 }
 
 /** Whether a model's calls with tools go through Responses, where its server has corrected what the catalog says. */
 const learntRoutes = new WeakMap<Model, boolean>();
+
+function goesThroughResponses(model: Model, request: ModelRequest): boolean {
+  const learnt = request.tools?.length && request.sampling?.stop === undefined ? learntRoutes.get(model) : undefined;
+  return learnt ?? (!request.embed && needsResponses(model, request));
+}
 
 export async function callApi(
   model: Model,
@@ -62,24 +69,13 @@ export async function callApi(
 ): Promise<ModelOutcome> {
   refuseSilentCut(model, request);
   if (hasAttachments(request) && isOllama(model)) await requireOllamaVision(model, endpoint, resources);
-  const hasLearnt = request.tools?.length && request.sampling?.stop === undefined && learntRoutes.has(model);
-  let delivery = {
-    request,
-    rerouted: hasLearnt ? learntRoutes.get(model) === true : !request.embed && needsResponses(model, request),
-  };
+  const target = request.embed ? embeddingEndpoint(model, endpoint) : endpoint;
+  let delivery = { request, rerouted: goesThroughResponses(model, request) };
   for (let isFirst = true; ; isFirst = false) {
-    const draft: Draft = { text: '', reasoning: '', toolCalls: [] };
+    const draft = emptyDraft();
     const startedAt = performance.now();
     try {
-      const outcome = await deliver(
-        model,
-        request.embed ? embeddingEndpoint(model, endpoint) : endpoint,
-        delivery,
-        draft,
-        resources,
-        signal,
-        tap,
-      );
+      const outcome = await deliver(model, target, delivery, draft, resources, signal, tap);
       if (!isFirst && !request.wire && request.tools?.length) learntRoutes.set(model, delivery.rerouted);
       return outcome;
     } catch (error) {
@@ -87,7 +83,7 @@ export async function callApi(
       const again =
         isFirst &&
         !request.embed &&
-        (request.wire ? translated(model, request, error) : secondTry(model, delivery, error));
+        (request.wire ? retryTranslated(model, request, error) : secondTry(model, delivery, error));
       if (!again) return turnedDown(model, request, error, draft, performance.now() - startedAt);
       delivery = again;
     }
@@ -95,16 +91,13 @@ export async function callApi(
 }
 
 /** Many servers that copy Chat Completions have no Responses API. Its absence must not stop other calls to the model. */
-function translated(
+function retryTranslated(
   model: Model,
   { wire, ...request }: ModelRequest,
   { status }: ReportedFailure,
 ): Delivery | undefined {
   const isOwnApi =
-    !wire ||
-    wire.api === 'messages' ||
-    wire.api === 'gemini' ||
-    PROTOCOLS[(PROVIDERS.get(model.provider) as Provider).protocol] === WIRE_PROTOCOLS[wire.api];
+    !wire || wire.api === 'messages' || wire.api === 'gemini' || protocolOf(model) === WIRE_PROTOCOLS[wire.api];
   if (isOwnApi || (status !== 404 && status !== 405)) return undefined;
   if (wire.isTranslatable) return { request, rerouted: false };
   throw new CallError('request', `HTTP ${status} for a call to ${wire.api}. Its server lacks that API, or the model.`);
@@ -138,7 +131,7 @@ async function deliver(
   tap: Tap | undefined,
 ): Promise<ModelOutcome> {
   const { wire } = request;
-  const own = rerouted ? responses : PROTOCOLS[(PROVIDERS.get(model.provider) as Provider).protocol];
+  const own = rerouted ? responses : protocolOf(model);
   const protocol = wire ? WIRE_PROTOCOLS[wire.api] : request.embed ? embedding : own;
   const body = bodyOf(protocol, model, request, rerouted);
   const signed = endpoint.cloud && (await signedEndpoint(model, endpoint, body, resources, signal));
@@ -148,7 +141,7 @@ async function deliver(
     : address;
   const reader = protocol.reader(draft, model, request);
   const parser = protocol.parser?.(reader, draft) ?? new BodyParser(reader, draft, protocol.jsonLines ?? false);
-  const connections = resources.of(endpoint.origin, () => new Connections(endpoint.origin));
+  const connections = connectionsTo(endpoint.origin, resources);
   const kept: Buffer[] = [];
   let timing: Timing;
   try {

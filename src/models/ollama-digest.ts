@@ -1,6 +1,6 @@
 // Ollama's replies name only the tag, which `ollama pull` or `ollama create` can point at new weights.
 import type { Resources } from '../system/resources.ts';
-import { Connections } from './http/connections.ts';
+import { connectionsTo } from './http/connections.ts';
 import { getText } from './http/get.ts';
 import type { Endpoint, Model } from './types.ts';
 
@@ -13,7 +13,6 @@ const DIGITS = 12;
 interface LookUp {
   at: number;
   snapshot?: Promise<string | undefined>;
-  close?: undefined;
 }
 
 async function lookUp(
@@ -21,7 +20,7 @@ async function lookUp(
   { origin, path, headers }: Endpoint,
   resources: Resources,
 ): Promise<string | undefined> {
-  const { dispatcher } = resources.of(origin, () => new Connections(origin));
+  const { dispatcher } = connectionsTo(origin, resources);
   const list = await getText(dispatcher, { origin, path: path.replace('/api/chat', '/api/tags'), headers }, TIMEOUT_MS);
   const { models } = JSON.parse(list) as { models: { name: string; digest: string }[] };
   const names = [model, `${model}:latest`].map((name) => name.toLowerCase());

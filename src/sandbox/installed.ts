@@ -1,9 +1,10 @@
 // Where an installed program comes from.
-import { closeSync, existsSync, openSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { FileDigests } from '../fingerprint/digests.ts';
 import { isVirtualEnvironment } from '../fingerprint/listing.ts';
 import { digestOfMount } from '../fingerprint/mounts.ts';
+import { startOfFile } from '../system/bytes.ts';
 import { digest } from '../system/hash.ts';
 import { ancestors, findProgram, isProgram } from '../system/paths.ts';
 
@@ -12,17 +13,13 @@ const INTERPRETERS = /^(?:node|python[\d.]*|ruby|perl|env|(?:ba|da|z)?sh)$/;
 
 /** The absolute path on a script's `#!` line. pip, pipx and uv write a virtual environment's Python there. */
 export function interpreterOf(program: string): string | undefined {
-  const start = Buffer.alloc(512);
   try {
-    const descriptor = openSync(program, 'r');
-    readSync(descriptor, start);
-    closeSync(descriptor);
+    const path = /^#! ?(\/\S+)/.exec(startOfFile(program, 512).toString())?.[1];
+    return path !== undefined && isProgram(path) ? path : undefined;
   } catch {
     // A program can be run without being readable.
     return undefined;
   }
-  const path = /^#! ?(\/\S+)/.exec(start.toString())?.[1];
-  return path !== undefined && isProgram(path) ? path : undefined;
 }
 
 /** The outermost `node_modules` around a program, in which Node finds its dependencies. */
@@ -31,7 +28,7 @@ export function packagesAround(program: string): string | undefined {
 }
 
 /** Changes when an agent on the PATH is upgraded, so that the new version is not given the old one's results. */
-export function versionOf(name: string, searchPath: string): string | undefined {
+export function programVersion(name: string, searchPath: string): string | undefined {
   const path = isAbsolute(name) ? name : findProgram(name, searchPath);
   if (!path || !isProgram(path)) return undefined;
   const environment = [interpreterOf(path) ?? path, path]

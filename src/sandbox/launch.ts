@@ -1,9 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { splitOption } from '../fingerprint/sources.ts';
+import { startOfFile } from '../system/bytes.ts';
 import { CallError } from '../system/errors.ts';
 import { isInsideAny } from '../system/paths.ts';
 import { spawnGroup } from '../system/process-group.ts';
@@ -101,7 +102,7 @@ function projectPath(word: string, { named, code, folder }: Confinement, work: s
 /** Spells out the `#!` line of a project's script, so that its interpreter is found like any other program. */
 function withInterpreter(words: string[], { named }: Confinement): string[] {
   const script = Object.hasOwn(named, words[0] ?? '') && named[words[0] ?? ''];
-  const line = script && /^#!(.+)/.exec(readFileSync(script).toString('utf8', 0, 512))?.[1];
+  const line = script && /^#!(.+)/.exec(startOfFile(script, 512).toString())?.[1];
   if (!line) return words;
   const [interpreter = '', ...options] = line.trim().split(/\s+/);
   const viaEnv = basename(interpreter) === 'env';

@@ -1,5 +1,4 @@
-import type { MeterAccess } from '../system/meter-access.ts';
-import { METER_URL_MARK } from '../system/meter-access.ts';
+import { METER_URL_MARK, type MeterAccess } from '../system/meter-access.ts';
 import { mapTexts } from '../system/redact.ts';
 import { usesBubblewrap } from './launch.ts';
 import { METER_ORIGIN } from './meter-relay.ts';

@@ -10,7 +10,7 @@ import { digest } from '../system/hash.ts';
 import { ancestors, isInsideAny, statOf } from '../system/paths.ts';
 import { parseDuration } from '../text/duration.ts';
 import { findCode } from './code.ts';
-import { versionOf } from './installed.ts';
+import { programVersion } from './installed.ts';
 import { findSandbox, SYSTEM_FOLDERS } from './system.ts';
 import type { Confinement, Limits } from './types.ts';
 import { checkVariables, resolveVariables } from './variables.ts';
@@ -55,7 +55,7 @@ export function resolveConfinement(
   const copies = sandboxed ? Object.keys(code) : [];
   const sources = copies.map((path) => [relative(folder, path), around.digestOfCopy(path)]);
   const fingerprint = sandboxed ? undefined : around.fingerprint({ words, sources: spec.sources });
-  const version = spec.meter || spec.workspace ? versionOf(String(argv[0]), searchPath) : undefined;
+  const version = spec.meter || spec.workspace ? programVersion(String(argv[0]), searchPath) : undefined;
   const settings = digest(JSON.stringify({ sandboxed, timeoutMs, limits, variables, data, sources, version }));
   return {
     identity: withCode(settings, fingerprint),

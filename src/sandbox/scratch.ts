@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import type { Files } from '../language/json.ts';
-import { CallError } from '../system/errors.ts';
+import { changedSinceStart } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
 import { ancestors, isInside } from '../system/paths.ts';
 import { MOST_FILE_BYTES, MOST_FILES, pathFault } from './files.ts';
@@ -30,9 +30,7 @@ export async function fillScratch(root: string, confinement: Confinement, files:
   const top = topOfCode(confinement);
   for (const [path, expected] of Object.entries(confinement.code)) {
     const content = await readFile(path).catch(() => undefined);
-    if (!content || digest(content) !== expected) {
-      throw new CallError('request', `${path} has changed since the run began. Run the same command again.`);
-    }
+    if (!content || digest(content) !== expected) throw changedSinceStart(path);
     if (confinement.sandboxed) await place(join(root, placeOfCode(path, top)), content);
   }
   const links = new Map(confinement.mounts.map((mount) => [basename(mount), mount]));

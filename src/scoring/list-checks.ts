@@ -1,14 +1,14 @@
 // Checks that look at a list, such as the passages that a harness retrieved or the tools that it called.
 import { structuresIn } from '../language/find-json.ts';
 import { asText, isRecord, parseJson } from '../language/json.ts';
-import { listIn } from '../language/list.ts';
+import { itemsOf, listIn } from '../language/list.ts';
 import { areEqual, isEmpty, quoted } from '../language/values.ts';
 import type { Measure } from '../plan/rubric.ts';
 import { ValueError } from '../system/errors.ts';
 
 const MOST_NAMED = 5;
 
-export function named(items: unknown[]): string {
+export function quotedItems(items: unknown[]): string {
   const more = items.length - MOST_NAMED;
   return items.slice(0, MOST_NAMED).map(quoted).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
@@ -16,7 +16,7 @@ export function named(items: unknown[]): string {
 const trimmed = (item: unknown): unknown => (typeof item === 'string' ? item.trim() : item);
 
 /** A text gives its JSON list, or else its lines without their bullets, or else the items of its one line. */
-function itemsIn(found: unknown): unknown[] {
+function listInOutput(found: unknown): unknown[] {
   if (Array.isArray(found)) return found;
   if (isRecord(found)) throw new ValueError(`${quoted(found)} is not a list`);
   const text = asText(found).trim();
@@ -29,11 +29,16 @@ function itemsIn(found: unknown): unknown[] {
 
 /** The share of the wanted items that are in the list, or among its first `k`. */
 export function recall(value: unknown, k: number | undefined): Measure {
-  const listed = Array.isArray(value) ? value : listIn(asText(value));
-  const wanted = [...new Map(listed.map(trimmed).map((item) => [asText(item), item])).values()];
+  const wanted = [
+    ...new Map(
+      itemsOf(value)
+        .map(trimmed)
+        .map((item) => [asText(item), item]),
+    ).values(),
+  ];
   if (wanted.length === 0) throw new ValueError('there are no items to recall', 'Give `value` a list of them.');
   return (found) => {
-    const items = itemsIn(found).slice(0, k).map(trimmed);
+    const items = listInOutput(found).slice(0, k).map(trimmed);
     if (items.some(isRecord) && !wanted.some(isRecord))
       return {
         score: 0,
@@ -43,7 +48,7 @@ export function recall(value: unknown, k: number | undefined): Measure {
     const count = `has ${wanted.length - missed.length} of ${wanted.length}${k ? ` in its first ${k}` : ''}`;
     return {
       score: (wanted.length - missed.length) / wanted.length,
-      reason: missed.length > 0 ? `${count}, and lacks ${named(missed)}` : count,
+      reason: missed.length > 0 ? `${count}, and lacks ${quotedItems(missed)}` : count,
     };
   };
 }
@@ -71,16 +76,19 @@ export function toolCalled(value: unknown): Measure {
       'Give a tool’s name, or { name: refund, arguments: { order: A1 } }.',
     );
   return (found) => {
-    const calls = itemsIn(found).filter(isRecord);
+    const calls = listInOutput(found).filter(isRecord);
     const ofTool = calls.filter((call) => call.name === name.trim());
     if (ofTool.some((call) => isEmpty(wanted) || covers(parsed(call.arguments), wanted)))
       return { score: 1, reason: `called ${name}${isEmpty(wanted) ? '' : ` with ${quoted(wanted)}`}` };
     if (ofTool.length > 0)
       return {
         score: 0,
-        reason: `called ${name} with ${named(ofTool.map((call) => call.arguments))}, not ${quoted(wanted)}`,
+        reason: `called ${name} with ${quotedItems(ofTool.map((call) => call.arguments))}, not ${quoted(wanted)}`,
       };
     const others = [...new Set(calls.map((call) => call.name))];
-    return { score: 0, reason: others.length > 0 ? `called ${named(others)}, but not ${name}` : 'called no tool' };
+    return {
+      score: 0,
+      reason: others.length > 0 ? `called ${quotedItems(others)}, but not ${name}` : 'called no tool',
+    };
   };
 }

@@ -1,10 +1,9 @@
 // Puts a rubric's judged criteria to each judge, and combines their marks.
 import { asText } from '../language/json.ts';
-import { lastMatch } from '../language/regex.ts';
 import type { Criterion, JudgedCriterion, PairwiseCriterion } from '../plan/rubric.ts';
 import { whenAllEnd } from '../system/promises.ts';
 import { askJudge, type Judge, type JudgeQuestion } from './judge.ts';
-import { lookAt, lookThroughTransform, noMatch } from './looked-at.ts';
+import { lookAt, lookThroughTransform } from './looked-at.ts';
 import { compareWithBaseline } from './pairwise.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
@@ -42,33 +41,28 @@ async function judgeCallsFor(
 ): Promise<JudgeCall[]> {
   const calls = new Map<string, JudgeCall>();
   for (const criterion of criteria) {
-    const { name, question, levels, extract, sees } = criterion;
-    const of = criterion.of ?? criterion.transform;
+    const { name, question, levels, sees } = criterion;
+    const isNarrowed = Boolean(criterion.of || criterion.transform);
     const seen = await lookThroughTransform(criterion, subject, caller);
     if (!('found' in seen)) {
       marks.set(criterion, seen);
       continue;
     }
     const output = asText(seen.found);
-    const excerpt = extract && lastMatch(extract, output);
-    if (extract && excerpt === undefined) {
-      marks.set(criterion, noMatch(criterion));
-      continue;
-    }
-    const key = JSON.stringify([of && output, sees?.map(({ source }) => source)]);
+    const key = JSON.stringify([isNarrowed && output, sees?.map(({ source }) => source)]);
     const call = calls.get(key) ?? {
-      shown: of ? { ...subject, output, files: undefined } : subject,
+      shown: isNarrowed ? { ...subject, output, files: undefined } : subject,
       asked: [],
       questions: [],
     };
     calls.set(key, call);
     call.asked.push(criterion);
-    call.questions.push({ name, text: subject.read(question), levels, excerpt, sees });
+    call.questions.push({ name, text: subject.read(question), levels, excerpt: seen.excerpt, sees });
   }
   return [...calls.values()];
 }
 
-export async function judge(
+export async function markJudged(
   criteria: Criterion<JudgedCriterion>[],
   judges: Judge[],
   subject: Subject,
@@ -90,12 +84,10 @@ export async function judge(
 function narrowed(criterion: Criterion, subject: Subject): Subject | Mark {
   if (!criterion.of && !criterion.extract) return subject;
   const seen = lookAt(criterion, subject);
-  if (!('found' in seen)) return seen;
-  const output = criterion.extract ? lastMatch(criterion.extract, asText(seen.found)) : asText(seen.found);
-  return output === undefined ? noMatch(criterion) : { ...subject, output, files: undefined };
+  return 'found' in seen ? { ...subject, output: seen.excerpt ?? asText(seen.found), files: undefined } : seen;
 }
 
-export async function compare(
+export async function markPairwise(
   criterion: Criterion<PairwiseCriterion>,
   judges: Judge[],
   subject: Subject,

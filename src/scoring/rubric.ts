@@ -1,7 +1,5 @@
 // Grades an output by a rubric, for a harness's `verify` step and for the scoring of a trial alike.
 
-import { asText } from '../language/json.ts';
-import { lastMatch } from '../language/regex.ts';
 import { isEmpty } from '../language/values.ts';
 import type { Criterion, JudgedCriterion, PairwiseCriterion, Rubric } from '../plan/rubric.ts';
 import type { CriterionScore, Verdict } from '../results/trial.ts';
@@ -10,8 +8,8 @@ import { type Check, runCheck } from './checks.ts';
 import { ignoresOutput } from './conduct.ts';
 import { failsRequired, gradeOf } from './grade.ts';
 import type { Judge } from './judge.ts';
-import { lookAt, lookThroughTransform, noMatch } from './looked-at.ts';
-import { compare, judge } from './panel.ts';
+import { lookAt, lookThroughTransform } from './looked-at.ts';
+import { markJudged, markPairwise } from './panel.ts';
 import type { Caller, Mark, Subject } from './types.ts';
 
 export interface Grade {
@@ -33,15 +31,16 @@ export function scoreOf({ name, weight, required }: Criterion, { score, votes, p
   return scored;
 }
 
+const isCheck = (criterion: Criterion): criterion is Check =>
+  criterion.type !== 'judge' && criterion.type !== 'pairwise' && criterion.type !== 'decision';
+
 async function observe(criterion: Check, subject: Subject, caller: Caller): Promise<Mark> {
   const seen = criterion.transform
     ? await lookThroughTransform(criterion, subject, caller)
     : lookAt(criterion, subject);
   if (!('found' in seen)) return seen;
-  const output = criterion.extract ? lastMatch(criterion.extract, asText(seen.found)) : seen.found;
-  if (output === undefined) return noMatch(criterion);
   try {
-    const { score, reason, picked } = await runCheck(criterion, output, subject, caller);
+    const { score, reason, picked } = await runCheck(criterion, seen.excerpt ?? seen.found, subject, caller);
     return {
       score: score === null ? 0 : criterion.negated ? 1 - score : score,
       reason: criterion.negated && score ? `${reason}, but must not` : reason,
@@ -67,14 +66,9 @@ export async function gradeOutput(
 ): Promise<Grade> {
   const threshold = subject.read(rubric.pass);
   const judged: Criterion<JudgedCriterion | PairwiseCriterion>[] = [];
-  let isLost = false;
+  let hasFailedRequired = false;
   for (const criterion of rubric.criteria) {
-    if (
-      criterion.type !== 'judge' &&
-      criterion.type !== 'pairwise' &&
-      criterion.type !== 'decision' &&
-      !marks.has(criterion)
-    ) {
+    if (isCheck(criterion) && !marks.has(criterion)) {
       const seen = await observe(criterion, subject, caller);
       marks.set(
         criterion,
@@ -82,7 +76,7 @@ export async function gradeOutput(
       );
     }
     const mark = marks.get(criterion);
-    if (mark) isLost ||= criterion.required && failsRequired(scoreOf(criterion, mark), threshold);
+    if (mark) hasFailedRequired ||= criterion.required && failsRequired(scoreOf(criterion, mark), threshold);
     else judged.push(criterion as (typeof judged)[number]);
   }
 
@@ -90,10 +84,10 @@ export async function gradeOutput(
     for (const criterion of judged)
       if (!criterion.of && !ignoresOutput(criterion)) marks.set(criterion, { score: 0, reason: 'is empty' });
   const toAsk = judged.filter((criterion) => !marks.has(criterion));
-  if (toAsk.length > 0 && judges.length > 0 && !isLost) {
+  if (toAsk.length > 0 && judges.length > 0 && !hasFailedRequired) {
     for (const criterion of toAsk)
-      if (criterion.type === 'pairwise') marks.set(criterion, await compare(criterion, judges, subject, caller));
-    await judge(
+      if (criterion.type === 'pairwise') marks.set(criterion, await markPairwise(criterion, judges, subject, caller));
+    await markJudged(
       toAsk.filter((criterion) => criterion.type === 'judge'),
       judges,
       subject,
@@ -102,7 +96,10 @@ export async function gradeOutput(
     );
   }
 
-  const open: Mark = { score: null, reason: isLost ? 'not judged, as a required check failed' : 'not judged' };
+  const open: Mark = {
+    score: null,
+    reason: hasFailedRequired ? 'not judged, as a required check failed' : 'not judged',
+  };
   const criteria = rubric.criteria.map((criterion) => scoreOf(criterion, marks.get(criterion) ?? open));
   const reasons: Grade['reasons'] = {};
   for (const criterion of rubric.criteria) reasons[criterion.name] = (marks.get(criterion) ?? open).reason;

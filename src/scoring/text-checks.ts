@@ -1,7 +1,7 @@
 import { findExactJson, structuresIn } from '../language/find-json.ts';
 import { asText, isRecord, type Json, type JsonSchema, parseExact, parseJson } from '../language/json.ts';
 import { validatorFor } from '../language/json-schema.ts';
-import { listIn } from '../language/list.ts';
+import { itemsOf, listIn } from '../language/list.ts';
 import { compileRegex, lastMatch } from '../language/regex.ts';
 import { splitThinking } from '../language/thinking.ts';
 import { areEqual, isNumeric, quoted } from '../language/values.ts';
@@ -9,9 +9,9 @@ import type { Observation, TextCheck } from '../plan/rubric.ts';
 import type { NegatableType } from '../shape/check-types.ts';
 import { ValueError } from '../system/errors.ts';
 import { answersIn, recordedIn } from './answers.ts';
-import { named } from './list-checks.ts';
+import { quotedItems } from './list-checks.ts';
 import { numberCheck } from './numbers/check.ts';
-import { asWritten, caseBlind, countWords, typographyBlind } from './words.ts';
+import { caseBlind, countWords, typographyBlind, withAccentsJoined } from './words.ts';
 import { xmlCheck } from './xml.ts';
 
 export type TextCheckType = Exclude<
@@ -29,7 +29,7 @@ function needle(value: unknown): string {
 }
 
 function needlesIn(value: unknown): string[] {
-  const listed = Array.isArray(value) ? value : listIn(asText(value));
+  const listed = itemsOf(value);
   // An empty list is refused as an empty text is.
   return (listed.length > 0 ? listed : ['']).map(needle);
 }
@@ -40,17 +40,17 @@ function contains(needs: 'one' | 'all' | 'any', isBlind: boolean): Prepare {
       throw new ValueError('this check looks for one text, not a list', 'Use its -all or -any form.');
     const needles = needs === 'one' ? [needle(value)] : needlesIn(value);
     return (output) => {
-      const haystack = isBlind ? typographyBlind(output) : asWritten(output);
+      const haystack = isBlind ? typographyBlind(output) : withAccentsJoined(output);
       const found = needles.filter((text) => {
-        if (!isBlind) return haystack.includes(asWritten(text));
+        if (!isBlind) return haystack.includes(withAccentsJoined(text));
         // Who looks for a dash or a curly quote alone means that very character.
         return /[\p{L}\p{N}]/u.test(text)
           ? haystack.includes(typographyBlind(text))
           : caseBlind(output).includes(caseBlind(text));
       });
       const pass = needs === 'any' ? found.length > 0 : found.length === needles.length;
-      const named = pass ? found : needles.filter((text) => !found.includes(text));
-      return { pass, reason: `${pass ? 'contains' : 'does not contain'} ${named.map(quoted).join(', ')}` };
+      const shown = pass ? found : needles.filter((text) => !found.includes(text));
+      return { pass, reason: `${pass ? 'contains' : 'does not contain'} ${shown.map(quoted).join(', ')}` };
     };
   };
 }
@@ -79,7 +79,7 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     const structure = structureOf(value);
     const pass = structure
       ? areEqual(findExactJson(output), structure)
-      : asWritten(output.trim()) === asWritten(asText(value).trim());
+      : withAccentsJoined(output.trim()) === withAccentsJoined(asText(value).trim());
     return {
       pass,
       reason: pass ? `is ${quoted(value)}` : `is ${quoted(output.trim())}, not ${quoted(value)}`,
@@ -100,7 +100,7 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
     return (output) =>
       checks.map((check) => check(output)).find(({ pass }) => pass) ?? {
         pass: false,
-        reason: `is ${quoted(output.trim())}, not one of ${named([...new Set(listed.flatMap(textsOf))])}`,
+        reason: `is ${quoted(output.trim())}, not one of ${quotedItems([...new Set(listed.flatMap(textsOf))])}`,
       };
   },
   contains: contains('one', false),
@@ -110,9 +110,9 @@ const TEXT_CHECKS: Record<TextCheckType, Prepare> = {
   'icontains-all': contains('all', true),
   'icontains-any': contains('any', true),
   'starts-with': (value) => {
-    const start = asWritten(needle(value));
+    const start = withAccentsJoined(needle(value));
     return (output) => {
-      const pass = [output, output.trimStart()].some((text) => asWritten(text).startsWith(start));
+      const pass = [output, output.trimStart()].some((text) => withAccentsJoined(text).startsWith(start));
       return { pass, reason: `${pass ? 'starts' : 'does not start'} with ${quoted(start)}` };
     };
   },

@@ -1,5 +1,5 @@
 /** An accent may be one character or two, and looks the same either way. Characters below U+0300 never change. */
-export const asWritten = (text: string): string => (/[^\0-\u02ff]/.test(text) ? text.normalize() : text);
+export const withAccentsJoined = (text: string): string => (/[^\0-\u02ff]/.test(text) ? text.normalize() : text);
 
 /** Upper case comes last, since it makes `ß` equal to `ss`, and `ς` to `σ`. */
 export const caseBlind = (text: string): string =>

@@ -1,7 +1,7 @@
 // `is-xml` and `contains-xml`.
 import type { XmlElement } from '@rgrove/parse-xml';
 import { asText } from '../language/json.ts';
-import { listIn } from '../language/list.ts';
+import { itemsOf } from '../language/list.ts';
 import type { TextCheck } from '../plan/rubric.ts';
 import { messageOf } from '../system/errors.ts';
 
@@ -32,7 +32,7 @@ function has(element: XmlElement, [name, ...rest]: string[]): boolean {
 
 /** `value` lists the elements that must be there, each as a path from the root, such as `order.total`. */
 export function xmlCheck(isWhole: boolean, value: unknown): TextCheck {
-  const paths = (Array.isArray(value) ? value : listIn(asText(value))).map(asText);
+  const paths = itemsOf(value).map(asText);
   return async (output) => {
     const { parseXml } = await import('@rgrove/parse-xml');
     let reason = 'contains no XML';

@@ -73,6 +73,21 @@ function bytesOf(descriptor: number): Bytes {
   return bytes;
 }
 
+/** The first `most` bytes of a file. */
+export function startOfFile(path: string, most: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = Buffer.alloc(most);
+    return buffer.subarray(0, readSync(descriptor, buffer));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A clone that was made without Git LFS has a short text in place of each large file. */
+export const isGitLfsPointer = (bytes: Bytes): boolean =>
+  bufferOf(bytes, 0, 40).toString().startsWith('version https://git-lfs');
+
 /** The range as a Buffer; by default, all of it. */
 export function bufferOf(bytes: Bytes, start = 0, end = bytes.length): Buffer {
   const { buffer, byteOffset, length } = bytes.subarray(start, end);

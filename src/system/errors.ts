@@ -72,6 +72,14 @@ export class CallError extends Error {
   }
 }
 
+export function isWorthAnotherTry(error: unknown): boolean {
+  return error instanceof CallError && (error.kind === 'transient' || error.kind === 'throttled');
+}
+
+export function changedSinceStart(path: string): CallError {
+  return new CallError('request', `${path} has changed since the run began. Run the same command again.`);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -9,8 +9,8 @@ export interface Resource {
 export class Resources {
   private readonly open = new Map<unknown, Resource>();
 
-  /** The resource that belongs to `owner`, such as a tool, an agent or an origin. The first call opens it. */
-  of<T extends Resource>(owner: unknown, open: () => T): T {
+  /** The resource that belongs to `owner`, such as a tool, an agent or an origin. The first call opens it, and `close` calls its `close` if it has one. */
+  of<T extends object>(owner: unknown, open: () => T): T {
     let resource = this.open.get(owner) as T | undefined;
     if (!resource) {
       resource = open();

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { parseJson } from '../../language/json.ts';
 import { connectionFailure, replyOrThrow } from '../../models/failures.ts';
-import { Connections } from '../../models/http/connections.ts';
+import { connectionsTo } from '../../models/http/connections.ts';
 import { post } from '../../models/http/post.ts';
 import { LONGEST_REPLY, tooLarge } from '../../models/limits.ts';
 import { type Parser, ReportedFailure } from '../../models/protocols/protocol.ts';
@@ -62,7 +62,7 @@ export async function callApp(
   const { messages } = inputOf(request, session);
   const input = request.messages.findLast(({ role }) => role === 'user')?.content ?? '';
   const endpoint = app.endpointFor(session);
-  const connections = resources.of(endpoint.origin, () => new Connections(endpoint.origin));
+  const connections = connectionsTo(endpoint.origin, resources);
   const [sent, received] = [app.write({ input, messages, session }), new WholeBody()];
   const startedAt = performance.now();
   let durationMs: number;

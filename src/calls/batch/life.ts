@@ -9,9 +9,9 @@ import { replyOrThrow } from '../../models/failures.ts';
 import { ReportedFailure } from '../../models/protocols/protocol.ts';
 import type { Model } from '../../models/types.ts';
 import type { Batches, BatchRow } from '../../store/batches.ts';
-import { CallError } from '../../system/errors.ts';
+import { CallError, isWorthAnotherTry } from '../../system/errors.ts';
 import type { Secrets } from '../../system/secrets.ts';
-import { whole } from '../../text/wording.ts';
+import { counted } from '../../text/wording.ts';
 
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 60_000;
@@ -38,10 +38,10 @@ export interface BatchContext {
 }
 
 export const customId = (tag: string, id: string): string => `${tag}_${id}`;
-export const countOfCalls = (size: number): string => `${whole(size)} ${size === 1 ? 'call' : 'calls'}`;
+
 const statusOf = (error: unknown): number | undefined => (error instanceof ReportedFailure ? error.status : undefined);
 
-function waiter(signal: AbortSignal): () => Promise<void> {
+function backOff(signal: AbortSignal): () => Promise<void> {
   let count = 0;
   return () => sleep(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 1.5 ** count++), undefined, { signal });
 }
@@ -60,21 +60,19 @@ function explained(error: unknown, model: Model): unknown {
   }
 }
 
-/** Tries again after a passing failure, where `isSafe` says that this cannot do anything twice. */
-async function persist<T>(
+/** Tries again after a temporary failure, where `isSafe` says that this cannot do anything twice. */
+async function withRetries<T>(
   { model, leave }: BatchContext,
   most: number,
   work: () => Promise<T>,
   isSafe: (error: unknown) => boolean = () => true,
 ): Promise<T> {
-  const wait = waiter(leave);
+  const wait = backOff(leave);
   for (let failures = 1; ; failures++) {
     try {
       return await work();
     } catch (error) {
-      const cause = explained(error, model);
-      const isPassing = cause instanceof CallError && ['transient', 'throttled'].includes(cause.kind);
-      if (!isPassing || !isSafe(error) || failures === most) throw error;
+      if (!isWorthAnotherTry(explained(error, model)) || !isSafe(error) || failures === most) throw error;
     }
     await wait();
   }
@@ -93,17 +91,19 @@ export async function submit(context: BatchContext, tag: string, entries: string
   const wasRefused = (error: unknown): boolean => (statusOf(error) ?? 500) < 500 || statusOf(error) === 529;
   let mayHaveArrived = false;
   try {
-    const create = await persist(context, MOST_FAILURES_TO_SUBMIT, () => api.prepare(entries, tag));
+    const create = await withRetries(context, MOST_FAILURES_TO_SUBMIT, () => api.prepare(entries, tag));
     const attempt = (): Promise<string> =>
       create().catch((error) => {
         // A `model` failure here is a server that could not be reached at all.
         mayHaveArrived = !wasRefused(error) && !(error instanceof CallError && error.kind === 'model');
         throw error;
       });
-    const remote = await persist(context, MOST_FAILURES_TO_SUBMIT, attempt, wasRefused);
+    const remote = await withRetries(context, MOST_FAILURES_TO_SUBMIT, attempt, wasRefused);
     mayHaveArrived = true;
     batches.setRemote(tag, remote);
-    notify(`Sent ${countOfCalls(entries.length)} to ${model.id} as the batch ${remote}. It can take up to 24 hours.`);
+    notify(
+      `Sent ${counted(entries.length, 'call')} to ${model.id} as the batch ${remote}. It can take up to 24 hours.`,
+    );
   } catch (error) {
     if (mayHaveArrived) return batches.touch(tag);
     batches.finish(tag);
@@ -132,10 +132,10 @@ async function readResults(
     );
   };
   try {
-    for (const wait = waiter(leave); ; await wait()) {
-      const { isOver, results, rest } = await persist(context, MOST_FAILURES_TO_READ, () => api.status(remote));
+    for (const wait = backOff(leave); ; await wait()) {
+      const { isOver, results, rest } = await withRetries(context, MOST_FAILURES_TO_READ, () => api.status(remote));
       if (!isOver) continue;
-      for (const path of results) await persist(context, MOST_FAILURES_TO_READ, () => client.download(path, take));
+      for (const path of results) await withRetries(context, MOST_FAILURES_TO_READ, () => client.download(path, take));
       return { rest, isForeign };
     }
   } catch (error) {
@@ -148,14 +148,16 @@ async function readResults(
 async function recover(context: BatchContext, claimed: BatchRow): Promise<ItemResult | undefined> {
   const { api, batches, model, leave, notify } = context;
   const { tag, size } = claimed;
-  notify(`Asking whether a batch of ${countOfCalls(size)} has reached ${model.id}, so that it is not paid for twice.`);
+  notify(
+    `Asking whether a batch of ${counted(size, 'call')} has reached ${model.id}, so that it is not paid for twice.`,
+  );
   const ruledOut = new Set<string>();
-  const wait = waiter(leave);
+  const wait = backOff(leave);
   // Another run may be submitting it at this moment, and may finish it too.
   for (let row = batches.find(tag); row; row = batches.find(tag)) {
     if (row.remote) return (await readResults(context, tag, row.remote)).rest;
     const isLastLook = Date.now() - row.touchedAt > ARRIVAL_MS;
-    const listed = await persist(context, MOST_FAILURES_TO_READ, () => api.candidates(claimed));
+    const listed = await withRetries(context, MOST_FAILURES_TO_READ, () => api.candidates(claimed));
     const candidate = listed.find((id) => !ruledOut.has(id));
     if (candidate) {
       const { rest, isForeign } = await readResults(context, tag, candidate);

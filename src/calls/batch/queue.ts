@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { CallError } from '../../system/errors.ts';
-import { type BatchContext, collect, countOfCalls, customId, submit } from './life.ts';
+import { counted } from '../../text/wording.ts';
+import { type BatchContext, collect, customId, submit } from './life.ts';
 
 /** Below the APIs' own limits, since a batch is in memory twice while it is sent. */
 const MOST_BYTES = 100e6;
@@ -48,7 +49,7 @@ export class BatchQueue {
     if (known) return known;
     const { batches, model, notify } = this.context;
     const row = batches.find(tag);
-    if (row?.remote) notify(`Taking up the batch ${row.remote}, of ${countOfCalls(row.size)} to ${model.id}.`);
+    if (row?.remote) notify(`Taking up the batch ${row.remote}, of ${counted(row.size, 'call')} to ${model.id}.`);
     return this.track(tag, row?.size ?? 1, collect(this.context, tag));
   }
 

@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import type { ItemResult } from '../../models/batch/api.ts';
 import { BatchClient } from '../../models/batch/client.ts';
 import { type BatchRequest, itemOf, outcomeOf } from '../../models/batch/item.ts';
-import { Connections } from '../../models/http/connections.ts';
+import { connectionsTo } from '../../models/http/connections.ts';
 import { ReportedFailure } from '../../models/protocols/protocol.ts';
 import { needsResponses } from '../../models/responses-route.ts';
 import { type Delivery, secondTry } from '../../models/second-try.ts';
@@ -13,10 +13,11 @@ import { keyOf, keyPartsOf } from '../../plan/cache-key.ts';
 import type { Call, Outcome, Sender } from '../../plan/effects.ts';
 import { batchItemId } from '../../store/batches.ts';
 import type { Store } from '../../store/store.ts';
-import { CallError } from '../../system/errors.ts';
+import { CallError, isWorthAnotherTry } from '../../system/errors.ts';
 import { redactMessage } from '../../system/redact.ts';
 import { Resources } from '../../system/resources.ts';
 import type { Secrets } from '../../system/secrets.ts';
+import { singleSpaced } from '../../text/wording.ts';
 import type { SenderOptions } from '../pacing/paced.ts';
 import { BatchQueue } from './queue.ts';
 
@@ -101,7 +102,7 @@ export class BatchSender implements Sender {
       return (await Promise.all([keep(outcome), batches.remove(id, answeredBy)]))[0];
     } catch (error) {
       if (!(error instanceof CallError) || error.kind === 'budget') throw error;
-      const message = redactMessage(error.message, model.secrets).replace(/[\s\p{Cc}]+/gu, ' ');
+      const message = singleSpaced(redactMessage(error.message, model.secrets));
       throw new CallError(error.kind, `${model.id}: ${message.slice(0, 1000)}`);
     } finally {
       reservation?.release();
@@ -132,8 +133,7 @@ export class BatchSender implements Sender {
         else if (result.kind !== 'overfull' || !queue.makeRoom(tag))
           return { tag, outcome: await outcomeOf(model, request, result) };
       } catch (error) {
-        const isPassing = error instanceof CallError && ['transient', 'throttled'].includes(error.kind);
-        if (!isPassing || tries++ > (model.settings.retries ?? DEFAULT_RETRIES)) {
+        if (!isWorthAnotherTry(error) || tries++ > (model.settings.retries ?? DEFAULT_RETRIES)) {
           await batches.remove(id, tag);
           throw error;
         }
@@ -170,7 +170,7 @@ export class BatchSender implements Sender {
     const known = this.queues.get(group);
     if (known) return known;
     const { origin, secrets, notify, abort } = this.options;
-    const connections = this.resources.of(endpoint.origin, () => new Connections(endpoint.origin));
+    const connections = connectionsTo(endpoint.origin, this.resources);
     const client = new BatchClient(model, endpoint, connections, abort);
     const { batches } = origin().store;
     const context = { api: apiOn(client), client, model, batches, secrets, notify, leave: this.leaving.signal };

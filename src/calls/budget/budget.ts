@@ -41,7 +41,7 @@ const dollars = (usd: number): string => `$${Number(usd.toPrecision(3))}`;
  * Some providers write a prompt to their cache unasked, and charge more for it. A call that asks for another tier may
  * also be served at the standard one.
  */
-async function dearest(model: Model, request: ModelRequest, input: number, output: number): Promise<number> {
+async function highestPrice(model: Model, request: ModelRequest, input: number, output: number): Promise<number> {
   const asked = askedBilling(request);
   let most = 0;
   for (const billing of asked.serviceTier ? [asked, undefined] : [asked])
@@ -53,7 +53,7 @@ async function dearest(model: Model, request: ModelRequest, input: number, outpu
 /** A ceiling on what a run pays. A call is sent only once its worst case is set aside. */
 export class Budget {
   spent = 0;
-  /** The most that a call has needed to have left beyond what it cost. The last of the money cannot be used. */
+  /** The largest gap so far between a call's worst case and its cost. This much of the budget can never be spent. */
   private margin = 0;
   private reserved = 0;
   private holders = 0;
@@ -77,7 +77,7 @@ export class Budget {
     const account = this.accounts.get(target) ?? { cap: new ReplyCap(), overrun: 0 };
     this.accounts.set(target, account);
     const input = mostInput(target, request);
-    const fixed = await dearest(target, request, input, 0);
+    const fixed = await highestPrice(target, request, input, 0);
     if (fixed === Infinity) {
       const fix = askedBilling(request).surcharged
         ? `The call asks for a dearer rate than the catalog has. Set models.${target.name}.price.`
@@ -86,7 +86,7 @@ export class Budget {
     }
     const perToken = request.wire?.api.endsWith('embeddings')
       ? 0
-      : (((await dearest(target, request, input, MILLION)) - fixed) / MILLION) * replyCount(request);
+      : (((await highestPrice(target, request, input, MILLION)) - fixed) / MILLION) * replyCount(request);
     const stated = perToken === 0 ? 0 : statedOutput(request);
     return new Promise((resolve, reject) => {
       const claim = { call, account, fixed, perToken, stated, resolve, reject };

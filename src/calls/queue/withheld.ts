@@ -10,16 +10,16 @@ import type { Posting } from './jobs.ts';
 
 type Path = string[];
 
-/** A copy of a JSON value with `change` made to each of its texts. */
-function mapTexts(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
+/** `mapTexts` gives only a text's key, and a worker needs the whole path to find its own value. */
+function mapTextsWithPaths(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
   if (typeof value === 'string') return change(value, path);
   if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([key, inner]) => [key, mapTexts(inner, change, [...path, key])]);
+  const entries = Object.entries(value).map(([key, inner]) => [key, mapTextsWithPaths(inner, change, [...path, key])]);
   return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
 }
 
 function mapExtra(request: ModelRequest, change: (text: string, path: Path) => string): ModelRequest {
-  const extra = mapTexts(request.sampling?.extra, change) as JsonObject;
+  const extra = mapTextsWithPaths(request.sampling?.extra, change) as JsonObject;
   return { ...request, sampling: { ...request.sampling, extra } };
 }
 

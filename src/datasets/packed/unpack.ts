@@ -1,12 +1,10 @@
 import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { type Bytes, bufferOf, collect, partsOf } from '../../system/bytes.ts';
+import { type Bytes, collect, isGitLfsPointer, partsOf } from '../../system/bytes.ts';
 import { messageOf, UsageError } from '../../system/errors.ts';
 import { DATASET_LIMITS } from '../limits.ts';
 import { tooLarge } from '../row.ts';
-
-const GIT_LFS_POINTER = 'version https://git-lfs';
 
 export function tooLargeUnpacked(file: string, mostBytes: number = DATASET_LIMITS.fileBytes): UsageError {
   return tooLarge(`This file unpacks to over ${mostBytes >> 20} MB`, { file });
@@ -36,7 +34,7 @@ export async function unpack(
   } catch (error) {
     // A failed system call, as on a full disk, is no fault of the file.
     if (error instanceof UsageError || Object.hasOwn(Object(error), 'syscall')) throw error;
-    const isPointer = bufferOf(bytes, 0, GIT_LFS_POINTER.length).toString() === GIT_LFS_POINTER;
+    const isPointer = isGitLfsPointer(bytes);
     throw new UsageError({
       message: isPointer
         ? 'This file is a Git LFS pointer, and holds no data.'

@@ -156,12 +156,12 @@ class SheetReader implements XmlVisitor {
     if (type === 's') return this.workbook.strings[Number(value)] ?? '';
     if (type === 'b') return value === '0' ? 'FALSE' : 'TRUE';
     if (type === 'd') return value.replace('T', ' ').replace(/ 00:00:00(\.0+)?Z?$/, '');
-    return type === 'n' ? (this.#numberTexts[Number(style)] ?? asTyped)(Number(value)) : value;
+    return type === 'n' ? (this.#numberTexts[Number(style)] ?? withoutNoise)(Number(value)) : value;
   }
 }
 
 /** A spreadsheet keeps 15 digits. Any further ones are noise, as in 0.30000000000000004. */
-const asTyped = (value: number): string => String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
+const withoutNoise = (value: number): string => String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
 
 /** A format says what was typed: a date, a time, a percentage, a code with leading zeros. Its rounding is not applied. */
 function numberText(format: string, countsFrom1904: boolean): (value: number) => string {
@@ -175,11 +175,12 @@ function numberText(format: string, countsFrom1904: boolean): (value: number) =>
     const start = countsFrom1904 ? DAYS_TO_1970.from1904 : DAYS_TO_1970.from1900;
     return (days) => (isTime && days < 1 ? timeOfDayText(nanoseconds(days)) : localTimeText(nanoseconds(days - start)));
   }
-  if (codes.includes('%')) return (value) => `${asTyped(100 * value)}%`;
-  if (/^00+$/.test(codes)) return (value) => asTyped(value).replace(/^\d+$/, (all) => all.padStart(codes.length, '0'));
+  if (codes.includes('%')) return (value) => `${withoutNoise(100 * value)}%`;
+  if (/^00+$/.test(codes))
+    return (value) => withoutNoise(value).replace(/^\d+$/, (all) => all.padStart(codes.length, '0'));
   if (/^0\.0+$/.test(codes)) {
     const padded = (value: number): string => value.toFixed(Math.min(codes.length - 2, 15));
-    return (value) => (Number(padded(value)) === value ? padded(value) : asTyped(value));
+    return (value) => (Number(padded(value)) === value ? padded(value) : withoutNoise(value));
   }
-  return asTyped;
+  return withoutNoise;
 }

@@ -1,5 +1,5 @@
 // Images and PDFs in a request. A request holds only their digests and sizes; the bytes are read when they are needed.
-import { whole } from '../../text/wording.ts';
+import { counted, whole } from '../../text/wording.ts';
 import type { Message } from '../types.ts';
 
 export const PDF = 'application/pdf';
@@ -38,7 +38,7 @@ export function hasAttachments({ messages }: WithMessages): boolean {
   return messages.some((message) => 'attachments' in message);
 }
 
-/** The first of each content. */
+/** Without repeats: files with the same bytes count as one. */
 export function distinct(attachments: Attachment[]): Attachment[] {
   const seen = new Set<string>();
   return attachments.filter(({ digest }) => !seen.has(digest) && seen.add(digest));
@@ -75,7 +75,7 @@ export const neutralName = ({ digest }: Attachment): string => `document-${diges
 /** Such as `scans/a.png (PNG, 640×480, 12 kB)`. */
 export function describeAttachment(attachment: Attachment): string {
   const { name, width, height, pages, size } = attachment;
-  const extent = pages === undefined ? `${width}×${height}` : `${whole(pages)} ${pages === 1 ? 'page' : 'pages'}`;
+  const extent = pages === undefined ? `${width}×${height}` : counted(pages, 'page');
   const facts = `${formatOf(attachment).toUpperCase()}, ${extent}, ${whole(Math.ceil(size / 1000))} kB`;
   return name ? `${name} (${facts})` : facts;
 }

@@ -3,6 +3,7 @@ import { GIF } from 'image-size/types/gif';
 import { JPG } from 'image-size/types/jpg';
 import { PNG } from 'image-size/types/png';
 import { WEBP } from 'image-size/types/webp';
+import { isGitLfsPointer } from '../../system/bytes.ts';
 import { messageOf, ValueError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
 import { type Attachment, type MediaType, PDF } from './attachment.ts';
@@ -28,8 +29,7 @@ export function typeOf(bytes: Buffer): MediaType | undefined {
 export function requireType(bytes: Buffer, label: string): MediaType {
   const type = typeOf(bytes);
   if (type) return type;
-  if (bytes.toString('latin1', 0, 40).startsWith('version https://git-lfs'))
-    throw new ValueError(`${label} is only a Git LFS pointer`, 'Run `git lfs pull`.');
+  if (isGitLfsPointer(bytes)) throw new ValueError(`${label} is only a Git LFS pointer`, 'Run `git lfs pull`.');
   throw new ValueError(
     `${label} is ${bytes.length === 0 ? 'empty' : 'not a PNG, JPEG, GIF, WebP or PDF'}`,
     'Convert a picture or a document to one of these. Text goes in the prompt.',

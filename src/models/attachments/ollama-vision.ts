@@ -1,7 +1,7 @@
 // Ollama drops the images of a request to a model that cannot see, and answers as if all were well.
 import { CallError } from '../../system/errors.ts';
 import type { Resources } from '../../system/resources.ts';
-import { Connections } from '../http/connections.ts';
+import { connectionsTo } from '../http/connections.ts';
 import { getText } from '../http/get.ts';
 import type { Endpoint, Model } from '../types.ts';
 import { noImages } from './refusals.ts';
@@ -10,8 +10,8 @@ const TIMEOUT_MS = 10_000;
 
 /** Throws where the server says that the model has no vision. One that cannot be asked, as behind some proxies, passes. */
 export async function requireOllamaVision(model: Model, endpoint: Endpoint, resources: Resources): Promise<void> {
-  const known = resources.of<{ capabilities?: string[]; close?: undefined }>(`vision of ${model.identity}`, () => ({}));
-  const { dispatcher } = resources.of(endpoint.origin, () => new Connections(endpoint.origin));
+  const known = resources.of<{ capabilities?: string[] }>(`vision of ${model.identity}`, () => ({}));
+  const { dispatcher } = connectionsTo(endpoint.origin, resources);
   const show = { ...endpoint, path: endpoint.path.replace(/\/(api|v1)\/.*/, '/api/show') };
   known.capabilities ??= await getText(dispatcher, show, TIMEOUT_MS, JSON.stringify({ model: model.model }))
     .then((text) => JSON.parse(text).capabilities)

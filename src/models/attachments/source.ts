@@ -1,5 +1,6 @@
 // Where an attachment comes from: a file of the project, or bytes inside a case.
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { startOfFile } from '../../system/bytes.ts';
 import { CallError, messageOf } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
 import type { Attachment } from './attachment.ts';
@@ -16,16 +17,6 @@ export interface AttachmentSource {
   stamp?: string;
   /** The first bytes, or all of them. */
   read(most?: number): Buffer;
-}
-
-function startOfFile(path: string, most: number): Buffer {
-  const descriptor = openSync(path, 'r');
-  try {
-    const buffer = Buffer.alloc(most);
-    return buffer.subarray(0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 export function fileReader(path: string, label: string): AttachmentSource['read'] {

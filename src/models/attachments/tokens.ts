@@ -124,7 +124,7 @@ function tokensOf({ width = 0, height = 0, pages }: Attachment, { image, page }:
   return { least: pages * least, most: pages * most };
 }
 
-/** Of all the request's attachments together. */
+/** The input tokens of all the request's attachments together. */
 export function attachmentTokens(model: Model, request: ModelRequest): TokenRange {
   const total = exactly(0);
   if (!hasAttachments(request)) return total;

@@ -1,4 +1,4 @@
-import { type BatchApi, batchesSince } from './api.ts';
+import { type BatchApi, batchesSince, CANCELLED, EXPIRED, LOST } from './api.ts';
 import type { BatchClient } from './client.ts';
 
 interface Batch {
@@ -37,13 +37,13 @@ export function anthropicBatches(client: BatchClient): BatchApi {
         isOver: processing_status === 'ended',
         // `results_url` names the same path. It is not followed, so that the key goes to no other host.
         results: results_url ? [`${path}/results`] : [],
-        rest: { kind: 'lost', why: 'Its batch ended with no result for it.' },
+        rest: LOST,
       };
     },
     resultOf({ result: { type, message, error } }: Line) {
       if (type === 'succeeded') return { kind: 'reply', body: message };
-      if (type === 'canceled') return { kind: 'cancelled', why: 'Its batch was cancelled.' };
-      if (type === 'expired') return { kind: 'expired', why: 'Its batch expired before it was run.' };
+      if (type === 'canceled') return CANCELLED;
+      if (type === 'expired') return EXPIRED;
       return { kind: 'error', body: error };
     },
   };

@@ -8,6 +8,10 @@ export type ItemResult =
   /** The request was not run, and is not billed. `overfull` means that the account's queue had no room for its batch. */
   | { kind: 'expired' | 'cancelled' | 'overfull' | 'failed' | 'lost'; why: string };
 
+export const EXPIRED: ItemResult = { kind: 'expired', why: 'Its batch expired before it was run.' };
+export const CANCELLED: ItemResult = { kind: 'cancelled', why: 'Its batch was cancelled.' };
+export const LOST: ItemResult = { kind: 'lost', why: 'Its batch ended with no result for it.' };
+
 export interface BatchStatus {
   isOver: boolean;
   /** The paths from which its results can be read. */

@@ -5,7 +5,7 @@ import { bodyOf, turnedDown } from '../api.ts';
 import { priceOf } from '../prices.ts';
 import { anthropic } from '../protocols/anthropic.ts';
 import { chat } from '../protocols/chat.ts';
-import { type Draft, ReportedFailure } from '../protocols/protocol.ts';
+import { emptyDraft, ReportedFailure } from '../protocols/protocol.ts';
 import { responses } from '../protocols/responses.ts';
 import { replyOf, usageOf } from '../reply.ts';
 import type { Delivery } from '../second-try.ts';
@@ -40,8 +40,6 @@ export function itemOf(model: Model, { request, rerouted }: Delivery): BatchRequ
         : openaiBatches(client, usesResponses ? '/v1/responses' : '/v1/chat/completions'),
   };
 }
-
-const emptyDraft = (): Draft => ({ text: '', reasoning: '', toolCalls: [] });
 
 async function readReply(model: Model, request: ModelRequest, body: unknown): Promise<ModelOutcome> {
   if (!isRecord(body)) throw new CallError('transient', 'Its result is not the API’s JSON.');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type BatchApi, batchesSince, type ItemResult } from './api.ts';
+import { type BatchApi, batchesSince, CANCELLED, EXPIRED, type ItemResult, LOST } from './api.ts';
 import type { BatchClient } from './client.ts';
 
 interface Batch {
@@ -17,13 +17,10 @@ interface Line {
   error?: { code?: string; message?: string } | null;
 }
 
-const EXPIRED: ItemResult = { kind: 'expired', why: 'Its batch expired before it was run.' };
-const CANCELLED: ItemResult = { kind: 'cancelled', why: 'Its batch was cancelled.' };
-
 function restOf({ status, errors }: Batch): ItemResult {
   if (status === 'expired') return EXPIRED;
   if (status === 'cancelled') return CANCELLED;
-  if (status !== 'failed') return { kind: 'lost', why: 'Its batch ended with no result for it.' };
+  if (status !== 'failed') return LOST;
   const [first] = errors?.data ?? [];
   const why = `Its batch failed: ${first?.message ?? 'the provider gave no reason.'}`;
   return { kind: first?.code === 'token_limit_exceeded' ? 'overfull' : 'failed', why };

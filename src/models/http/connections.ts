@@ -1,6 +1,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { CallError } from '../../system/errors.ts';
 import { isLoopback } from '../../system/hostnames.ts';
+import type { Resources } from '../../system/resources.ts';
 
 /** A model may think for minutes before its first byte, so the only deadline is the model's `timeout`. */
 const NO_IDLE_LIMITS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -38,4 +39,8 @@ export class Connections {
   close(): Promise<void> {
     return this.dispatcher.destroy();
   }
+}
+
+export function connectionsTo(origin: string, resources: Resources): Connections {
+  return resources.of(origin, () => new Connections(origin));
 }

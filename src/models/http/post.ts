@@ -106,8 +106,8 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
 }
 
 /**
- * Posts `body`, or without one gets the address. Writes the response to `parser` and gives the time that it took. Rejects with `TIMED_OUT`, the
- * signal's reason, a `ReportedFailure`, or the error of the socket or the parser. Redirects are not followed.
+ * Sends a POST, or a GET where there is no `body`, and follows no redirect. Writes the response to `parser`. Rejects
+ * with `TIMED_OUT`, the signal's reason, a `ReportedFailure`, or the error of the socket or the parser.
  */
 export function post(
   dispatcher: Dispatcher,

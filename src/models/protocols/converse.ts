@@ -13,6 +13,7 @@ import {
   type ReplyReader,
   splitSystem,
   stopSequences,
+  toolCallsIn,
   unlessEmpty,
 } from './protocol.ts';
 import { withSchemaInPrompt } from './schemas.ts';
@@ -80,7 +81,7 @@ function contentOf(message: Message, model: Model): object[] {
 /** Converse cannot forbid a declared tool, and refuses calls of undeclared ones. Without tools, earlier calls become text. */
 function toldAsText(message: Message): object[] {
   if (message.role === 'tool') return [{ text: `Result of ${message.name}: ${message.content}` }];
-  const calls = (message.role === 'assistant' && message.toolCalls) || [];
+  const calls = toolCallsIn(message);
   const lines = [message.content, ...calls.map((call) => `I called ${call.name} with ${call.arguments}.`)];
   return [{ text: lines.filter(Boolean).join('\n') }];
 }

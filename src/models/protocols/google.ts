@@ -16,6 +16,7 @@ import {
   reasoningIsOff,
   splitSystem,
   stopSequences,
+  toolCallsIn,
   unlessEmpty,
 } from './protocol.ts';
 import { googleSchema, withSchemaInPrompt } from './schemas.ts';
@@ -54,7 +55,7 @@ function thinkingOf(sampling: Sampling): object | undefined {
 function partsOf(message: Message, model: Model): Part[] {
   const ready = nativeTurn(message, model) ?? contentParts(message, 'google');
   if (ready) return ready as Part[];
-  const calls = (message.role === 'assistant' && message.toolCalls) || [];
+  const calls = toolCallsIn(message);
   return [
     ...(message.content || calls.length === 0 ? [{ text: message.content }] : []),
     ...calls.map((call) => ({ functionCall: { name: call.name, args: argumentsOf(call) } })),

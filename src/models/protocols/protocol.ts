@@ -27,6 +27,8 @@ export interface Draft {
   mayCutPrompt?: true;
 }
 
+export const emptyDraft = (): Draft => ({ text: '', reasoning: '', toolCalls: [] });
+
 /** Takes in one reply. Each method throws a `ReportedFailure` where the API says that it failed. */
 export interface ReplyReader<Event = never, Whole = Event> {
   event(event: Event): void;
@@ -88,6 +90,8 @@ export function reasoningIsOff(sampling: Sampling): boolean {
 export function nativeTurn(message: Message, model: Model): Json | undefined {
   return message.role === 'assistant' && message.native?.provider === model.provider ? message.native.turn : undefined;
 }
+
+export const toolCallsIn = (message: Message): ToolCall[] => (message.role === 'assistant' && message.toolCalls) || [];
 
 /** For the APIs that take a call's arguments as an object. */
 export function argumentsOf(call: ToolCall): JsonObject {

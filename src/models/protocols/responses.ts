@@ -12,6 +12,7 @@ import {
   type ReplyReader,
   ReportedFailure,
   splitSystem,
+  toolCallsIn,
   unlessEmpty,
   withProperties,
 } from './protocol.ts';
@@ -62,7 +63,7 @@ function itemsOf(message: Message, model: Model, detail?: string): unknown[] {
   if (role === 'tool') return [{ type: 'function_call_output', call_id: message.callId, output: content }];
   const native = nativeTurn(message, model);
   if (Array.isArray(native)) return native;
-  const calls = (role === 'assistant' && message.toolCalls) || [];
+  const calls = toolCallsIn(message);
   return [
     ...(content || calls.length === 0 ? [{ type: 'message', role, content }] : []),
     ...calls.map((call) => ({ type: 'function_call', call_id: call.id, name: call.name, arguments: call.arguments })),

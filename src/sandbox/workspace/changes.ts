@@ -84,11 +84,11 @@ export async function findChanges({
     }
   }
 
-  const extra = ([path, stats]: [string, Stats]): boolean => isByProduct(stats.isDirectory() ? `${path}/` : path);
+  const isExtra = ([path, stats]: [string, Stats]): boolean => isByProduct(stats.isDirectory() ? `${path}/` : path);
   const all = [...found];
-  const byProducts = all.filter(extra);
+  const byProducts = all.filter(isExtra);
   await inSlices(
-    all.filter((entry) => !extra(entry)),
+    all.filter((entry) => !isExtra(entry)),
     compare,
   );
   if (bytes > MOST_CHANGED_BYTES) return undefined;

@@ -9,8 +9,8 @@ import {
   utimesSync,
 } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { codeOf } from '../../system/errors.ts';
-import { changedSinceStart } from './folders.ts';
+import { changedSinceStart, codeOf } from '../../system/errors.ts';
+
 import { inSlices } from './slices.ts';
 import { idOf, modeOf, stampOf, type Tree } from './tree.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import { CallError, ValueError } from '../../system/errors.ts';
+import { CallError, changedSinceStart, ValueError } from '../../system/errors.ts';
 import { destinationOf, statOf } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 import { listTree, type Tree } from './tree.ts';
@@ -9,15 +9,14 @@ import type { Workspace } from './types.ts';
 /** A suite can have hundreds of repositories, so only the latest listings stay in memory. */
 const KEPT_TREES = 16;
 
-/** `check` scores two specs by one rubric, so a workspace says whose it is. That is lost on the way to a worker. */
+/**
+ * The folders of the spec that opened a workspace. `check` grades two specs by one rubric, so the rubric's own folders
+ * may be the wrong ones. A symbol does not travel to a queue's worker, which uses its own.
+ */
 const OWNER = Symbol('folders');
 
 export function ownerOf(workspace: Workspace): WorkspaceFolders | undefined {
   return (workspace as { [OWNER]?: WorkspaceFolders })[OWNER];
-}
-
-export function changedSinceStart(path: string): CallError {
-  return new CallError('request', `${path} has changed since the run began. Run the same command again.`);
 }
 
 /** The folders that one spec's steps work in. */

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { changedSinceStart } from './folders.ts';
+import { changedSinceStart } from '../../system/errors.ts';
 import { idOf, type Tree } from './tree.ts';
 
 /** A file of the project's folder, as it was listed. */
