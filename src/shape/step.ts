@@ -32,7 +32,7 @@ const samplingOverrides = {
   stop: optional(sampling.stop, 'Overrides the model’s.'),
   reasoning: optional(sampling.reasoning, 'Overrides the model’s.'),
   image_detail: optional(text, 'Overrides the model’s.'),
-  extra: optional(sampling.extra, 'Merged into the model’s.'),
+  extra: optional(sampling.extra, 'Added to the model’s. A field that both have is replaced whole.'),
 };
 
 export const output = either(text, texts);

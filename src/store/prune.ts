@@ -12,7 +12,7 @@ import type { Store } from './store.ts';
 export interface PruneOptions {
   /** First remove all but this many of each spec's newest runs. Its newest complete run stays too. */
   keep?: number;
-  /** Also remove the replies that no run paid for: imported ones, and those of `calibrate` and `serve`. */
+  /** Also remove the replies that no run paid for: imported ones, and those of `calibrate`. */
   all?: boolean;
   dryRun?: boolean;
 }

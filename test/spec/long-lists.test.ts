@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { chatServer } from '../support/chat-server.ts';
 import { project } from '../support/project.ts';
 
 const many = (make) => Array.from({ length: 70 }, (_, at) => make(at));
@@ -32,4 +33,20 @@ test('an unknown type of check lists every type', async () => {
 test('a check that cannot be negated lists all that can', async () => {
   const { cli } = project({ 'spec.yaml': spec({ rubric: { criteria: { right: { type: 'not-pairwise' } } } }) });
   expect((await cli(['plan', 'spec.yaml'])).stderr).toMatch(/Choose from: not-equals, .*, not-javascript\.$/m);
+});
+
+test('plan and calibrate say how many reasons they left out, and how to see them', async () => {
+  const server = await chatServer(({ model, index }) =>
+    model === 'failing' ? { status: 400, body: { error: { message: `fault ${index}` } } } : '1',
+  );
+  const sweep = { matrix: { n: many((at) => at) }, steps: { answer: { prompt: '{{case.q}} {{vars.n}}' } } };
+  const { cli } = project({
+    'spec.yaml': spec({ repeat: 1, models: { default: server.model() }, harnesses: { sweep } }),
+  });
+  await cli(['run', 'spec.yaml']);
+  const edited = ['plan', 'spec.yaml', '--set', 'models.default.temperature=0'];
+  expect((await cli(edited)).stdout).toContain('30 more miss it. Use --full to see why.');
+  expect((await cli([...edited, '--full'])).stdout.match(/^- sweep/gm)).toHaveLength(70);
+  const failing = await cli(['calibrate', 'spec.yaml', '--repeat', '8', '--set', 'models.default.id=openai:failing']);
+  expect(failing.stdout).toContain('3 more errors in `--json`.');
 });

@@ -134,7 +134,7 @@ export function define(command: Command, io: Io): void {
       'first remove all but the newest n runs of each spec and its newest complete one; their report folders stay',
       wholeNumber,
     )
-    .option('--all', 'also remove imported replies, and those that calibrate and serve paid for')
+    .option('--all', 'also remove imported replies, and those that calibrate paid for')
     .option('--dry-run', 'only say what would go')
     .action((flags: StoreFlags & PruneOptions) => usingRuns(flags, (folder) => pruneStores(folder, flags, io)));
 }

@@ -80,11 +80,13 @@ function conclusion({ tests, complete, simulated }: CalibrationReport): string {
 
 export function calibrationSections(report: CalibrationReport): Section[] {
   const errors = report.errors.slice(0, MOST_ERRORS).map((text): Item => ({ mark: '✗', tone: 'bad', text }));
+  const hidden = report.errors.length - errors.length;
+  const notes = hidden > 0 ? [`${counted(hidden, 'more error')} in \`--json\`.`] : [];
   return [
     { title: `${report.name}: calibration on ${counted(report.cases, 'case')}` },
     ...results(report),
     ...agreement(report),
-    errors.length > 0 ? { title: 'Not measured', items: errors } : {},
+    errors.length > 0 ? { title: 'Not measured', items: errors, notes } : {},
     { lead: conclusion(report) },
     { notes: [`${trafficOf(report)}.`] },
   ];

@@ -56,7 +56,7 @@ function detection({ graded, pass_fail }: Preview['detectable']): string {
   return `The smallest difference in quality that this run is likely to detect: about ${mark(graded)} under a graded rubric, ${binary} under a pass/fail one.`;
 }
 
-function sections(preview: Preview): Section[] {
+function sections(preview: Preview, { full }: RenderOptions): Section[] {
   const { harnesses, judge, user, assumptions, unpriced, missing_keys, missing_packages, findings } = preview;
   const rows: (Outlay & { id: string; cached?: number })[] = [
     ...harnesses,
@@ -84,7 +84,9 @@ function sections(preview: Preview): Section[] {
     assumptions.includes('items') &&
       `A list or a count that a model writes is assumed to be at most ${ASSUMED_ITEMS} items or rounds.`,
   ].filter((note) => note !== false);
-  const missed = harnesses.filter(({ why_not_cached }) => why_not_cached).slice(0, MOST_DRAWN);
+  const missed = harnesses.filter(({ why_not_cached }) => why_not_cached);
+  const explained = full ? missed : missed.slice(0, MOST_DRAWN);
+  const unexplained = missed.length - explained.length;
   const keys =
     missing_keys.length > 0 && preview.calls.most + preview.waiting > 0
       ? [`A real run needs ${listed(missing_keys)}. \`run --simulate\` needs no key.`]
@@ -103,7 +105,8 @@ function sections(preview: Preview): Section[] {
     missed.length > 0
       ? {
           title: 'Why each harness misses the cache',
-          items: missed.map(({ id, why_not_cached }) => ({ mark: '-', text: `${id}: ${why_not_cached}` })),
+          items: explained.map(({ id, why_not_cached }) => ({ mark: '-', text: `${id}: ${why_not_cached}` })),
+ notes: unexplained > 0 ? [`${whole(unexplained)} more miss it. Use --full to see why.`] : [],
         }
       : {},
     { items: warnings },
@@ -117,6 +120,6 @@ export function renderPreview(preview: Preview, options: RenderOptions): string[
   return [
     `${terminalText([{ title }], options)}\n`,
     ...drawings(preview, options),
-    terminalText(sections(preview), options),
+    terminalText(sections(preview, options), options),
   ];
 }
