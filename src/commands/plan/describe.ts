@@ -106,7 +106,7 @@ function sections(preview: Preview, { full }: RenderOptions): Section[] {
       ? {
           title: 'Why each harness misses the cache',
           items: explained.map(({ id, why_not_cached }) => ({ mark: '-', text: `${id}: ${why_not_cached}` })),
- notes: unexplained > 0 ? [`${whole(unexplained)} more miss it. Use --full to see why.`] : [],
+          notes: unexplained > 0 ? [`${whole(unexplained)} more miss it. Use --full to see why.`] : [],
         }
       : {},
     { items: warnings },
