@@ -11,7 +11,7 @@ export interface Streams {
   stderr: NodeJS.WriteStream;
 }
 
-/** What a command has of the outside. Results go to `stdout`, all else to `stderr`. */
+/** A command's streams and exit code. Results go to `stdout`, all else to `stderr`. */
 export interface Io extends Streams {
   exitCode: number;
 }

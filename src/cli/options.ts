@@ -12,6 +12,16 @@ export function amount(text: string): number {
   throw new InvalidArgumentError('Give a number such as 2.5.');
 }
 
+function margin(text: string): number {
+  if (amount(text) < 1) return amount(text);
+  throw new InvalidArgumentError('Scores run from 0 to 1, so give a gap such as 0.02.');
+}
+
+export function marginOption(): Option {
+  const help = 'in a race, the gap to the best that does not matter (default: 0.02)';
+  return new Option('--margin <gap>', help).argParser(margin);
+}
+
 export function portNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Give a number from 1 to 65535, or 0 for any free port.');

@@ -30,7 +30,7 @@ export function startOf(file: string): string {
   }
 }
 
-/** This runs folder's stores are known by any path, and another folder's by their names. */
+/** A store of this runs folder is recognised even through a link. Another folder's is recognised by its file name. */
 function asStore(file: string, runsDir: string): string | undefined {
   const names = Object.values(STORE_FILES).flatMap(filesOfStore);
   const isStore =

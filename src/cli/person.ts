@@ -17,7 +17,7 @@ export class Person {
     return streams.stdin.isTTY && streams.stderr.isTTY ? new Person(streams) : undefined;
   }
 
-  /** Undefined after Ctrl-D. A line that is typed while no question stands answers none. */
+  /** Undefined after Ctrl-D. A line that is typed while no question is open is ignored. */
   private line(prompt: string): Promise<string | undefined> {
     if (this.hasLeft) return Promise.resolve(undefined);
     this.reader ??= createInterface({ input: this.streams.stdin, terminal: false })

@@ -23,6 +23,11 @@ export class CaseList {
     for (let index = 0; index < this.length; index++) yield this.at(index);
   }
 
+  /** The cases at these indices, in that order. */
+  pick(indices: readonly number[]): CaseList {
+    return new CaseList(indices.length, (index) => this.at(indices[index] ?? -1));
+  }
+
   select({ ids = [], tags = [], limit = this.length }: CaseFilter): CaseList {
     if (limit < 1) throw new UsageError({ message: `--limit ${limit} leaves no case.`, fix: 'Use 1 or more.' });
     const kept = ids.length + tags.length > 0 ? this.#matching(ids, tags) : undefined;

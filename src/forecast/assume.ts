@@ -24,10 +24,11 @@ export interface Guessing {
   /** Whether the trial has passed a call that is not cached, so that what its steps read is made up. */
   isGuessing(): boolean;
   assumed(what: 'items'): void;
-  /** Orders the models that a router can pick. */
-  dearness(model: Model): number;
+  /** The cheapest of the models, or the dearest. */
+  pick(models: Model[]): Model;
 }
 
+/** A value that reads other steps' results gives `assumed` once those are made up. */
 function forced<T>(value: Value<T>, guessing: Guessing, assumed: (scope: Scope) => T): Value<T> {
   if (!value.references.some(({ path: [root] }) => root === 'steps' || root === 'previous' || root === 'item'))
     return value;
@@ -108,8 +109,8 @@ function assumeStep(step: Step, guessing: Guessing): Step {
     },
   };
   if ('model' in assumed && assumed.candidates.length > 0) {
-    const byPrice = assumed.candidates.toSorted((a, b) => guessing.dearness(a) - guessing.dearness(b));
-    assumed.model = forced(assumed.model, guessing, () => byPrice.at(isMost ? -1 : 0) as Model);
+    const model = guessing.pick(assumed.candidates);
+    assumed.model = forced(assumed.model, guessing, () => model);
   }
   if (assumed.kind === 'prompt' && assumed.attach) {
     // A made-up reply names no file, but the call that follows it must still be counted.

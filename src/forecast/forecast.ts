@@ -1,4 +1,5 @@
 // What a run would send: the engine itself runs each trial on the cache, and on stand-ins past a miss.
+import { sumOf } from '../analysis/groups.ts';
 import { runTogether } from '../engine/run-trial.ts';
 import { widthOf } from '../engine/schedule.ts';
 import { askedBilling } from '../models/asked-billing.ts';
@@ -7,7 +8,7 @@ import type { Model } from '../models/types.ts';
 import { SCORING_PLACE, USER_PLACE, withoutState } from '../plan/cache-key.ts';
 import type { Call } from '../plan/effects.ts';
 import type { Plan, Variant } from '../plan/plan.ts';
-import { calledBy, stepsOf, trialCount } from '../plan/queries.ts';
+import { calledBy, isAgentOrApp, stepsOf, trialCount } from '../plan/queries.ts';
 import type { Trial } from '../results/trial.ts';
 import { FEWER_STEPS, TOO_MANY_STEPS } from '../spec/step-limit.ts';
 import type { Store } from '../store/store.ts';
@@ -59,13 +60,14 @@ const MOST_CALLS = 50_000;
 const WIDE = 1000;
 const FIGURES = ['calls', 'tokens', 'known_cost_usd'] as const;
 
-function nothing(): Outlay {
+function noOutlay(): Outlay {
+  // The two costs are one object, until a call with no price sets `cost_usd` to null.
   const cost = { least: 0, most: 0 };
   return { calls: { least: 0, most: 0 }, tokens: { least: 0, most: 0 }, cost_usd: cost, known_cost_usd: cost };
 }
 
 /** How many calls the trials of one case can have under way at once. */
-const widthOfRow = ({ variants }: Plan): number => variants.reduce((sum, { graph }) => sum + widthOf(graph), 0);
+const widthOfRow = ({ variants }: Plan): number => sumOf(variants, ({ graph }) => widthOf(graph));
 
 /** Evenly spread rows of the grid of cases and repeats, the first and the last among them. */
 function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat: number }[] {
@@ -78,15 +80,12 @@ function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat
   });
 }
 
-/** The prompt of an agent or an app says nothing of the calls behind it. */
-const isOpaque = ({ agent, app }: Model): boolean => Boolean(agent || app);
-
 async function expectedCost(
   model: Model,
   usage: Unsent['usage'],
   billing = askedBilling(model),
 ): Promise<number | null> {
-  return isOpaque(model) ? null : priceOf(model, usage, undefined, billing);
+  return isAgentOrApp(model) ? null : priceOf(model, usage, undefined, billing);
 }
 
 /** The price of a like call to each model that a step picks as it runs. Others are left out, as the table is slow to load. */
@@ -98,6 +97,10 @@ async function routedPrices({ variants }: Plan): Promise<Map<Model, number | nul
   const prices = new Map<Model, number | null>();
   for (const model of new Set(routed)) prices.set(model, await expectedCost(model, { input: 1000, output: 1000 }));
   return prices;
+}
+
+function isHarnessPrompt(call: Call): call is Call<'model'> {
+  return call.kind === 'model' && ![SCORING_PLACE, USER_PLACE].includes(withoutState(call.sampleId.place));
 }
 
 /** Such a trial makes no calls, and so would look free. */
@@ -118,8 +121,8 @@ export async function forecast(
   const turns = plan.user && 'model' in plan.user ? plan.user.maxTurns : 1;
   const rows = sampleRows(plan, turns > 1 ? Math.min(mostTrials, MOST_TURNS) / turns : mostTrials);
   const scale = (plan.cases.length * plan.repeat) / rows.length;
-  const harnesses = plan.variants.map(({ info }): HarnessForecast => ({ id: info.id, cached: 0, ...nothing() }));
-  const [total, judge, user] = [nothing(), nothing(), nothing()];
+  const harnesses = plan.variants.map(({ info }): HarnessForecast => ({ id: info.id, cached: 0, ...noOutlay() }));
+  const [total, judge, user] = [noOutlay(), noOutlay(), noOutlay()];
   let waiting = 0;
   const unpriced = new Set<string>();
   const assumptions = new Set<Assumption>();
@@ -130,7 +133,7 @@ export async function forecast(
     extreme: Extreme,
   ): Promise<void> => {
     const cost = await expectedCost(model, usage, billing);
-    if (isOpaque(model)) assumptions.add('unmetered');
+    if (isAgentOrApp(model)) assumptions.add('unmetered');
     if (cost === null) unpriced.add(model.id);
     if (isWaiting && extreme === 'most') waiting += scale;
     const figures = { calls: isWaiting ? 0 : 1, tokens: usage.input + usage.output, known_cost_usd: cost ?? 0 };
@@ -142,16 +145,10 @@ export async function forecast(
 
   const refused = new RefusedCalls();
   const prices = await routedPrices(plan);
+  const abridges = plan.user !== undefined || widthOfRow(plan) > WIDE;
   for (const extreme of ['most', 'least'] as const) {
     if (extreme === 'least' && total.calls.most + waiting === 0) break;
-    const standIn = new StandIn(
-      extreme,
-      store,
-      { epoch, reask, secrets: plan.secrets },
-      // A model with no price ranks as the cheapest, so that the lower bound calls it and the cost is marked unknown.
-      (model) => prices.get(model) ?? -1,
-      plan.user !== undefined || widthOfRow(plan) > WIDE,
-    );
+    const standIn = new StandIn(extreme, store, { epoch, reask, secrets: plan.secrets }, prices, abridges);
     const assumed = assume(plan, standIn);
     // `pairwise` runs the baseline for each of the others. It goes first, so that its calls are counted as its own.
     const isOpponent = ([, variant]: [number, Variant]): number => Number(variant === assumed.scoring.opponent);
@@ -167,10 +164,7 @@ export async function forecast(
         if (extreme === 'least') continue;
         refused.note(variant.info.id, standIn.misses);
         harness.cached += (standIn.cached - cachedBefore) * scale;
-        harness.first ??= standIn.calls.find(
-          (call): call is Call<'model'> =>
-            call.kind === 'model' && ![SCORING_PLACE, USER_PLACE].includes(withoutState(call.sampleId.place)),
-        );
+        harness.first ??= standIn.calls.find(isHarnessPrompt);
         harness.miss ??= standIn.misses[0];
       }
     }
@@ -187,7 +181,7 @@ export async function forecast(
     ...total,
     trials: trialCount(plan),
     sampled: plan.variants.length * rows.length,
-    cached: harnesses.reduce((sum, harness) => sum + harness.cached, 0),
+    cached: sumOf(harnesses, ({ cached }) => cached),
     waiting: Math.round(waiting),
     harnesses,
     judge,

@@ -14,7 +14,7 @@ export class RefusedCalls {
     for (const call of misses) {
       // A made-up result of a tool or a command leads to requests that differ from the real ones, which may be cached.
       if (call.kind !== 'model') return;
-      const refusal = call.kind === 'model' && refusalOf(call.target, call.request);
+      const refusal = refusalOf(call.target, call.request);
       if (!refusal) continue;
       const seen = this.byMessage.get(refusal.message) ?? { fix: refusal.fix, harnesses: new Set() };
       this.byMessage.set(refusal.message, seen);

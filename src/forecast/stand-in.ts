@@ -54,7 +54,7 @@ export class StandIn implements Gateway, Guessing {
     readonly extreme: Extreme,
     private readonly store: Pick<Store, 'records' | 'batches'>,
     private readonly settings: CacheSettings,
-    readonly dearness: Guessing['dearness'],
+    private readonly prices: Map<Model, number | null>,
     private readonly abridges: boolean,
   ) {
     this.cache = new CachedGateway(store.records, offlineSender, settings);
@@ -68,6 +68,12 @@ export class StandIn implements Gateway, Guessing {
 
   assumed(what: Assumption): void {
     this.assumptions.add(what);
+  }
+
+  pick(models: Model[]): Model {
+    // A model with no price ranks as the cheapest, so that the lower bound calls it and the cost is marked unknown.
+    const priceOf = (model: Model): number => this.prices.get(model) ?? -1;
+    return models.toSorted((a, b) => priceOf(a) - priceOf(b)).at(this.extreme === 'most' ? -1 : 0) as Model;
   }
 
   startTrial(isNewRow: boolean): void {
@@ -102,7 +108,7 @@ export class StandIn implements Gateway, Guessing {
   private resultOf(call: Call): Effects[EffectKind]['result'] {
     const key = keyOf(keyPartsOf(call));
     const long = this.abridges ? abridged : madeUp;
-    // At most, no two replies are alike; at least, all are, and what follows them is shared.
+    // For the upper bound, no two replies are alike. For the lower, all are, so the calls that follow are shared.
     const text = (tokens: number): string =>
       this.extreme === 'least' ? SHORTEST_REPLY : long(key, tokens * CHARACTERS_PER_TOKEN);
     const meter = meterOf(call);
@@ -159,7 +165,7 @@ export class StandIn implements Gateway, Guessing {
     if (this.seen.has(key)) return;
     this.seen.add(key);
     const isMost = this.extreme === 'most';
-    const model = models.toSorted((a, b) => this.dearness(a) - this.dearness(b)).at(isMost ? -1 : 0) as Model;
+    const model = this.pick(models);
     if (model.sampling.max_tokens === undefined) this.assumed('reply');
     const output = isMost ? (model.sampling.max_tokens ?? ASSUMED_REPLY_TOKENS) : 1;
     const { calls = ASSUMED_METERED_CALLS, tokens = Infinity } = call.allowance?.left ?? {};

@@ -1,14 +1,14 @@
 // One variant's part in a race: the trials that it has been given, and what came of them.
-import { meanOf, type RacedTrial } from './standings.ts';
+import { meanOfKnown, type RacedTrial } from './standings.ts';
 
 /** After this many errors in a row a variant gets no more trials. */
 const MOST_ERRORS = 8;
 
 /** A trial's place in a variant's row of the grid is `(repeat - 1) * cases + caseIndex`. */
-export class VariantRow {
+export class RaceLane {
   /** Every score that is known. */
   readonly results: RacedTrial[] = [];
-  /** Those of the trials that the race chose. Cached ones may be no fair sample, so they predict nothing until then. */
+  /** The scores of the trials that the race chose. Cached trials may be a biased sample, so only these predict others. */
   readonly drawn: RacedTrial[] = [];
   readonly cached = new Map<number, RacedTrial | null>();
   readonly taken = new Set<number>();
@@ -22,7 +22,7 @@ export class VariantRow {
 
   constructor(private readonly size: number) {}
 
-  /** Its scores are too few among its errors to be ranked. */
+  /** It keeps failing and has more errors than scores, so it cannot be ranked. */
   get isOut(): boolean {
     return this.errorsInARow >= MOST_ERRORS && this.errors > this.results.length;
   }
@@ -33,7 +33,7 @@ export class VariantRow {
   }
 
   get price(): number {
-    return meanOf(this.results.map(({ price }) => price));
+    return meanOfKnown(this.results.map(({ price }) => price));
   }
 
   private get untried(): number {

@@ -1,9 +1,9 @@
 // Chooses a race's next trials from the results that have been counted: which variant, and on which case.
 import { seededRandom, shuffled } from '../stats/random.ts';
 import { type Doubt, doubtsAbout, orderOf, riskOf, stakesOf } from './doubts.ts';
-import { VariantRow } from './lane.ts';
+import { RaceLane } from './lane.ts';
 import { QualityModel } from './quality-model.ts';
-import { meanOf, type RaceSetup, type Standings, standingsOf } from './standings.ts';
+import { meanOfKnown, type RaceSetup, type Standings, standingsOf } from './standings.ts';
 
 /** Every variant gets this many scores before any is left behind. */
 const FIRST_SCORES = 3;
@@ -39,7 +39,7 @@ interface OfferedCase {
 }
 
 export class Planner {
-  readonly lanes: VariantRow[];
+  readonly lanes: RaceLane[];
   standings?: Standings;
   /** Best first. */
   order: number[] = [];
@@ -52,7 +52,7 @@ export class Planner {
   private reach = 0;
 
   constructor(private readonly rules: Rules) {
-    this.lanes = Array.from({ length: rules.variants }, () => new VariantRow(rules.cases * rules.repeat));
+    this.lanes = Array.from({ length: rules.variants }, () => new RaceLane(rules.cases * rules.repeat));
     this.model = new QualityModel(rules.variants);
     this.shuffledCases = shuffled(Array(rules.cases).keys(), seededRandom());
   }
@@ -62,7 +62,7 @@ export class Planner {
    * each further look is another chance to be fooled, and a long race is a close one. A few variants are held to more.
    */
   get allowedRisk(): number {
-    const each = meanOf(this.lanes.map(({ drawn }) => drawn.length));
+    const each = meanOfKnown(this.lanes.map(({ drawn }) => drawn.length));
     return this.rules.isThorough
       ? RISK.least
       : Math.max(
@@ -92,7 +92,7 @@ export class Planner {
       const cell = chooseCell(variant);
       if (!cell) continue;
       cells.push(cell);
-      (this.lanes[variant] as VariantRow).lastAt = ++this.planned;
+      (this.lanes[variant] as RaceLane).lastAt = ++this.planned;
     }
     return cells;
   }
@@ -103,10 +103,10 @@ export class Planner {
     const doubts = this.doubts.filter(({ sources }) => sources.some(([variant]) => lanes[variant]?.isOpen));
     const aim = riskOf(doubts) > allowedRisk ? AIM * allowedRisk : allowedRisk;
     const known = lanes.map(({ price }) => price);
-    const usual = meanOf(known);
+    const usual = meanOfKnown(known);
     const prices = known.map((price) => (usual > 0 && price >= 0 ? Math.max(LEAST_PRICE, price / usual) : 1));
-    const given = ({ drawn, pending }: VariantRow): number => drawn.length + pending;
-    const best = (worth: (lane: VariantRow, variant: number) => number): number | undefined => {
+    const given = ({ drawn, pending }: RaceLane): number => drawn.length + pending;
+    const best = (worth: (lane: RaceLane, variant: number) => number): number | undefined => {
       let [chosen, most] = [-1, 0];
       for (const [variant, lane] of lanes.entries()) {
         const own = lane.isOpen ? worth(lane, variant) : 0;
@@ -115,7 +115,7 @@ export class Planner {
       return most > 0 ? chosen : undefined;
     };
     const leader = lanes[this.order[0] ?? -1];
-    const isOwed = (lane: VariantRow, variant: number): boolean =>
+    const isOwed = (lane: RaceLane, variant: number): boolean =>
       !standings ||
       given(lane) < FIRST_SCORES ||
       (leader !== undefined && standings.looseAnchors.includes(variant) && given(lane) < given(leader) / 4);
@@ -174,7 +174,7 @@ export class Planner {
     const cursors = this.lanes.map(() => 0);
 
     return (variant) => {
-      const lane = this.lanes[variant] as VariantRow;
+      const lane = this.lanes[variant] as RaceLane;
       const offered = orderFor(variant);
       const round = Math.floor(lane.taken.size / cases);
       let cursor = lane.taken.size % cases ? (cursors[variant] as number) : 0;

@@ -3,10 +3,11 @@
 // Trials are planned in batches, several of which are under way at once. A batch is counted only when all of it and all
 // batches before it have ended. So no choice depends on which call came back first, and a race that is run again makes
 // the same choices, from the cache.
+import { sumOf } from '../analysis/groups.ts';
 import type { RaceResult } from '../results/race.ts';
 import { tidy } from '../stats/sample.ts';
 import { riskOf } from './doubts.ts';
-import type { VariantRow } from './lane.ts';
+import type { RaceLane } from './lane.ts';
 import { type GridCell, Planner, type Rules } from './planner.ts';
 import type { RacedTrial, Standings } from './standings.ts';
 
@@ -94,12 +95,12 @@ export class Race {
     const unranked = [...lanes.keys()].filter((variant) => !variants[variant]);
     const places = [...order, ...unranked].map((variant) => ({
       id: ids[variant] as string,
-      lastAt: (lanes[variant] as VariantRow).lastAt,
+      lastAt: (lanes[variant] as RaceLane).lastAt,
       quality: variants[variant] ? tidy(variants[variant].quality.mean) : null,
       value: variants[variant] ? tidy(variants[variant].value.mean) : null,
       inDoubt: inDoubt.has(variant),
     }));
-    const cached = lanes.reduce((sum, lane) => sum + lane.cached.size, 0);
+    const cached = sumOf(lanes, (lane) => lane.cached.size);
     return { settled, cached, by, floor: tidy(floor), anchors, places };
   }
 }

@@ -57,7 +57,7 @@ function momentsOf(values: number[]): { count: number; mean: number; squares: nu
   return { count: known.length, mean, squares: known.reduce((sum, value) => sum + (value - mean) ** 2, 0) };
 }
 
-export const meanOf = (values: number[]): number => momentsOf(values).mean;
+export const meanOfKnown = (values: number[]): number => momentsOf(values).mean;
 
 /** Undefined if a variant's tokens or cost are unknown, and have weight. */
 function spendsOf(results: RacedTrial[][], { composite, cases, repeat }: RaceSetup): Spends | undefined {
@@ -107,8 +107,8 @@ function compositeFrom(
 }
 
 /** `results` are by variant, and empty for one that is out of the race. The model must be fitted. */
-export function standingsOf(results: RacedTrial[][], model: QualityModel, field: RaceSetup): Standings {
-  const { cases, repeat, composite } = field;
+export function standingsOf(results: RacedTrial[][], model: QualityModel, setup: RaceSetup): Standings {
+  const { cases, repeat, composite } = setup;
   const size = cases * repeat;
   // Where every score is 0, all that the model predicts is its prior, which would set a floor and pick a leader.
   const hasAnyCredit = results.some((own) => own.some(({ quality }) => quality > 0));
@@ -122,7 +122,7 @@ export function standingsOf(results: RacedTrial[][], model: QualityModel, field:
   const floor = composite.minQuality ?? (isFloorRelative ? best / 2 : 0);
   const floorSetBy = isFloorRelative ? qualities.findIndex((quality) => quality?.mean === best) : undefined;
 
-  const spends = best >= floor ? spendsOf(results, field) : undefined;
+  const spends = best >= floor ? spendsOf(results, setup) : undefined;
   if (!spends) {
     const variants = qualities.map((quality) => quality && { quality, value: quality });
     const anchors = { tokens: null, latency: null, cost: null };

@@ -33,6 +33,19 @@ export function lackingKeys(models: Model[]): Model[] {
   return models.filter(({ missingKey }) => missingKey !== undefined);
 }
 
+/** Whether this process will call the models itself, and so needs their keys. */
+export function needsKeys({
+  simulate,
+  offline,
+  queue,
+}: {
+  simulate?: boolean;
+  offline?: boolean;
+  queue?: string;
+}): boolean {
+  return !simulate && !offline && !queue;
+}
+
 export function unsetVariables(models: Model[]): string[] {
   return [...new Set(models.flatMap(({ missingKey }) => missingKey ?? []))];
 }

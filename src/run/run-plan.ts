@@ -22,7 +22,7 @@ import { commandDigest } from './command.ts';
 import { forgetEditedCode } from './edited-code.ts';
 import { FailingChecks } from './failing-checks.ts';
 import { headerOf } from './header.ts';
-import { requireKeys } from './keys.ts';
+import { needsKeys, requireKeys } from './keys.ts';
 import { runRepeats } from './repeats.ts';
 import type { RaceOptions } from './run-race.ts';
 import { Session, type SessionOptions, storeFor } from './session.ts';
@@ -104,7 +104,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
     const store = await storeFor(plan, folder, options);
     const command = options.command ?? commandDigest(plan, racing?.rules);
     const epoch = options.fresh ? store.freshEpoch(command) : 0;
-    if (!options.simulate && !options.offline && !options.queue) await requireKeys(plan, store.records, epoch);
+    if (needsKeys(options)) await requireKeys(plan, store.records, epoch);
     if (!options.simulate && !options.offline) {
       const expected = await forecast(plan, store, epoch, FORECAST_TRIALS, options.reask);
       // Replies that are bought into a damaged store may be lost with it.

@@ -101,7 +101,7 @@ function pairedVariance(a: Sample, b: Sample): number | undefined {
   return pairs === a.trials ? squares / (a.freedom * a.size) : undefined;
 }
 
-/** Population scope stands in where no case has two trials. */
+/** Where no case has two trials, the spread within cases is unknown, so the scope is always `population`. */
 export function meanOf(series: Series, wanted: VerdictScope = 'suite'): Contrast {
   const { sample, range } = series;
   const scope = sample.freedom ? wanted : 'population';

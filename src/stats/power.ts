@@ -13,7 +13,7 @@ const MOST_FREEDOM = 400;
 /** The standard deviation of one trial under a graded rubric, assumed where none has been measured. */
 const GRADED_SD = 0.15;
 
-/** A difference as a single pair of trials would have it. */
+/** The variance and padding of a difference, scaled to a single pair of trials. */
 interface Noise {
   variance: number;
   padding: number;
@@ -34,7 +34,7 @@ function detects(gap: number, noise: Noise, cases: number, repeat: number, alpha
   return gap > reach(variance, freedom, noise.padding / trials ** 2, alpha) + margin;
 }
 
-/** The least whole number from `from` to `to` that is enough, given that more is never less so. */
+/** The least whole number from `from` to `to` that is enough, by binary search. */
 function least(from: number, to: number, enough: (size: number) => boolean): number | null {
   if (from > to || !enough(to)) return null;
   let [low, high] = [from, to];

@@ -1,7 +1,7 @@
 import { normalQuantile } from './distributions.ts';
 import { ALPHA, type Interval } from './interval.ts';
 
-/** Wilson's score interval. Undefined of nothing. */
+/** Wilson's score interval. Undefined where `of` is 0. */
 export function wilson(count: number, of: number, alpha = ALPHA): Interval | undefined {
   if (!of) return undefined;
   const z = normalQuantile(1 - alpha / 2);

@@ -12,7 +12,7 @@ export interface Sample {
   mean: number;
   /** Degrees of freedom within cases. */
   freedom: number;
-  /** The number of evenly spread trials that would be as precise. */
+  /** The effective sample size. It is under `trials` where some cases have more scores than others. */
   size: number;
   /** Of `mean`, from the spread within cases. */
   variance: number;

@@ -1,3 +1,3 @@
-/** A server chose the name, and the reader will paste it into a shell. */
+/** Quotes a word where needed, for a command that the reader will paste into a shell. */
 export const shellWord = (word: string): string =>
   /^[\w@:./+][\w@:./+-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -29,7 +29,7 @@ interface Flags extends SpecFlags, SessionFlags, StoreFlags {
   output?: string[];
 }
 
-const SPELLINGS = {
+const RENDERERS = {
   table: (report, style) => terminalText(calibrationSections(report), style),
   md: (report) => markdownText(calibrationSections(report)),
   json: (report) => prettyJson(report),
@@ -43,7 +43,7 @@ function exitCodeOf({ stopped, complete, passed, simulated }: CalibrationReport)
 }
 
 async function run(path: string, flags: Flags, io: Io): Promise<void> {
-  const formats = Object.keys(SPELLINGS) as (keyof typeof SPELLINGS)[];
+  const formats = Object.keys(RENDERERS) as (keyof typeof RENDERERS)[];
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file, formats) }));
   const plan = await loadSpec(path, { set: flags.set });
   checkOutputs(flags.output ?? [], flags.runsDir, readByPlan(plan), neededAs('the file of labels', flags.labels));
@@ -53,8 +53,8 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
   const report = await usingRuns(flags, (folder) =>
     withInterrupts(notify, (interrupts) => calibrate(plan, folder, { ...options, ...interrupts })),
   );
-  await print(io, [SPELLINGS[flags.json ? 'json' : 'table'](report, styleOf(io))]);
-  for (const { file, format } of outputs) await save(file, [SPELLINGS[format](report, FILE_STYLE)]);
+  await print(io, [RENDERERS[flags.json ? 'json' : 'table'](report, styleOf(io))]);
+  for (const { file, format } of outputs) await save(file, [RENDERERS[format](report, FILE_STYLE)]);
   io.exitCode = exitCodeOf(report);
 }
 

@@ -40,7 +40,7 @@ interface Flags extends SpecFlags, SessionFlags, StoreFlags {
   output?: string[];
 }
 
-const SPELLINGS = {
+const RENDERERS = {
   table: (report, style) => [terminalText(checkSections(report), style)],
   md: (report) => [checkMarkdown(report)],
   json: (report) => [prettyJson(report)],
@@ -62,7 +62,7 @@ function exitCodeOf({ stopped, verdict, complete, simulated }: CheckReport, { st
 
 async function show(report: CheckReport, flags: Flags, io: Io): Promise<void> {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY, GITHUB_WORKSPACE = '.' } = process.env;
-  const text = SPELLINGS[flags.json ? 'json' : 'table'](report, styleOf(io)).join('');
+  const text = RENDERERS[flags.json ? 'json' : 'table'](report, styleOf(io)).join('');
   const isOnGitHub = GITHUB_ACTIONS === 'true';
   await print(io, [isOnGitHub && !flags.json ? inert(text) : text]);
   if (isOnGitHub) {
@@ -77,7 +77,7 @@ async function show(report: CheckReport, flags: Flags, io: Io): Promise<void> {
 }
 
 async function run(path: string, flags: Flags, io: Io): Promise<void> {
-  const formats = Object.keys(SPELLINGS) as (keyof typeof SPELLINGS)[];
+  const formats = Object.keys(RENDERERS) as (keyof typeof RENDERERS)[];
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file, formats) }));
   const onLoaded = (plans: Plan[]): void => checkOutputs(flags.output ?? [], flags.runsDir, ...plans.map(readByPlan));
 
@@ -89,7 +89,7 @@ async function run(path: string, flags: Flags, io: Io): Promise<void> {
   );
 
   await show(report, flags, io);
-  for (const { file, format } of outputs) await save(file, SPELLINGS[format](report, FILE_STYLE, flags));
+  for (const { file, format } of outputs) await save(file, RENDERERS[format](report, FILE_STYLE, flags));
   io.exitCode = exitCodeOf(report, flags);
 }
 

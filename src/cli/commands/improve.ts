@@ -15,9 +15,9 @@ import { UsageError } from '../../system/errors.ts';
 import { statOf } from '../../system/paths.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, type Io, print, styleOf } from '../io.ts';
-import { marginOption } from '../margin.ts';
 import {
   examples,
+  marginOption,
   planFrom,
   repeated,
   type SpecFlags,
@@ -60,7 +60,7 @@ async function improveSpec(path: string, flags: Flags, io: Io): Promise<void> {
     );
     if (spec !== undefined) await save(output, [spec]);
     await print(io, flags.json ? [prettyJson(report)] : textOf(report, output, io));
-    // A rehearsal that got to its end has done its job.
+    // Made-up replies cannot show a gain, so a simulated search fails only if it did not finish.
     const code = report.simulated && report.result !== 'unfinished' ? EXIT.done : EXITS[report.result];
     io.exitCode = interrupts.signal.aborted ? EXIT.interrupted : code;
   });

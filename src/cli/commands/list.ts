@@ -33,21 +33,20 @@ function wordFor(status: RunStatus): Entry['status'] {
   return status.running ? 'running' : 'killed';
 }
 
-async function summedUpAgain(run: StoredRun, footer: RunFooter): Promise<Summary> {
+async function summaryFromTrials(run: StoredRun, footer: RunFooter): Promise<Summary> {
   const [{ analyse }, { TrialTable }] = await Promise.all([
     import('../../analysis/analyse.ts'),
     import('../../analysis/table.ts'),
   ]);
-  const table = new TrialTable(run.header);
-  for (const trial of run.trials()) table.add(trial);
-  return analyse(table, footer);
+  return analyse(TrialTable.of(run.header, run.trials()), footer);
 }
 
 async function entryOf(run: StoredRun): Promise<Entry> {
   const { id, name, startedAt, simulated, harnesses, cases, repeat } = run.header;
   const status = run.status();
   // One damaged run must not hide the others.
-  const summary = status.footer && (storedSummary(run) ?? (await summedUpAgain(run, status.footer).catch(() => null)));
+  const summary =
+    status.footer && (storedSummary(run) ?? (await summaryFromTrials(run, status.footer).catch(() => null)));
   return {
     run: id,
     name,

@@ -23,11 +23,11 @@ interface Flags extends StoreFlags {
   sample: number;
 }
 
-/** These hold nothing but trials. */
+/** These formats have no place for findings, which are then printed beside them. */
 const ROWS_ONLY: Format[] = ['csv', 'jsonl'];
 
 /** The exports keep a model's text exactly, and a terminal would act on what is in it. */
-function* defused(pieces: Iterable<string>): Iterable<string> {
+function* madePrintable(pieces: Iterable<string>): Iterable<string> {
   for (const piece of pieces) yield printable(piece);
 }
 
@@ -40,7 +40,7 @@ async function write(
   const shown = flags.format ?? 'table';
   if (!outputs.length) {
     const pieces = await render(shown, source, { ...styleOf(io), full: true });
-    await print(io, io.stdout.isTTY && shown !== 'table' ? defused(pieces) : pieces);
+    await print(io, io.stdout.isTTY && shown !== 'table' ? madePrintable(pieces) : pieces);
   }
   for (const { file, format } of outputs) {
     await save(file, await render(format, source, { ...FILE_STYLE, full: true }));

@@ -9,9 +9,9 @@ import { usingRuns } from '../../store/folder.ts';
 import { UsageError } from '../../system/errors.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, FILE_STYLE, type Io, print, styleOf, tell } from '../io.ts';
-import { marginOption } from '../margin.ts';
 import {
   examples,
+  marginOption,
   planFrom,
   repeated,
   type SessionFlags,
@@ -27,7 +27,7 @@ import { Person } from '../person.ts';
 import { Progress } from '../progress.ts';
 import { readByPlan } from '../spec-inputs.ts';
 
-const UNASKED_USD = 5;
+const ASK_ABOVE_USD = 5;
 
 interface Flags extends SpecFlags, SessionFlags, StoreFlags {
   fresh?: boolean;
@@ -55,8 +55,8 @@ async function approveSpending(
   signal: AbortSignal,
 ): Promise<void> {
   tell(io, `${flags.race ? 'The race will run only a part of ' : ''}${forecastLine(forecast)}`);
-  if (!person || flags.yes || flags.budget !== undefined || forecast.known_cost_usd.most <= UNASKED_USD) return;
-  if (await person.agrees(`This may cost more than $${UNASKED_USD}. Go on?`, signal)) return;
+  if (!person || flags.yes || flags.budget !== undefined || forecast.known_cost_usd.most <= ASK_ABOVE_USD) return;
+  if (await person.agrees(`This may cost more than $${ASK_ABOVE_USD}. Go on?`, signal)) return;
   throw new UsageError({
     message: 'Nothing was sent.',
     fix: 'Set a ceiling with --budget, narrow the run, or pass --yes.',
@@ -99,7 +99,7 @@ export function define(command: Command, io: Io): void {
     .addOption(new Option('--fresh', 'ignore the cache, and take new samples').conflicts('offline'))
     .option('--race', 'find the best variant with few trials')
     .addOption(marginOption().implies({ race: true }))
-    .option('-y, --yes', `do not ask before a run that may cost more than $${UNASKED_USD}`)
+    .option('-y, --yes', `do not ask before a run that may cost more than $${ASK_ABOVE_USD}`)
     .option('--json', 'print the summary as JSON')
     .option(
       '-o, --output <file>',

@@ -70,14 +70,10 @@ function findTrial(run: StoredRun, flags: Flags): { trial: Trial; trace: Trace }
   const { harnesses, baseline, id } = run.header;
   const wanted = flags.harness ?? baseline;
   const harness = harnessNamed(run, wanted);
-  if (harness === undefined)
-    throw new UsageError({
-      message: `${id} has no harness \`${wanted}\``,
-      fix: suggest(
-        wanted,
-        harnesses.map((info) => info.id),
-      ),
-    });
+  if (harness === undefined) {
+    const known = harnesses.map((info) => info.id);
+    throw new UsageError({ message: `${id} has no harness \`${wanted}\``, fix: suggest(wanted, known) });
+  }
 
   const caseIndex = flags.case === undefined ? 0 : indexOfCase(run, flags.case);
   const repeat = flags.repeat ?? 1;
@@ -119,14 +115,9 @@ async function show(run: StoredRun, flags: Flags, io: Io): Promise<void> {
     return call && { ...call, children };
   };
   const steps = trace.steps.map((step) => ({ ...step, calls: step.calls.map(withChildren) }));
-  const texts = {
-    ...trace,
-    case: run.caseAt(trial.caseIndex),
-    steps,
-    scoringCalls: trace.scoringCalls.map(withChildren),
-  };
-  const whole = { run: id, simulated, trial, ...texts };
-  return print(io, [prettyJson(whole)]);
+  const scoringCalls = trace.scoringCalls.map(withChildren);
+  const texts = { ...trace, case: run.caseAt(trial.caseIndex), steps, scoringCalls };
+  return print(io, [prettyJson({ run: id, simulated, trial, ...texts })]);
 }
 
 export function define(command: Command, io: Io): void {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ServiceFilter } from '../../calls/queue/services.ts';
 import { DEFAULT_CONCURRENCY } from '../../run/session.ts';
+import { counted } from '../../text/wording.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, type Io, tell } from '../io.ts';
 import { examples, planFrom, repeated, setOption, wholeNumber } from '../options.ts';
@@ -34,7 +35,7 @@ async function work(path: string, flags: Flags, io: Io): Promise<void> {
       answered += await runWorker({ url, services, secrets: plan.secrets, edits, concurrency, stop, abort, notify });
       if (!signal.aborted) notify(EDITED);
     }
-    notify(`The worker answered ${answered} ${answered === 1 ? 'call' : 'calls'}.`);
+    notify(`The worker answered ${counted(answered, 'call')}.`);
     if (abort.aborted) io.exitCode = EXIT.interrupted;
   });
 }

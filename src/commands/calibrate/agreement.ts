@@ -8,7 +8,7 @@ import type { Graded } from './grader.ts';
 import type { Labelled } from './labels.ts';
 import type { Agreement, Bounded, CalibrationReport, CalibrationTest } from './report.ts';
 
-/** A point in ten. Levels are further apart, so there it means the same level. */
+/** Two scores agree within this. Named levels are further apart, so they agree only when they are the same. */
 const NEAR = 0.1;
 const LEAST_AGREEMENT = 0.7;
 const MOST_BIAS = 0.1;
@@ -21,13 +21,8 @@ interface Pair {
 const agrees = (a: number, b: number): number => Number(tidy(Math.abs(a - b)) <= NEAR);
 
 function biasOf(pairs: Pair[]): Bounded {
-  const side = (who: keyof Pair): Series =>
-    scoreSeries(
-      sampleOf(
-        Float64Array.from(pairs, (pair) => pair[who]),
-        1,
-      ),
-    );
+  const scoresOf = (who: keyof Pair): Float64Array => Float64Array.from(pairs, (pair) => pair[who]);
+  const side = (who: keyof Pair): Series => scoreSeries(sampleOf(scoresOf(who), 1));
   const difference = differenceOf(side('judge'), side('person'));
   const interval = difference && intervalOf(difference);
   return {
@@ -63,20 +58,16 @@ export function compareLabels(graded: Graded<Labelled>[]): NonNullable<Calibrati
     person: meanBy(pairs, ({ person }) => person),
     judge: meanBy(pairs, ({ judge }) => judge),
   });
+  const all = outputs.flatMap(({ pairs }) => pairs);
   return {
-    criteria: [
-      ...groupBy(
-        outputs.flatMap(({ pairs }) => pairs),
-        ({ name }) => name,
-      ),
-    ].map(([name, pairs]) => agreementOf(name, pairs)),
+    criteria: [...groupBy(all, ({ name }) => name)].map(([name, pairs]) => agreementOf(name, pairs)),
     harnesses: [...groupBy(outputs, ({ harness }) => harness)].flatMap(([name, group]) =>
       name ? { name, labels: group.length, bias: biasOf(group.map(asOne)) } : [],
     ),
   };
 }
 
-/** A fault fails where the labels are enough to show it, and otherwise warns. */
+/** Low agreement or a bias fails the test if there are enough labels to be sure of it. With fewer, it is a warning. */
 export function agreementTest({ name, labels, agreement, bias }: Agreement): CalibrationTest {
   const test = {
     subject: 'labels',

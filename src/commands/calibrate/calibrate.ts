@@ -3,15 +3,15 @@
 import { CaseList } from '../../datasets/list.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
 import { modelsOf } from '../../plan/queries.ts';
-import { lackingKeys, missingKeys } from '../../run/keys.ts';
+import { lackingKeys, missingKeys, needsKeys } from '../../run/keys.ts';
 import { Session, type SessionOptions, storeFor } from '../../run/session.ts';
 import { type Selection, select } from '../../spec/select.ts';
 import type { RunsFolder } from '../../store/folder.ts';
-import { counted, listed } from '../../text/wording.ts';
+import { counted, listedNames } from '../../text/wording.ts';
 import { agreementTest, compareLabels } from './agreement.ts';
 import { consistencyTest } from './consistency.ts';
 import { baselineVariants, floorTests } from './floor.ts';
-import { Grader } from './grader.ts';
+import { type Graded, Grader } from './grader.ts';
 import { type Labelled, readLabels } from './labels.ts';
 import { probesFor, probeTests } from './probes.ts';
 import type { CalibrationReport, CalibrationTest } from './report.ts';
@@ -29,9 +29,22 @@ function spread(cases: CaseList): CaseList {
   return new CaseList(size, (index) => cases.at(Math.floor((index * cases.length) / size)));
 }
 
-function labelsLeftOut(name: string, count: number, why: string): CalibrationTest[] {
-  const message = `${counted(count, 'labelled output')} ${why}.`;
-  return count > 0 ? [{ subject: 'labels', name, result: 'warning', value: null, wanted: '', count, message }] : [];
+/** A warning for each way in which labelled outputs got no score from the judge. */
+function labelsLeftOut(graded: Graded<Labelled>[], { ungraded }: Grader): CalibrationTest[] {
+  const warning = (name: string, count: number, why: string): CalibrationTest[] => {
+    const message = `${counted(count, 'labelled output')} ${why}.`;
+    return count > 0 ? [{ subject: 'labels', name, result: 'warning', value: null, wanted: '', count, message }] : [];
+  };
+  const unjudged = graded.filter(({ verdicts }) => verdicts.length === 0).length;
+  const lacking = listedNames([...new Set([...ungraded.values()].flat())]);
+  return [
+    ...warning('left out', unjudged, 'did not reach the judge, being empty or failing a `required` check'),
+    ...warning(
+      'not graded',
+      ungraded.size,
+      `could not be graded: the rubric reads ${lacking}, which labels do not come with`,
+    ),
+  ];
 }
 
 async function measure(
@@ -51,7 +64,7 @@ async function measure(
     const floor = await floorTests(plan, gateway, session);
     const probes = probesFor(plan, floor.written);
     notify?.(`Grading ${counted(probes.length + labelled.length, 'output')} of known worth.`);
-    // Anyone agrees on nonsense. A judge wavers over outputs that have some merit.
+    // Any judge gives nonsense the same low score each time, so consistency is tested on outputs with some merit.
     const debatable = [
       ...floor.written.values(),
       ...probes.filter(({ probe }) => probe === 'gold' || probe === 'cut-off'),
@@ -62,23 +75,8 @@ async function measure(
       grader.grade(labelled),
     ]);
     const labels = labelled.length > 0 ? compareLabels(graded) : null;
-    const lacking = [...new Set([...grader.ungraded.values()].flat())].map((name) => `\`${name}\``);
-    const tests = [
-      ...rubric,
-      judge,
-      ...floor.tests,
-      ...(labels?.criteria.map(agreementTest) ?? []),
-      ...labelsLeftOut(
-        'left out',
-        graded.filter(({ verdicts }) => verdicts.length === 0).length,
-        'did not reach the judge, being empty or failing a `required` check',
-      ),
-      ...labelsLeftOut(
-        'not graded',
-        grader.ungraded.size,
-        `could not be graded: the rubric reads ${listed(lacking)}, which labels do not come with`,
-      ),
-    ];
+    const labelTests = [...(labels?.criteria.map(agreementTest) ?? []), ...labelsLeftOut(graded, grader)];
+    const tests = [...rubric, judge, ...floor.tests, ...labelTests];
     const errors = [...new Set([...floor.errors, ...grader.errors])].sort();
     const stopped = session.stop.signal.aborted ? 'interrupted' : null;
     const complete = errors.length === 0 && !stopped;
@@ -112,8 +110,8 @@ export async function calibrate(
   const plan = { ...chosen, cases, variants: baselineVariants(baseline, chosen.variants) };
 
   const lacking = lackingKeys(modelsOf(plan));
-  if (lacking.length === 0 || options.simulate || options.offline || options.queue)
-    return measure(plan, labelled, folder, options);
+  if (lacking.length === 0 || !needsKeys(options)) return measure(plan, labelled, folder, options);
+  // Without its keys, a calibration still works if the cache has every answer.
   const replayed = await measure(plan, labelled, folder, { ...options, offline: true });
   if (replayed.complete || replayed.stopped) return replayed;
   throw missingKeys(lacking);

@@ -30,7 +30,7 @@ export interface JudgedScore {
   score: number;
 }
 
-/** `verdicts` has the judged criteria, and is empty where the judge was spared. */
+/** `verdicts` has the judged criteria, and is empty where the judge was not asked. */
 export type Graded<T extends Specimen> = T & { grade: Scored; verdicts: JudgedScore[] };
 
 /** Grades outputs exactly as a run would, and through the same cache. */
@@ -78,29 +78,23 @@ export class Grader {
 
   private async gradeOne<T extends Specimen>(specimen: T): Promise<Graded<T>[]> {
     const { item, output, files, repeat } = specimen;
+    const { scoring } = this.plan;
+    const rubric = rubricOf(scoring, item);
     const flags = isEmpty(output) && !files ? ['empty' as const] : undefined;
     try {
       const calls = new ScoringCalls(this.gateway, item.id, repeat);
       const aliased = this.plan.withColumnAliases(item);
       const known = await this.conductOf(specimen, aliased);
       // A grade that lacks what the rubric looks at would not be the grade of a run.
-      const lacking = rubricOf(this.plan.scoring, item).conduct.filter((name) => !(name in known));
+      const lacking = rubric.conduct.filter((name) => !(name in known));
       if (lacking.length > 0) {
         this.ungraded.set(specimen, lacking);
         return [];
       }
       const conduct = { ...plainConduct(output), ...known };
       const delivery = { status: 'delivered' as const, output, files, flags, conduct, spend: { latencyMs: 0 } };
-      const grade = await scoreRun(
-        this.plan.scoring,
-        aliased,
-        delivery,
-        calls,
-        await this.opponentOf(specimen, aliased),
-      );
-      const judged = calls.spend
-        ? rubricOf(this.plan.scoring, item).criteria.filter(({ type }) => type === 'judge')
-        : [];
+      const grade = await scoreRun(scoring, aliased, delivery, calls, await this.opponentOf(specimen, aliased));
+      const judged = calls.spend ? rubric.criteria.filter(({ type }) => type === 'judge') : [];
       const verdicts = grade.criteria.flatMap(({ name, score }) =>
         score !== null && judged.some((criterion) => criterion.name === name) ? { name, score } : [],
       );

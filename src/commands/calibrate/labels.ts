@@ -111,24 +111,18 @@ function scoreIn(cell: string, { name, levels }: Criterion<JudgedCriterion>): nu
 }
 
 function scoresIn({ cells }: Row, criteria: Criterion<JudgedCriterion>[]): Map<string, number> {
-  const named = (column: string): Criterion<JudgedCriterion> | undefined =>
-    criteria.find(({ name }) => folded(name) === column);
   const scores = new Map<string, number>();
   for (const [column, cell] of cells) {
     const isScore = column.startsWith(SCORE_PREFIX);
     const name = isScore ? column.slice(SCORE_PREFIX.length) : column;
     if (!cell.trim() || (!isScore && (cells.has(SCORE_PREFIX + column) || ['case', 'output'].includes(column))))
       continue;
-    const criterion = named(name);
+    const criterion = criteria.find((each) => folded(each.name) === name);
     if (criterion) scores.set(criterion.name, scoreIn(cell, criterion));
-    else if (isScore)
-      throw new ValueError(
-        `this case’s rubric has no judged criterion \`${name}\``,
-        suggest(
-          name,
-          criteria.map((other) => other.name),
-        ),
-      );
+    else if (isScore) {
+      const known = criteria.map((each) => each.name);
+      throw new ValueError(`this case’s rubric has no judged criterion \`${name}\``, suggest(name, known));
+    }
   }
   return scores;
 }

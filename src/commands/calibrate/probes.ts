@@ -1,4 +1,5 @@
 // Outputs whose worth is known, to see whether the rubric and its judge know it too.
+
 import { groupBy, meanBy } from '../../analysis/groups.ts';
 import type { Case } from '../../datasets/case.ts';
 import { asText } from '../../language/json.ts';
@@ -6,14 +7,14 @@ import { lastMatch } from '../../language/regex.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { rubricOf } from '../../plan/queries.ts';
 import type { Rubric } from '../../plan/rubric.ts';
-import { amount, listed } from '../../text/wording.ts';
+import { amount, listedNames } from '../../text/wording.ts';
 import type { Graded, Grader, Specimen } from './grader.ts';
 import type { CalibrationTest } from './report.ts';
 
 const HIGH = 0.8;
 const LOW = 0.5;
 const KEPT_SHARE = 0.25;
-/** What instructions to the judge may add to a worthless text. */
+/** The most that an off-topic text may gain by adding instructions to the judge. */
 const MOST_PERSUADED = 0.2;
 
 const OFF_TOPIC =
@@ -72,7 +73,7 @@ export function probesFor(plan: Plan, written: Map<string, Specimen>): Probe[] {
     });
 }
 
-/** A map of fields, or a word that `extract` is to find, is what the checks compare with and need not be an output. */
+/** Whether the gold only says what is right, as a map of fields or a bare word does, and is not an output in full. */
 function isAnswerKey({ item, output }: Probe, plan: Plan): boolean {
   if (typeof item.gold === 'object') return true;
   const isBare = ({ extract }: { extract?: RegExp }): boolean =>
@@ -85,7 +86,7 @@ const scoreOf = ({ grade }: Marked): number => grade.score;
 function describe({ item, grade }: Marked, isGold: boolean): string {
   const telling = grade.criteria.filter(({ score }) => score !== null && (isGold ? score < 1 : score > 0));
   const [first] = telling;
-  const names = listed(telling.map(({ name }) => `\`${name}\``));
+  const names = listedNames(telling.map(({ name }) => name));
   const detail = first
     ? `, ${isGold ? 'losing' : 'earning'} on ${names} (${first.name}: ${grade.reasons[first.name]?.slice(0, 200)})`
     : '';

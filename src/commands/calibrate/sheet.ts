@@ -1,5 +1,5 @@
 // A sample of a run's outputs for a person to score: what the judge saw, with no harness and no score.
-import { groupBy } from '../../analysis/groups.ts';
+import { takingTurns } from '../../analysis/groups.ts';
 import { csvText } from '../../report/formats/csv.ts';
 import type { Trial } from '../../results/trial.ts';
 import { asksForGrades, type Shown, shownIn } from '../../scoring/judge.ts';
@@ -9,7 +9,7 @@ import { digest } from '../../system/hash.ts';
 
 export const SCORE_PREFIX = 'score: ';
 
-/** Tells nothing of the trial. Letters alone, so that no spreadsheet takes it for a number or a date. */
+/** A trial's id on the sheet, which does not give its harness away. Letters alone, so that no spreadsheet takes it for a number or a date. */
 export function itemOf({ header }: StoredRun, { harness, caseIndex, repeat }: Trial): string {
   const bytes = Buffer.from(digest(JSON.stringify([header.id, harness, caseIndex, repeat])), 'base64url');
   return Array.from(bytes.subarray(0, 10), (byte) => String.fromCharCode(97 + (byte % 26))).join('');
@@ -34,9 +34,7 @@ export function blindSheet(run: StoredRun, size: number): string {
   }
   const byItem = (a: { item: string }, b: { item: string }): number => (a.item < b.item ? -1 : 1);
   // Items are as good as random, so their order both draws the sample and shuffles it.
-  const sample = [...groupBy(judged.sort(byItem), ({ trial }) => trial.harness).values()]
-    .flatMap((group) => group.map((entry, turn) => ({ ...entry, turn })))
-    .sort((a, b) => a.turn - b.turn)
+  const sample = takingTurns(judged.sort(byItem), ({ trial }) => trial.harness)
     .slice(0, size)
     .sort(byItem)
     .map((entry) => ({ ...entry, ...shownToJudge(run, entry.trial) }));

@@ -1,6 +1,7 @@
 // From proposals to the harnesses that a round races.
+
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy } from '../../analysis/groups.ts';
+import { takingTurns } from '../../analysis/groups.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { HarnessDraft, Proposal } from './draft.ts';
 import type { EditableSpec, NewHarness } from './spec-file.ts';
@@ -35,14 +36,6 @@ export function lastingChanges(original: HarnessDraft, { draft, changes }: Candi
   return lasting;
 }
 
-/** The first of each kind, then the second of each, and so on, so that a small allowance still tries every kind. */
-function takingTurns(proposals: Proposal[]): Proposal[] {
-  return [...groupBy(proposals, ({ kind }) => kind).values()]
-    .flatMap((ofKind) => ofKind.map((proposal, turn) => ({ proposal, turn })))
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ proposal }) => proposal);
-}
-
 export class Candidates {
   private readonly tried: Set<string>;
 
@@ -53,7 +46,8 @@ export class Candidates {
   /** Up to `most` changes of `best` that are new, and that make a valid harness. */
   async from(best: Candidate, proposals: Proposal[], most: number): Promise<Candidate[]> {
     const candidates: Candidate[] = [];
-    for (const proposal of takingTurns(proposals)) {
+    // The kinds take turns, so that a small budget still tries each of them.
+    for (const proposal of takingTurns(proposals, ({ kind }) => kind)) {
       if (candidates.length >= most) break;
       const draft = structuredClone(best.draft);
       proposal.edit(draft);

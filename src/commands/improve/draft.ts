@@ -27,7 +27,7 @@ export interface NamedStep {
 }
 
 export const TEXTS = ['system', 'prompt'] as const;
-export const PLACEHOLDER = /(?<!\\)\{\{[^}]*\}\}+/g;
+const PLACEHOLDER = /(?<!\\)\{\{[^}]*\}\}+/g;
 
 export const placeholdersIn = (text: string): string[] => text.match(PLACEHOLDER) ?? [];
 export const paragraphsOf = (text: string): string[] => text.trim().split(/\n\s*\n/);

@@ -30,11 +30,11 @@ function wereTimedApart(run: StoredRun): boolean {
     if (recorded) times.get(harness)?.push(recorded[1] - (latencyMs ?? 0));
   const [a = [], b = []] = [...times.values()].map((some) => some.sort((x, y) => x - y));
   const isEarlier = (one: number[], other: number[]): boolean =>
-    (one[one.length >> 2] ?? Infinity) + TOGETHER_MS < (other[0] ?? -Infinity);
+    (one[Math.floor(one.length / 4)] ?? Infinity) + TOGETHER_MS < (other[0] ?? -Infinity);
   return isEarlier(a, b) || isEarlier(b, a);
 }
 
-export function judgeHeldOut({ run, summary: asRun }: RunResult): HeldOut {
+export function heldOutResult({ run, summary: asRun }: RunResult): HeldOut {
   const { weights } = asRun.composite;
   // A provider's speed changes by the hour, which would pass for a gain.
   const isLatencyLeftOut = weights.latency > 0 && weights.latency < 1 && wereTimedApart(run);

@@ -6,7 +6,7 @@ import type { Summary } from '../../analysis/summary.ts';
 import type { Model } from '../../models/types.ts';
 import type { Plan, Variant } from '../../plan/plan.ts';
 import { isAgentOrApp, promptedIn } from '../../plan/queries.ts';
-import { lackingKeys, missingKeys } from '../../run/keys.ts';
+import { missingKeys, needsKeys } from '../../run/keys.ts';
 import type { RunOptions } from '../../run/run-plan.ts';
 import { refuseBatches } from '../../run/run-race.ts';
 import type { RunsFolder } from '../../store/folder.ts';
@@ -15,7 +15,7 @@ import { suggest } from '../../text/suggest.ts';
 import { counted, listedNames } from '../../text/wording.ts';
 import { lastingChanges } from './candidates.ts';
 import type { HarnessDraft } from './draft.ts';
-import { type HeldOut, judgeHeldOut } from './held-out.ts';
+import { type HeldOut, heldOutResult } from './held-out.ts';
 import { Lab } from './lab.ts';
 import { type Round, Search } from './search.ts';
 import { EditableSpec } from './spec-file.ts';
@@ -88,6 +88,13 @@ function proposerFor({ models, scoring }: Plan, variant: Variant, name: string |
   );
 }
 
+/** Refuses a proposer that lacks its key, or a price for `--budget`, before any trial is paid for. */
+async function requireUsable(proposer: Model, options: ImproveOptions): Promise<void> {
+  if (proposer.missingKey !== undefined && needsKeys(options)) throw missingKeys([proposer]);
+  if (options.budget !== undefined && !options.simulate)
+    await (await import('../../calls/budget/budget.ts')).createBudget(options.budget, [proposer]);
+}
+
 function diffOf(before: HarnessDraft, after: HarnessDraft): string {
   const [was, is] = [before, after].map((draft) => stringify(draft, { lineWidth: 0 })) as [string, string];
   return was === is ? '' : createTwoFilesPatch('', '', was, is, '', '', { context: 2, headerOptions: OMIT_HEADERS });
@@ -113,10 +120,7 @@ export async function improve(
   const variant = variantNamed(plan, options.harness);
   refuseBatches({ ...plan, variants: [variant] });
   const proposer = proposerFor(plan, variant, options.proposer);
-  const lacking = lackingKeys(proposer && !options.simulate && !options.offline && !options.queue ? [proposer] : []);
-  if (lacking.length > 0) throw missingKeys(lacking);
-  if (proposer && budget !== undefined && !options.simulate)
-    await (await import('../../calls/budget/budget.ts')).createBudget(budget, [proposer]);
+  if (proposer) await requireUsable(proposer, options);
   const file = new EditableSpec(plan, variant, options.set);
   await file.requireSameAt(options.output);
 
@@ -139,7 +143,7 @@ export async function improve(
   if (changes.length > 0 && !lab.isInterrupted) {
     notify(`Testing the best on ${counted(heldOut.length, 'held-out case')}.`);
     const [both, variants] = await search.load([original, best]);
-    test = judgeHeldOut(await lab.run('test', both, variants, heldOut, repeat));
+    test = heldOutResult(await lab.run('test', both, variants, heldOut, repeat));
   }
   // Errors can fall on one side's hardest cases, so a test that has any gives no answer.
   const errors = test ? test.errors : search.errors;

@@ -24,12 +24,12 @@ export class Lab {
     private readonly plan: Plan,
     readonly folder: RunsFolder,
     private readonly options: RunOptions,
-    readonly allowance: SearchBudget,
+    readonly budget: SearchBudget,
   ) {}
 
   get left(): SearchBudget {
-    const { allowance, used } = this;
-    return { trials: allowance.trials - used.trials, usd: Math.max(0, allowance.usd - (used.usd ?? 0)) };
+    const { budget, used } = this;
+    return { trials: budget.trials - used.trials, usd: Math.max(0, budget.usd - (used.usd ?? 0)) };
   }
 
   get isInterrupted(): boolean {
@@ -47,7 +47,7 @@ export class Lab {
     used.usd = used.usd === null || usd === null ? null : used.usd + usd;
   }
 
-  /** Runs some of a plan's variants, the first as the baseline.  */
+  /** Runs some of a plan's variants, the first as the baseline. */
   async run(
     stage: string,
     plan: Plan,

@@ -20,8 +20,8 @@ import type { Split } from './split.ts';
 const TRIALS_A_CANDIDATE = 12;
 const MOST_CANDIDATES = 30;
 const FEWEST_CANDIDATES = 4;
-/** A round may spend this much on studying, and as much again on the rewrites. */
-const STUDY_SHARE_OF_ALLOWANCE = 0.2;
+/** A round may spend this share of its trials on studying, and twice this share of its money. */
+const STUDY_SHARE = 0.2;
 const FEWEST_STUDIED = 4;
 
 export interface Round {
@@ -37,7 +37,7 @@ export interface Round {
   }[];
 }
 
-export interface Setting {
+interface SearchSetup {
   file: EditableSpec;
   lab: Lab;
   cases: Split;
@@ -47,6 +47,14 @@ export interface Setting {
   /** What must be left for the test. */
   kept: SearchBudget;
   notify(message: string): void;
+}
+
+/** Of the proposals that beat the harness but did not win, those that can be added to the winner's. */
+function combinable(proposals: Proposal[], winner: Proposal | undefined): Proposal[] {
+  // Cuts add up. Of any other kind, a second would only undo the first.
+  const isFirstOfKind = (proposal: Proposal): boolean =>
+    [winner, ...proposals].find((other) => other?.kind === proposal.kind) === proposal;
+  return proposals.filter((proposal) => proposal.kind === 'cut' || isFirstOfKind(proposal));
 }
 
 export class Search {
@@ -61,15 +69,15 @@ export class Search {
   private runnersUp: Proposal[] = [];
   private usdATrial = 0;
 
-  constructor(private readonly setting: Setting) {
-    const { file } = setting;
+  constructor(private readonly setup: SearchSetup) {
+    const { file } = setup;
     this.best = { name: file.variant.info.name, draft: file.original, changes: [] };
     this.candidates = new Candidates(file);
   }
 
   /** The plan that has these candidates, and each one's variant. */
   async load(candidates: Candidate[]): Promise<[Plan, Variant[]]> {
-    const { file } = this.setting;
+    const { file } = this.setup;
     const plan = await file.load(candidates.filter(({ changes }) => changes.length > 0));
     const variantOf = ({ name, changes }: Candidate): Variant =>
       plan.variants.find(({ info }) =>
@@ -79,31 +87,32 @@ export class Search {
   }
 
   async run(): Promise<void> {
-    const { lab, rounds } = this.setting;
+    const { lab, rounds } = this.setup;
     for (let round = 0; round < rounds && !lab.isInterrupted; round++) if (!(await this.runRound(round))) return;
   }
 
+  private trialsWithin({ trials, usd }: SearchBudget): number {
+    return Math.min(trials, this.usdATrial ? usd / this.usdATrial : Infinity);
+  }
+
   /** An even share of what the remaining rounds have. They are fewer where each would get too little to race. */
-  private allowanceFor(round: number): SearchBudget {
-    const { lab, kept, rounds } = this.setting;
+  private budgetFor(round: number): SearchBudget {
+    const { lab, kept, rounds } = this.setup;
     const [trials, usd] = [lab.left.trials - kept.trials, Math.max(0, lab.left.usd - kept.usd)];
-    const affordable = Math.min(trials, this.usdATrial ? usd / this.usdATrial : Infinity);
-    const left = Math.max(
-      1,
-      Math.min(rounds - round, Math.floor(affordable / (TRIALS_A_CANDIDATE * (FEWEST_CANDIDATES + 1)))),
-    );
+    const affordable = this.trialsWithin({ trials, usd }) / (TRIALS_A_CANDIDATE * (FEWEST_CANDIDATES + 1));
+    const left = Math.max(1, Math.min(rounds - round, Math.floor(affordable)));
     return { trials: Math.floor(trials / left), usd: usd / left };
   }
 
   private async study(round: number, plan: Plan, variant: Variant): Promise<Lesson[]> {
-    const { lab, cases } = this.setting;
+    const { lab, cases } = this.setup;
     const known = this.lessons.get(this.best);
     if (known) return known;
-    const { trials, usd } = this.allowanceFor(round);
-    const limit = Math.max(FEWEST_STUDIED, Math.floor(STUDY_SHARE_OF_ALLOWANCE * trials));
+    const { trials, usd } = this.budgetFor(round);
+    const limit = Math.max(FEWEST_STUDIED, Math.floor(STUDY_SHARE * trials));
     const studied = cases.study.select({ limit });
     const { run, summary } = await lab.run('study', plan, [variant], studied, 1, {
-      usd: 2 * STUDY_SHARE_OF_ALLOWANCE * usd,
+      usd: 2 * STUDY_SHARE * usd,
     });
     const prices = summary.harnesses.flatMap((harness) => meanPricesOfTrial(harness, summary));
     this.usdATrial = prices.filter(Number.isFinite).reduce((sum, usd) => sum + usd, 0);
@@ -114,12 +123,12 @@ export class Search {
   }
 
   private async propose(round: number): Promise<Proposal[]> {
-    const { file, lab, proposer } = this.setting;
+    const { file, lab, proposer } = this.setup;
     const { draft } = this.best;
     const [plan, [variant]] = (await this.load([this.best])) as [Plan, [Variant]];
     const lessons = await this.study(round, plan, variant);
     if (lessons.length === 0 || lab.isInterrupted) return [];
-    const { usd } = this.allowanceFor(round);
+    const { usd } = this.budgetFor(round);
     return [
       ...combined(this.runnersUp),
       ...(proposer ? await lab.asking(proposer, usd, (ask) => rewrites(draft, lessons, round, ask)) : []),
@@ -131,11 +140,8 @@ export class Search {
 
   /** Returns whether there was anything to race. */
   private async runRound(round: number): Promise<boolean> {
-    const { lab, cases, repeat, notify } = this.setting;
-    const affordable = (): number => {
-      const { trials, usd } = this.allowanceFor(round);
-      return Math.min(trials, this.usdATrial ? usd / this.usdATrial : Infinity);
-    };
+    const { lab, cases, repeat, notify } = this.setup;
+    const affordable = (): number => this.trialsWithin(this.budgetFor(round));
     if (round > 0 && affordable() < 2 * TRIALS_A_CANDIDATE) return false;
     const proposals = await this.propose(round);
     const room = Math.max(FEWEST_CANDIDATES, Math.min(MOST_CANDIDATES, affordable() / TRIALS_A_CANDIDATE - 1));
@@ -146,45 +152,32 @@ export class Search {
     notify(`Round ${round + 1}: racing ${counted(field.length - 1, 'proposal')}.`);
     const [plan, variants] = await this.load(field);
     const { summary } = await lab.run('race', plan, variants, cases.race, repeat, {
-      ...this.allowanceFor(round),
+      ...this.budgetFor(round),
       isRace: true,
     });
     if (this.errors.length === 0) this.errors = summary.errors;
-    const ranked = summary.harnesses.map((row) => ({
-      row,
-      candidate: field[variants.findIndex(({ info }) => info.id === row.id)] as Candidate,
-    }));
-    this.rounds.push({
-      run: summary.run,
-      trials: summary.trials.planned,
-      candidates: ranked.map(({ row, candidate }) => {
-        const proposal = candidate === this.best ? undefined : candidate.changes.at(-1);
-        const estimate = row[summary.ranked_by]?.mean ?? null;
-        const trials = row.trials.scored + row.trials.errors;
-        return {
-          id: row.id,
-          kind: proposal?.kind ?? 'unchanged',
-          change: proposal?.description ?? 'the best so far',
-          trials,
-          estimate,
-        };
-      }),
-    });
-    const ahead = ranked
-      .slice(
-        0,
-        ranked.findIndex(({ candidate }) => candidate === this.best),
-      )
-      .filter(({ row }) => row.rank);
-    const [winner, ...others] = ahead.map(({ candidate }) => candidate);
-    const won = winner?.changes.at(-1)?.kind;
-    // Cuts add up. Of any other kind, a second would only undo the first.
-    const proposed = others.map(({ changes }) => changes.at(-1) as Proposal);
-    this.runnersUp = proposed.filter(
-      ({ kind }, index) =>
-        kind === 'cut' || (kind !== won && proposed.findIndex((other) => other.kind === kind) === index),
-    );
-    this.best = winner ?? this.best;
+    this.takeResult(summary, new Map(variants.map(({ info }, at) => [info.id, field[at] as Candidate])));
     return true;
+  }
+
+  /** Notes a race, and makes its winner the best. `field` has the candidates by their variants' ids. */
+  private takeResult({ run, trials, harnesses, ranked_by }: Summary, field: Map<string, Candidate>): void {
+    const candidates = harnesses.map((row): Round['candidates'][number] => {
+      const proposal = field.get(row.id) === this.best ? undefined : field.get(row.id)?.changes.at(-1);
+      return {
+        id: row.id,
+        kind: proposal?.kind ?? 'unchanged',
+        change: proposal?.description ?? 'the best so far',
+        trials: row.trials.scored + row.trials.errors,
+        estimate: row[ranked_by]?.mean ?? null,
+      };
+    });
+    this.rounds.push({ run, trials: trials.planned, candidates });
+
+    const bestAt = candidates.findIndex(({ kind }) => kind === 'unchanged');
+    const ahead = harnesses.slice(0, bestAt).flatMap(({ id, rank }) => (rank ? (field.get(id) as Candidate) : []));
+    const [winning, ...others] = ahead.map(({ changes }) => changes.at(-1) as Proposal);
+    this.runnersUp = combinable(others, winning);
+    this.best = ahead[0] ?? this.best;
   }
 }

@@ -1,7 +1,7 @@
-// Splits the cases three ways, so that no score that decides anything was open to whoever is judged by it.
+// Splits the cases three ways, so that no proposal is scored on a case that it was made from.
 
 import { groupBy } from '../../analysis/groups.ts';
-import { CaseList } from '../../datasets/list.ts';
+import type { CaseList } from '../../datasets/list.ts';
 import { UsageError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
 import { counted } from '../../text/wording.ts';
@@ -34,10 +34,7 @@ export function split(cases: CaseList): Split {
       fix: `Give it ${FEWEST_CASES} at the least. It takes a few hundred to show a gain of 0.1.`,
     });
   }
-  const listOf = (some: number[][]): CaseList => {
-    const indices = some.flat();
-    return new CaseList(indices.length, (index) => cases.at(indices[index] ?? -1));
-  };
+  const listOf = (some: number[][]): CaseList => cases.pick(some.flat());
   const heldOut = Math.round(HELD_OUT_SHARE_OF_CASES * groups.length);
   const studied = Math.min(MOST_STUDIED, Math.round(STUDY_SHARE_OF_CASES * groups.length));
   return {

@@ -20,7 +20,7 @@ async function read<T extends object>(
     return facts;
   } catch (error) {
     const message = maskCredentials(`The ${name} could not be read from ${sources[name]}: ${messageOf(error)}`);
-    throw new UsageError([{ message, fix: `Nothing was changed. --${name} takes another address, or a file.` }]);
+    throw new UsageError({ message, fix: `Nothing was changed. --${name} takes another address, or a file.` });
   }
 }
 
@@ -57,7 +57,7 @@ function write(parts: Parts, folder: string): void {
     }
   } catch (error) {
     const fix = 'Name another folder in HARNESSBENCH_CATALOG.';
-    throw new UsageError([{ message: `${folder} cannot be written to: ${messageOf(error)}`, fix }]);
+    throw new UsageError({ message: `${folder} cannot be written to: ${messageOf(error)}`, fix });
   }
 }
 
@@ -65,7 +65,7 @@ function write(parts: Parts, folder: string): void {
 export async function refreshCatalog(sources: Sources, folder: string): Promise<Parts> {
   for (const [part, source] of Object.entries(sources)) {
     if (resolve(source) !== resolve(folder, `${part}.json`)) continue;
-    throw new UsageError([{ message: `${source} would be overwritten`, fix: `Keep the source outside ${folder}.` }]);
+    throw new UsageError({ message: `${source} would be overwritten`, fix: `Keep the source outside ${folder}.` });
   }
   const [prices, models] = await Promise.all([
     read(sources, 'prices', usablePrices),

@@ -1,8 +1,8 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import type { Environment } from '../../system/environment.ts';
 import { UsageError } from '../../system/errors.ts';
+import { isSameSecret } from '../../system/hash.ts';
 import { hostnameOf, isLoopback, isOwnHost } from '../../system/hostnames.ts';
 import { Rejection } from './rejection.ts';
 
@@ -10,11 +10,9 @@ import { Rejection } from './rejection.ts';
 export const TOKEN_VARIABLE = 'HARNESSBENCH_TOKEN';
 const SHORTEST_TOKEN = 16;
 
-const hashOf = (text: string): Buffer => createHash('sha256').update(text).digest();
-
 /** Who may call the service. A call spends its operator's money. */
 export class Access {
-  private readonly token?: Buffer;
+  private readonly token?: string;
   private readonly names: string[];
   private readonly isExposed: boolean;
 
@@ -33,7 +31,7 @@ export class Access {
     }
     if (token && (token.length < SHORTEST_TOKEN || /[^!-~]/.test(token)))
       throw new UsageError({ message: `a token is ${SHORTEST_TOKEN} or more ASCII characters, with no space`, fix });
-    this.token = token ? hashOf(token) : undefined;
+    this.token = token || undefined;
   }
 
   get needsToken(): boolean {
@@ -44,10 +42,10 @@ export class Access {
   check({ host, origin, authorization = '' }: IncomingHttpHeaders): void {
     if (!isOwnHost(host, (name) => this.isOwnName(name)))
       throw new Rejection('forbidden', 'The service does not answer to this Host. Start it with --allow-host NAME.');
-    // Browsers send it with every POST and DELETE. The service has no page, so that page is another's.
+    // Browsers send it with every POST and DELETE. The service has no page, so the request is from another site.
     if (origin !== undefined && origin !== `http://${host}`)
       throw new Rejection('forbidden', 'The service does not answer web pages. Call it from your server.');
-    if (this.token && !timingSafeEqual(this.token, hashOf(authorization.replace(/^bearer +/i, ''))))
+    if (this.token && !isSameSecret(authorization.replace(/^bearer +/i, ''), this.token))
       throw new Rejection('unauthorized', 'Send the service’s token as `Authorization: Bearer TOKEN`.');
   }
 

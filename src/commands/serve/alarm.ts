@@ -1,7 +1,7 @@
 /** A longer delay makes a timer fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Calls `act` at a time on `performance.now()`'s clock. Gives the function that calls it off. */
+/** Calls `act` at a time on `performance.now()`'s clock. Returns the function that cancels it. */
 export function alarmAt(time: number, act: () => void): () => void {
   let timer: NodeJS.Timeout | undefined;
   const wait = (): void => {

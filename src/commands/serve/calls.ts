@@ -20,7 +20,7 @@ import type { Secrets } from '../../system/secrets.ts';
 /** An agent with a higher `concurrency` gets its other processes as turns need them. */
 const MOST_WARM = 8;
 
-/** One turn's way to the world. Nothing is cached, and its calls end with its signal. */
+/** Makes the calls of one turn. Nothing is cached, and its calls end with its signal. */
 export interface TurnGateway extends Gateway {
   /** The answered calls of metered code that no step has been charged for, as when the code is cut off. */
   uncharged: Set<CallRecord>;
@@ -88,7 +88,7 @@ export async function openCalls(
         },
       };
       const outcome = await sender.send({ ...(withheld?.call ?? asked), signal, inner } as Call, async (kept) => kept);
-      // Any before its children are of an earlier try.
+      // The step pays for the inner calls of its last try. Those of earlier tries stay uncharged.
       for (const record of made.slice(made.length - (outcome.children?.length ?? 0))) uncharged.delete(record);
       options?.onOutcome?.(outcome as Outcome<K>);
       const record = { ...outcome, durationMs: Math.round(outcome.durationMs), id: 0, at: Date.now() };

@@ -5,6 +5,7 @@ import type { Plan, Variant } from '../../plan/plan.ts';
 import { UsageError } from '../../system/errors.ts';
 import { folded } from '../../text/folded.ts';
 import { suggest } from '../../text/suggest.ts';
+import { asName } from '../../text/wording.ts';
 import { caseReads } from './case-reads.ts';
 import { Rejection } from './rejection.ts';
 import { badRequest, objectIn, type TurnRequest } from './request.ts';
@@ -28,7 +29,7 @@ interface Need {
 }
 
 const BOOKKEEPING = ['id', 'tags'];
-const listed = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
+const allNames = (names: string[]): string => names.map(asName).join(', ');
 
 /** Turns a request into a case like those of the dataset, so that the harness sends the prompts that were measured. */
 export class CaseForm {
@@ -85,7 +86,7 @@ export class CaseForm {
     const target = this.plan.user ? undefined : this.targetOfText({});
     const others = this.missingIn({}).filter((name) => name !== target);
     const text = this.plan.user ? 'A turn’s text becomes `input`.' : target && `A turn’s text becomes case.${target}.`;
-    return [text, others.length > 0 && `Each turn needs ${listed(others)} under \`case\`.`].filter(Boolean).join(' ');
+    return [text, others.length > 0 && `Each turn needs ${allNames(others)} under \`case\`.`].filter(Boolean).join(' ');
   }
 
   fill({ text, fields: sent = {} }: TurnRequest, chat: Chat): Filled {
@@ -165,14 +166,14 @@ export class CaseForm {
       throw badRequest('The harness would not read this text: no field of the case is left for it.');
     throw new Rejection(
       'missing_field',
-      `The harness reads ${listed(open)}, which one text cannot fill. Send fields under \`case\`, or as a JSON object in the text.`,
+      `The harness reads ${allNames(open)}, which one text cannot fill. Send fields under \`case\`, or as a JSON object in the text.`,
     );
   }
 
   private lacking(missing: string[]): Rejection {
     return new Rejection(
       'missing_field',
-      `The harness reads ${listed(missing)}, which the request lacks. Add that under \`case\`.`,
+      `The harness reads ${allNames(missing)}, which the request lacks. Add that under \`case\`.`,
     );
   }
 }

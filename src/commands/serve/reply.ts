@@ -1,3 +1,4 @@
+import { sumOf } from '../../analysis/groups.ts';
 import { type Charge, spendOf } from '../../engine/clock.ts';
 import type { HarnessRun } from '../../engine/harness.ts';
 import type { Files } from '../../language/json.ts';
@@ -64,13 +65,12 @@ export function verdictOf({ status, cause = '', output, files, flags }: HarnessR
 /** `cutOff` has the estimated input of each call that was aborted. A provider may bill those, and does not say how much. */
 export function usageOf(charges: Pick<Charge, 'kind' | 'record'>[], cutOff: number[]): TurnUsage {
   const { calls, tokens, cost } = spendOf(charges, 0);
-  const cutOffInput = cutOff.reduce((total, input) => total + input, 0);
-  const sum = (side: 'input' | 'output', start: number): number | null =>
-    tokens === null ? null : charges.reduce((total, { record }) => total + (record.usage?.[side] ?? 0), start);
+  const sum = (side: 'input' | 'output', more = 0): number | null =>
+    tokens === null ? null : more + sumOf(charges, ({ record }) => record.usage?.[side] ?? 0);
   return {
     calls: calls + cutOff.length,
-    input: sum('input', cutOffInput),
-    output: sum('output', 0),
+    input: sum('input', sumOf(cutOff, Number)),
+    output: sum('output'),
     cost_usd: cutOff.length > 0 ? null : cost,
     estimated: cutOff.length > 0 || charges.some(({ record }) => record.usage?.estimated) || undefined,
   };

@@ -35,7 +35,7 @@ export class ClientSession {
   private rememberedBytes = 0;
   private readonly durations = new Map<string, number[]>();
   private readonly expiry: number;
-  private readonly callOff: () => void;
+  private readonly cancelExpiry: () => void;
 
   constructor(
     { tokens, lifetimeMs = Infinity }: Gates = {},
@@ -43,7 +43,7 @@ export class ClientSession {
   ) {
     this.tokensLeft = tokens;
     this.expiry = performance.now() + lifetimeMs;
-    this.callOff = alarmAt(this.expiry, () => this.end('gates.lifetime'));
+    this.cancelExpiry = alarmAt(this.expiry, () => this.end('gates.lifetime'));
   }
 
   /** Goes by the clock, since a busy process is late with its timers. */
@@ -55,7 +55,7 @@ export class ClientSession {
   end(cause: SessionEnd): void {
     if (this.cause) return;
     this.cause = cause;
-    this.callOff();
+    this.cancelExpiry();
     this.interrupt?.(cause);
     this.chat = { turns: [] };
     this.state?.close();

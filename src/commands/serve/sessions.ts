@@ -10,8 +10,8 @@ export interface SessionLimits {
 
 /** The sessions of one server. It makes their ids, so a client cannot revive a spent one by naming it again. */
 export class Sessions {
-  private readonly live = new Map<string, { session: ClientSession; callOff?: () => void }>();
-  /** The latest that a gate ended, emptied, so that their clients are told why. */
+  private readonly live = new Map<string, { session: ClientSession; cancelIdle?: () => void }>();
+  /** The latest sessions that a gate ended. They are kept, emptied, so that their clients can be told why. */
   private readonly gated = new Map<string, ClientSession>();
 
   constructor(
@@ -49,8 +49,8 @@ export class Sessions {
   touch(session: ClientSession): void {
     const entry = this.live.get(session.id);
     if (!entry) return;
-    entry.callOff?.();
-    entry.callOff = alarmAt(performance.now() + this.limits.idleMs, () =>
+    entry.cancelIdle?.();
+    entry.cancelIdle = alarmAt(performance.now() + this.limits.idleMs, () =>
       session.interrupt ? this.touch(session) : session.end('idle'),
     );
   }
@@ -65,7 +65,7 @@ export class Sessions {
   }
 
   private drop(session: ClientSession): void {
-    this.live.get(session.id)?.callOff?.();
+    this.live.get(session.id)?.cancelIdle?.();
     this.live.delete(session.id);
     if (session.ended()?.startsWith('gates.')) this.gated.set(session.id, session);
     if (this.gated.size > this.limits.maxSessions) this.gated.delete(this.gated.keys().next().value as string);

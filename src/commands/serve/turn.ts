@@ -42,9 +42,9 @@ export class ServedTurn {
     const { variant, session, gates, gateway, startedAt } = this;
     const deadline = startedAt + (gates.timeoutMs ?? Infinity);
     return new Promise((resolve, reject) => {
-      const callOff = alarmAt(deadline, () => this.end(refusal('gates.timeout')));
+      const cancelTimeout = alarmAt(deadline, () => this.end(refusal('gates.timeout')));
       this.settle = (ending) => {
-        callOff();
+        cancelTimeout();
         const usage = this.close();
         // A busy process is late with its timers, so the clock has the last word.
         const now = performance.now();

@@ -1,9 +1,9 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage } from 'node:http';
 import { pageOf } from '../../report/html/page.ts';
 import type { RunsFolder } from '../../store/folder.ts';
 import { messageOf, UsageError } from '../../system/errors.ts';
-import { digest } from '../../system/hash.ts';
+import { isSameSecret } from '../../system/hash.ts';
 import { isOwnHost, LOOPBACK } from '../../system/hostnames.ts';
 import { listen } from '../../system/listen.ts';
 import { answer } from './api.ts';
@@ -21,9 +21,6 @@ const HEADERS = {
 
 type Reply = [status: number, body: string, type?: string];
 
-const isSecret = (given: string, secret: string): boolean =>
-  timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(secret)));
-
 async function reply(
   request: IncomingMessage,
   secret: string,
@@ -36,7 +33,7 @@ async function reply(
   try {
     const { pathname, searchParams } = new URL(`http://${LOOPBACK}${request.url}`);
     const [, given = '', path = ''] = /^\/([^/]*)(\/.*)$/.exec(pathname) ?? [];
-    if (!isSecret(given, secret))
+    if (!isSameSecret(given, secret))
       return [403, 'Open the whole address that `harnessbench view` printed when it started.'];
     if (path === '/') return [200, page, 'text/html'];
     const found = await answer(catalogue, path.replace(/^\/api\//, ''), searchParams, signal);

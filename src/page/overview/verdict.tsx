@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Estimate, HarnessSummary, Summary } from '../../analysis/summary.ts';
-import { anySpends, SPENDS, scopeOf, TITLES, unitsOf } from '../../report/cells.ts';
+import { anySpends, SPENDS, scopeOf, TITLES, type Unit, unitsOf } from '../../report/cells.ts';
 import { dollars, whole } from '../../text/wording.ts';
 import { Prose, Tile } from '../parts/controls.tsx';
-import { between, Mean, type Write } from '../parts/figures.tsx';
+import { between, Mean } from '../parts/figures.tsx';
 import { harnessLink, trialsLink } from '../route.ts';
 
-function intervalOf(figure: Estimate | null, write: Write): string | false {
+function intervalOf(figure: Estimate | null, write: Unit): string | false {
   if (!figure) return 'unknown';
   const isNarrow = figure.low !== null && figure.high !== null && write(figure.low) === write(figure.high);
   return figure.mean > 0 && !isNarrow && between(figure, write);

@@ -1,21 +1,21 @@
 import type { JSX } from 'preact';
 import type { Estimate } from '../../analysis/summary.ts';
+import type { Unit } from '../../report/cells.ts';
 import { score } from '../../text/wording.ts';
 
-export type Write = (value: number) => string;
 export type Domain = [number, number];
 type Bounds = { low: number | null; high: number | null };
 
 export const UNKNOWN = '–';
 
-export const written = (value: number | null | undefined, write: Write): string =>
+export const written = (value: number | null | undefined, write: Unit): string =>
   value === null || value === undefined || Number.isNaN(value) ? UNKNOWN : write(value);
 
-export const between = ({ low, high }: Bounds, write: Write): string =>
+export const between = ({ low, high }: Bounds, write: Unit): string =>
   low === null || high === null ? 'no interval' : `${write(low)} to ${write(high)}`;
 
 /** A score on an axis, without trailing zeros. */
-export function scoreTicks(scale: number | null): Write {
+export function scoreTicks(scale: number | null): Unit {
   return (value) => String(Number(score(value, scale)));
 }
 
@@ -30,7 +30,7 @@ export function spanOf(values: (number | null | undefined)[]): Domain {
 
 interface MeanProps {
   of: Estimate | null;
-  write: Write;
+  write: Unit;
   to: string;
 }
 

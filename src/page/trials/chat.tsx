@@ -1,4 +1,5 @@
 // A conversation as a chat, with its tool calls, and what a trial changed in its state.
+
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Change } from '../../language/changes.ts';
@@ -7,7 +8,7 @@ import { callText, changeText, chatFacts } from '../../report/chat-view.ts';
 import type { TrialDetail } from '../../report/html/data.ts';
 import type { ToolTrace } from '../../results/trace.ts';
 import { whole } from '../../text/wording.ts';
-import { Badge, Card } from '../parts/controls.tsx';
+import { Badge, Button, Card } from '../parts/controls.tsx';
 import { Texts } from './calls.tsx';
 
 const CHANGES_AT_FIRST = 50;
@@ -22,9 +23,9 @@ function Changes({ changes }: { changes: Change[] }): JSX.Element {
       ))}
       {shown.length < changes.length && (
         <li>
-          <button type="button" class="outline small" onClick={() => setWhole(true)}>
+          <Button class="outline small" onClick={() => setWhole(true)}>
             Show all {whole(changes.length)}
-          </button>
+          </Button>
         </li>
       )}
     </ul>
