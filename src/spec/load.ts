@@ -1,29 +1,20 @@
 import { basename, dirname, extname, resolve } from 'node:path';
-import { validateSpec } from '#spec-validator';
 import type { CommitCopy } from '../fingerprint/fingerprints.ts';
-import { isRecord } from '../language/json.ts';
-import type { Plan, Variant } from '../plan/plan.ts';
-import type { ModelSpec } from '../shape/model.ts';
-import type { SpecFile } from '../shape/spec.ts';
+import type { Plan } from '../plan/plan.ts';
+import { isLogged } from '../plan/queries.ts';
 import type { Guard } from '../shape/surroundings.ts';
-import type { ToolSpec } from '../shape/tool.ts';
 import { isOrdinaryWord, secretsIn } from '../system/credentials.ts';
 import type { Environment } from '../system/environment.ts';
-import { UsageError, ValueError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
 import { redact } from '../system/redact.ts';
 import { Secrets } from '../system/secrets.ts';
-import { resolveTool } from '../tools/resolve.ts';
-import { separateAccounts } from './compile/accounts.ts';
 import { withoutLatency } from './compile/batch.ts';
 import type { Compilation } from './compile/context.ts';
 import { loadDataset } from './compile/dataset.ts';
+import { resolveDeclarations } from './compile/declarations.ts';
 import { idleAxes } from './compile/findings/idle-axes.ts';
 import { modelFindings } from './compile/findings/models.ts';
 import { verifierFindings } from './compile/findings/verifiers.ts';
-import { nothingIsRun } from './compile/logged.ts';
-import { meterAgents } from './compile/meter.ts';
-import { resolveModel } from './compile/model.ts';
 import { compileScoring } from './compile/scoring/scoring.ts';
 import { secretsOf } from './compile/secrets.ts';
 import { compileBand, compileComposite, compileExpect } from './compile/settings.ts';
@@ -31,24 +22,18 @@ import { refuseSingleBraces } from './compile/single-braces.ts';
 import { snapshotOf } from './compile/snapshot.ts';
 import { Attacher } from './compile/steps/attach.ts';
 import { refuseUnusableMessages } from './compile/steps/messages.ts';
-import { countSteps, limitSteps, outlineOfSteps } from './compile/steps/results.ts';
-import { expandSweep, findChoice } from './compile/sweep.ts';
 import { refuseUnusableCases } from './compile/unusable-cases.ts';
 import { compileUserAndState } from './compile/user.ts';
-import { compileVariant } from './compile/variant.ts';
-import { LIMITS } from './limits.ts';
-import { readEnvironment, substitute } from './source/environment.ts';
+import { compileVariants } from './compile/variant.ts';
+import { readEnvironment } from './source/environment.ts';
 import { SpecFiles } from './source/files.ts';
-import { inherit } from './source/inheritance.ts';
-import { applyOverride } from './source/overrides.ts';
 import { partsOf } from './source/parts.ts';
 import { Problems } from './source/problems.ts';
+import { checkedSpec, readSpec } from './source/read-spec.ts';
 import { FILE_PREFIX, YamlReader } from './source/reader.ts';
-import { copyOf, Site } from './source/site.ts';
-import { validate } from './source/validate.ts';
+import type { Site } from './source/site.ts';
 
 const DEFAULT_REPEAT = 3;
-const PROMPTFOO_KEY = /^(providers|targets|prompts)\s*:|"(providers|targets)"\s*:/m;
 
 export interface LoadOptions {
   /** The spec itself. It is loaded as if it were saved at the path, which need not exist. */
@@ -63,89 +48,8 @@ export interface LoadOptions {
   guard?: Guard & { spec(written: Site<Record<string, unknown>>, problems: Problems): void };
 }
 
-const promptfooConfig = (path: string): UsageError =>
-  new UsageError({
-    at: { file: path },
-    message: 'this is a promptfoo config, not a spec',
-    fix: `Write it as a spec first: harnessbench import ${path} -o bench.yaml`,
-  });
-
-/** The spec with `file://`, `--set` and `extends` applied. */
-function readSpec(
-  path: string,
-  { value, set: overrides = [] }: LoadOptions,
-  files: SpecFiles,
-  reader: YamlReader,
-  problems: Problems,
-): Site<Record<string, unknown>> {
-  let root: Site;
-  try {
-    const file =
-      value === undefined ? files.source(resolve(path), LIMITS.structuredBytes) : files.unsaved(resolve(path), value);
-    // By its text, since its YAML and its `file://` paths follow other rules than a spec's.
-    if (PROMPTFOO_KEY.test(file.text) && !/\bharnesses["']?\s*:/.test(file.text)) throw promptfooConfig(path);
-    root = reader.parse(file, []);
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    const fix = error.fix?.startsWith('Did you mean')
-      ? error.fix
-      : '`harnessbench init` writes a spec, and `init --from NAME` copies a shipped one.';
-    throw new UsageError({ message: error.message, fix });
-  }
-  if (reader.broken) problems.throwIfAny();
-  if (!isRecord(root.value)) {
-    throw new UsageError({
-      at: root.position(),
-      message: 'this is not a spec',
-      fix: 'A spec is a map with `models`, `cases`, `rubric` and `harnesses`. `harnessbench init` writes one.',
-    });
-  }
-  const spec = new Site(
-    overrides.reduce((soFar, override) => applyOverride(soFar, override, reader), copyOf(root.value)),
-    root.origin,
-  );
-  if (reader.broken) problems.throwIfAny();
-  if (spec.value.harnesses) spec.value.harnesses = inherit(spec.at('harnesses'), problems);
-  return spec;
-}
-
-function resolveDeclarations({ spec, problems, files, models, tools, unconfined }: Compilation): void {
-  for (const [name, site] of spec.at('models').entries<string | ModelSpec>()) {
-    const [settings, id] = typeof site.value === 'string' ? [{ id: site.value }, site] : [site.value, site.at('id')];
-    if (String(settings.id).includes('${')) continue;
-    const model = problems.attempt(site, () => resolveModel(name, settings, files.around(id.origin.file.folder)));
-    if (model) models.set(name, model);
-  }
-  for (const [name, site] of spec.at('tools').entries<ToolSpec>()) {
-    // `js: file://tool.mjs` has been read as text, but it is the module's place that counts.
-    const module = site.value?.js ? site.at('js').origin.loaded?.path : undefined;
-    const folder = module ? dirname(module) : (site.entries()[0]?.[1] ?? site).origin.file.folder;
-    const settings = module ? { ...site.value, js: basename(module) } : site.value;
-    const tool = problems.attempt(site, () => resolveTool(name, settings, files.around(folder)));
-    if (tool) tools.set(name, tool);
-    if (tool?.unconfined) unconfined.add(`the tool \`${name}\``);
-  }
-}
-
 /** A label such as `postgres` gives nothing away by being some password too. */
 const withoutWords = (secrets: string[]): string[] => secrets.filter((secret) => !isOrdinaryWord(secret));
-
-function compileVariants(compilation: Compilation, keys: string[]): { variants: Variant[]; baseline?: string } {
-  const { spec, problems } = compilation;
-  const choices = expandSweep(spec, problems, keys);
-  const steps = choices.reduce((sum, { site }) => sum + countSteps(outlineOfSteps(site.value.steps, spec.value)), 0);
-  limitSteps(steps, spec.at('harnesses'), problems);
-  const variants = choices.flatMap((choice) => {
-    const given = choice.site.at('vs') as Site<string>;
-    const isCompared = given.value !== undefined && !choice.ablation;
-    const named = isCompared ? findChoice(given, choices, problems, choice.axes)?.id : undefined;
-    const vs = named === choice.id ? undefined : named;
-    return problems.attempt(choice.site, () => compileVariant(choice, vs, compilation)) ?? [];
-  });
-  const baseline =
-    spec.value.baseline === undefined ? choices[0] : findChoice(spec.at('baseline') as Site<string>, choices, problems);
-  return { variants, baseline: baseline?.id };
-}
 
 /** Reads, checks and compiles a spec. Throws one UsageError with everything that is wrong with it. */
 export function loadSpec(path: string, options: LoadOptions = {}): Promise<Plan> {
@@ -160,12 +64,7 @@ async function compileSpec(path: string, options: LoadOptions, keysInLabels?: st
   const written = readSpec(path, options, files, reader, problems);
   options.guard?.spec(written, problems);
 
-  const filled = copyOf(written.value);
-  for (const key of ['models', 'tools'])
-    if (key in filled) filled[key] = substitute(written.at(key), files.env, problems);
-  const spec = new Site(filled as SpecFile, written.origin);
-  validate(spec, validateSpec, problems);
-  if (('models' in filled && !spec.value.models) || !spec.value.harnesses) problems.throwIfAny();
+  const spec = checkedSpec(written, files.env, problems);
 
   const compilation: Compilation = {
     spec,
@@ -190,15 +89,12 @@ async function compileSpec(path: string, options: LoadOptions, keysInLabels?: st
       ? resolve(given.origin.file.folder, given.value.replace(FILE_PREFIX, ''))
       : undefined;
   for (const part of [path, recordings ?? [], partsOf(written)].flat()) files.notePart(part);
-  resolveDeclarations(compilation);
-  meterAgents(compilation);
-  separateAccounts(compilation.models, written.value.models);
-  separateAccounts(compilation.tools, written.value.tools);
+  resolveDeclarations(compilation, written.value);
   compilation.columns = dataset?.columns;
   if (dataset) compilation.datasetFolder = dataset.folder;
   compilation.cases = dataset && (() => Array.from(dataset.cases, dataset.columns.aliasAdder()));
   const { variants, baseline } = compileVariants(compilation, keysInLabels ?? withoutWords(secretsIn(files.env)));
-  const { fingerprint, ...setting } = compileUserAndState(compilation);
+  const { fingerprint, ...userAndState } = compileUserAndState(compilation);
   if (fingerprint) for (const { info } of variants) info.fingerprint = digest(info.fingerprint + fingerprint);
   const scoring = compileScoring(dataset, variants, baseline, compilation);
   refuseSingleBraces(compilation);
@@ -234,8 +130,9 @@ async function compileSpec(path: string, options: LoadOptions, keysInLabels?: st
     variants,
     baseline,
     scoring,
-    ...setting,
-    repeat: spec.value.repeat ?? (nothingIsRun(variants) ? 1 : DEFAULT_REPEAT),
+    ...userAndState,
+    // Logged outputs are the same in every repeat.
+    repeat: spec.value.repeat ?? (variants.every(isLogged) ? 1 : DEFAULT_REPEAT),
     ...report,
     recordings,
     findings: [

@@ -1,6 +1,7 @@
 import type { Plan, Variant } from '../plan/plan.ts';
 import { trialCount } from '../plan/queries.ts';
 import { UsageError } from '../system/errors.ts';
+import { escapeRegExp } from '../system/regexp.ts';
 import { suggest } from '../text/suggest.ts';
 import { whole } from '../text/wording.ts';
 import { LIMITS } from './limits.ts';
@@ -16,8 +17,8 @@ export interface Selection {
 
 /** Brackets are plain text, since ids hold them. */
 function globOf(pattern: string): RegExp {
-  const escaped = pattern.trim().replace(/[.+^${}()|[\]\\]/g, '\\$&');
-  return new RegExp(`^${escaped.replace(/\*+/g, '.*').replaceAll('?', '.')}$`);
+  const escaped = escapeRegExp(pattern.trim());
+  return new RegExp(`^${escaped.replace(/(\\\*)+/g, '.*').replaceAll('\\?', '.')}$`);
 }
 
 /** A comma outside brackets separates patterns. */

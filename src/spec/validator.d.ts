@@ -1,4 +1,4 @@
-// Compiled from shape.ts by the build.
+// Compiled from the schemas in src/shape by the build.
 import type { ValidateFunction } from 'ajv';
 
 export const validateSpec: ValidateFunction;

@@ -17,8 +17,8 @@ function accountOf(holder: Model | Tool, written: unknown): string {
   return JSON.stringify([settings.api_key_env, variablesIn(text), passed, literal]);
 }
 
-/** There, a key only says who pays. */
-function isAtVendor(holder: Model | Tool): boolean {
+/** At a provider's own address a key only says who pays, and cannot choose who answers. */
+function isAtProvidersOwnAddress(holder: Model | Tool): boolean {
   const address = 'provider' in holder && PROVIDERS.get(holder.provider)?.baseUrl;
   return Boolean(address && holder.endpoint?.origin === new URL(address).origin);
 }
@@ -30,7 +30,7 @@ function isAtVendor(holder: Model | Tool): boolean {
 export function separateAccounts(holders: Map<string, Model | Tool>, written: unknown): void {
   if (!isRecord(written)) return;
   const accounts = new Map<string, Set<string>>();
-  const routed = [...holders].filter(([, holder]) => !isAtVendor(holder));
+  const routed = [...holders].filter(([, holder]) => !isAtProvidersOwnAddress(holder));
   for (const [name, holder] of routed) {
     const seen = accounts.get(holder.identity) ?? new Set();
     accounts.set(holder.identity, seen.add(accountOf(holder, written[name])));

@@ -26,6 +26,11 @@ export class DatasetColumns {
   private readonly spellings = new Map<string, string>();
   private total = 0;
 
+  /** What scoring sees. */
+  get all(): Record<string, unknown> {
+    return { ...this.visible, ...this.hidden };
+  }
+
   see({ id, fields, hidden, gold, rubric = '' }: Case): void {
     this.total++;
     if (!this.differ) {
@@ -58,7 +63,7 @@ export class DatasetColumns {
         'The gold answer, hidden columns and the rubric reach scoring only.',
       );
     }
-    const [column, another] = like(seesHidden ? { ...this.visible, ...this.hidden } : this.visible);
+    const [column, another] = like(seesHidden ? this.all : this.visible);
     if (column === undefined || another !== undefined || column === name) return path;
     this.spellings.set(name, column);
     return [root, column, ...rest];

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { validateRubric } from '#spec-validator';
 import type { CaseHooks } from '../../datasets/build.ts';
 import type { CaseSource } from '../../datasets/formats.ts';
@@ -11,7 +11,7 @@ import type { RubricSpec } from '../../shape/rubric.ts';
 import { type Position, UsageError, ValueError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
 import { showPath } from '../source/files.ts';
-import { FILE_PREFIX, type YamlReader } from '../source/reader.ts';
+import { FILE_PREFIX, pathOf, type YamlReader } from '../source/reader.ts';
 import { originOf, Site } from '../source/site.ts';
 import { validate } from '../source/validate.ts';
 import { DatasetColumns } from './columns.ts';
@@ -62,7 +62,7 @@ export async function loadDataset(
     const reference = String(from.value);
     if (!reference.startsWith(FILE_PREFIX))
       throw new ValueError('`cases` is a list, or a `file://`', `Write ${FILE_PREFIX}${reference}`);
-    const path = resolve(folder, reference.slice(FILE_PREFIX.length));
+    const path = pathOf(reference, folder);
     folder = dirname(path);
     files.notePart(path);
     return { file: showPath(path), bytes: files.bytes(path, DATASET_LIMITS.fileBytes) };
@@ -96,7 +96,7 @@ export async function loadDataset(
       atCase(
         () => at,
         () => {
-          files.notePart(resolve(folder, reference.slice(FILE_PREFIX.length)));
+          files.notePart(pathOf(reference, folder));
           return reader.follow(reference, folder).value as Json;
         },
       ),

@@ -12,15 +12,8 @@ import { redactValue } from '../../system/redact.ts';
 import { suggest } from '../../text/suggest.ts';
 import type { Site } from '../source/site.ts';
 import type { Compilation, Context } from './context.ts';
-import { resolveModel } from './model.ts';
+import { modelById } from './model.ts';
 import { asIs, BROKEN, fixed, template } from './value.ts';
-
-/** `provider:model` may stand for a name, so that a matrix can sweep models that need no settings. */
-export function modelById(id: string, site: Site, { models, files }: Compilation): Model {
-  const model = models.get(id) ?? resolveModel(id, { id }, files.around(site.origin.file.folder));
-  models.set(id, model);
-  return model;
-}
 
 function meteringOf(given: unknown, site: Site, compilation: Compilation): Metering | undefined {
   const declared = Object.keys(compilation.spec.value.models ?? {});
@@ -109,10 +102,4 @@ export function meterChoice(choice: Choice, site: Site, context: Context): Choic
       ? fixed(metered(model.fixed.value))
       : { ...model, read: (scope, onMissing) => metered(model.read(scope, onMissing)) },
   };
-}
-
-/** All about a model that makes two steps which call it differ. */
-export function useOf(model: Model): string {
-  const own = model.identity + JSON.stringify([model.sampling, model.settings.price, model.timeoutMs]);
-  return own + (model.meter?.models.map(useOf).join() ?? '');
 }

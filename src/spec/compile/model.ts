@@ -10,6 +10,8 @@ import { credentialsAmong, credentialsIn } from '../../system/credentials.ts';
 import { ValueError } from '../../system/errors.ts';
 import { parseDuration } from '../../text/duration.ts';
 import { suggest } from '../../text/suggest.ts';
+import type { Site } from '../source/site.ts';
+import type { Compilation } from './context.ts';
 
 const DEFAULT_TIMEOUT = '30m';
 /** Node's timers overflow a little above this. */
@@ -106,4 +108,17 @@ export function resolveModel(name: string, spec: ModelSpec, around: Surroundings
     timeoutMs,
     ...(concurrency && { concurrency }),
   };
+}
+
+/** `provider:model` may stand for a name, so that a matrix can sweep models that need no settings. */
+export function modelById(id: string, site: Site, { models, files }: Compilation): Model {
+  const model = models.get(id) ?? resolveModel(id, { id }, files.around(site.origin.file.folder));
+  models.set(id, model);
+  return model;
+}
+
+/** What a model adds to the fingerprint of a harness that calls it: all that can change a reply or its cost. */
+export function fingerprintOfModel(model: Model): string {
+  const own = model.identity + JSON.stringify([model.sampling, model.settings.price, model.timeoutMs]);
+  return own + (model.meter?.models.map(fingerprintOfModel).join() ?? '');
 }

@@ -7,6 +7,7 @@ import type { UserSpec } from '../../shape/user.ts';
 import { ValueError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
 import { suggest } from '../../text/suggest.ts';
+import { alreadyNoted } from '../source/problems.ts';
 import type { Site } from '../source/site.ts';
 import { type Compilation, type Context, rootContext } from './context.ts';
 import { optional, template, varsRead } from './value.ts';
@@ -66,7 +67,7 @@ function compileUser(site: Site<UserSpec>, context: Context): User {
   const model = models.get(name);
   if (!model) {
     const declared = Object.keys(spec.value.models ?? {});
-    if (declared.includes(name)) throw new Error('follows from a fault that is noted');
+    if (declared.includes(name)) throw alreadyNoted();
     throw new ValueError(`there is no model \`${name}\``, suggest(name, declared), name);
   }
   context.uses.push(model.identity, JSON.stringify(model.sampling));
@@ -79,7 +80,7 @@ export function compileUserAndState(compilation: Compilation): Pick<Plan, 'user'
   const { spec, columns, problems } = compilation;
   if (spec.value.user === undefined && spec.value.state === undefined) return { fingerprint: '' };
   const vars = spec.value.vars ?? {};
-  const outline = { case: columns ? { ...columns.visible, ...columns.hidden } : null, vars };
+  const outline = { case: columns?.all ?? null, vars };
   const context = { ...rootContext(compilation, outline, vars), scoring: true };
   const site = spec.at('user') as Site<UserSpec>;
   const user = site.value && problems.attempt(site, () => compileUser(site, context));

@@ -183,3 +183,10 @@ export function varsRead({ reads, fixedVars, compilation: { digests } }: Context
       return known;
     });
 }
+
+/** Whether it reads only the case and fixed vars, so that no step, and no model, has a say in it. */
+export function dependsOnCaseAlone({ references }: Value, { fixedVars }: Context): boolean {
+  return references.every(
+    ({ path: [root, name] }) => root === 'case' || (root === 'vars' && Object.hasOwn(fixedVars, String(name))),
+  );
+}

@@ -8,15 +8,17 @@ import { digest } from '../../system/hash.ts';
 import { DURATION, DURATION_FIX, parseDuration } from '../../text/duration.ts';
 import type { Tool } from '../../tools/types.ts';
 import { LIMITS } from '../limits.ts';
+import type { Site } from '../source/site.ts';
 import { FEWER_STEPS, fewestSteps, TOO_MANY_STEPS } from '../step-limit.ts';
 import { type Compilation, type Context, rootContext } from './context.ts';
 import { describeGraph } from './describe.ts';
 import { filesAt } from './steps/command.ts';
 import { Duplicates } from './steps/duplicates.ts';
 import { type Build, compileGraph } from './steps/graph.ts';
-import type { VariantChoice } from './sweep.ts';
+import { countSteps, limitSteps, outlineOfSteps } from './steps/results.ts';
+import { expandSweep, findChoice, type VariantChoice } from './sweep.ts';
 import { asIs, BROKEN, expression, numberIn, template, varsRead } from './value.ts';
-import { seeing } from './visibility.ts';
+import { seeingSteps } from './visibility.ts';
 
 function toDuration(value: unknown): number {
   if (DURATION.test(asText(value))) return parseDuration(asText(value));
@@ -44,12 +46,12 @@ function compileGates({ site, ablation }: VariantChoice, context: Context): Gate
   return Object.keys(gates).length > 0 ? gates : undefined;
 }
 
-export function compileVariant(choice: VariantChoice, vs: string | undefined, compilation: Compilation): Variant {
+function compileVariant(choice: VariantChoice, vs: string | undefined, compilation: Compilation): Variant {
   const { id, name, site, axes, ablation } = choice;
   const vars = { ...compilation.spec.value.vars, ...site.value.vars, ...choice.values };
   const hasUser = compilation.spec.value.user !== undefined;
   const outline = { case: compilation.columns?.visible ?? null, vars, ...(hasUser && { input: '' }) };
-  const context = seeing(rootContext(compilation, outline, vars), site.value.steps);
+  const context = seeingSteps(rootContext(compilation, outline, vars), site.value.steps);
   const build: Build = {
     trail: [name],
     specChoices: choice.specValues,
@@ -118,4 +120,22 @@ export function compileVariant(choice: VariantChoice, vs: string | undefined, co
     untouched: ownServers.length > 0 ? [] : servers,
     position: () => site.keyPosition(),
   };
+}
+
+/** Every variant of every harness. A level of a matrix is not labelled with any of `keys`. */
+export function compileVariants(compilation: Compilation, keys: string[]): { variants: Variant[]; baseline?: string } {
+  const { spec, problems } = compilation;
+  const choices = expandSweep(spec, problems, keys);
+  const steps = choices.reduce((sum, { site }) => sum + countSteps(outlineOfSteps(site.value.steps, spec.value)), 0);
+  limitSteps(steps, spec.at('harnesses'), problems);
+  const variants = choices.flatMap((choice) => {
+    const given = choice.site.at('vs') as Site<string>;
+    const isCompared = given.value !== undefined && !choice.ablation;
+    const named = isCompared ? findChoice(given, choices, problems, choice.axes)?.id : undefined;
+    const vs = named === choice.id ? undefined : named;
+    return problems.attempt(choice.site, () => compileVariant(choice, vs, compilation)) ?? [];
+  });
+  const baseline =
+    spec.value.baseline === undefined ? choices[0] : findChoice(spec.at('baseline') as Site<string>, choices, problems);
+  return { variants, baseline: baseline?.id };
 }

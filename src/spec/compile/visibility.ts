@@ -7,7 +7,7 @@ export function within(context: Context, names: Record<string, unknown>): Contex
 }
 
 /** The context in which a graph's steps are visible, over those around it. */
-export function seeing(context: Context, steps: unknown): Context {
+export function seeingSteps(context: Context, steps: unknown): Context {
   const own = outlineOfSteps(steps, context.compilation.spec.value);
   return within(context, {
     steps: own && context.outline.steps !== null ? { ...(context.outline.steps as object), ...own } : null,
@@ -15,7 +15,11 @@ export function seeing(context: Context, steps: unknown): Context {
 }
 
 /** Compiles with a context of its own, and passes on what was read except the steps that are only visible there. */
-export function privately<T>(context: Context, isOwn: (step: string) => boolean, compile: (context: Context) => T): T {
+export function withPrivateSteps<T>(
+  context: Context,
+  isOwn: (step: string) => boolean,
+  compile: (context: Context) => T,
+): T {
   const reads: Reference[] = [];
   const compiled = compile({ ...context, reads });
   for (const read of reads) if (read.path[0] !== 'steps' || !isOwn(read.path[1] as string)) context.reads.push(read);

@@ -6,6 +6,9 @@ import type { Site } from './site.ts';
 
 const MOST_SHOWN = 50;
 
+/** Thrown to give up on a part of the spec whose fault has been noted already. `Problems.note` drops it. */
+export const alreadyNoted = (): Error => new Error('follows from a fault that is noted');
+
 /** Gathers all that is wrong with a spec, so that one run of the command shows it all. */
 export class Problems {
   private readonly found = new Map<string, Problem>();

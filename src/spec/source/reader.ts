@@ -24,6 +24,11 @@ import { type Origin, originOf, place, positionIn, Site, type SourceFile } from 
 import { QUOTE_IT, YAML_FIXES } from './yaml-fixes.ts';
 
 export const FILE_PREFIX = 'file://';
+
+/** The absolute path that a `file://` names. */
+export const pathOf = (reference: string, folder: string): string =>
+  resolve(folder, reference.slice(FILE_PREFIX.length));
+
 const STRUCTURED = /\.(ya?ml|json)$/i;
 /** Here a `file://` is a path: a dataset and a cache export have readers of their own. */
 const PATHS = new Set(['cases', 'cases.from', 'recordings']);
@@ -78,7 +83,7 @@ export class YamlReader {
 
   /** What a `file://` stands for. */
   follow(reference: string, folder: string): Site {
-    const { value, origin } = this.file(resolve(folder, reference.slice(FILE_PREFIX.length)), ['']);
+    const { value, origin } = this.file(pathOf(reference, folder), ['']);
     return new Site(value, origin);
   }
 
@@ -164,7 +169,7 @@ export class YamlReader {
     if (typeof value !== 'string' || !value.startsWith(FILE_PREFIX) || isPath(at.join('.'))) {
       return { ...read, value, characters: typeof value === 'string' ? value.length : 0 };
     }
-    const path = resolve(file.folder, value.slice(FILE_PREFIX.length));
+    const path = pathOf(value, file.folder);
     try {
       const content = this.file(path, at);
       return {

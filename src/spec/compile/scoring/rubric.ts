@@ -14,6 +14,7 @@ import { ValueError } from '../../../system/errors.ts';
 import { digest } from '../../../system/hash.ts';
 import { parseDuration } from '../../../text/duration.ts';
 import { suggest } from '../../../text/suggest.ts';
+import { alreadyNoted } from '../../source/problems.ts';
 import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
 import { compileCommand } from '../steps/command.ts';
@@ -190,7 +191,7 @@ function compileCriterion(name: string, weight: number, site: Site<CriterionSpec
       problems.add(stray.keyPosition(), `\`${key}\` means nothing for a \`${written}\` criterion`, 'Remove it.');
   }
   if ((value === undefined || value === null) && !/-(json|xml)$/.test(type)) {
-    if (problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
+    if (problems.damaged.has(site.value)) throw alreadyNoted();
     throw new ValueError(
       `a \`${written}\` criterion needs a \`value\``,
       type === 'judge' || type === 'pairwise'

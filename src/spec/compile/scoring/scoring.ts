@@ -1,7 +1,7 @@
 import { sameModel } from '../../../models/same-model.ts';
 import type { Model } from '../../../models/types.ts';
 import type { Scoring, Variant } from '../../../plan/plan.ts';
-import { isJudged, writersOf } from '../../../plan/queries.ts';
+import { isJudged, isLogged, writersOf } from '../../../plan/queries.ts';
 import type { Criterion, Rubric } from '../../../plan/rubric.ts';
 import type { RubricSpec } from '../../../shape/rubric.ts';
 import { digest } from '../../../system/hash.ts';
@@ -10,7 +10,7 @@ import { suggest } from '../../../text/suggest.ts';
 import type { Site } from '../../source/site.ts';
 import { type Compilation, rootContext } from '../context.ts';
 import type { Dataset } from '../dataset.ts';
-import { loggedColumnsOf } from '../logged.ts';
+
 import { shownColumns } from '../shown-columns.ts';
 import { outlineOfConduct } from './conduct.ts';
 import { compileRubric, namedRubric } from './rubric.ts';
@@ -35,7 +35,7 @@ function compileRubrics(dataset: Dataset | undefined, compilation: Compilation):
 
   const vars = spec.value.vars ?? {};
   const outline = {
-    case: columns ? { ...columns.visible, ...columns.hidden } : null,
+    case: columns?.all ?? null,
     gold: columns?.gold ?? null,
     vars,
     spend: { latency_ms: 0, cost: 0, tokens: 0, calls: 0 },
@@ -95,6 +95,15 @@ function resolveJudges(variants: Variant[], { spec, problems, models, judges }: 
     }
   }
   return judges.flatMap((name) => models.get(name) ?? []);
+}
+
+/** The columns that hold a variant's outputs, where those were written elsewhere, such as in production. */
+function loggedColumnsOf(variant: Variant): string[] {
+  const { output } = variant.graph;
+  if (!isLogged(variant) || Array.isArray(output)) return [];
+  return output.references.flatMap(({ path: [root, name] }) =>
+    root === 'case' && typeof name === 'string' ? name : [],
+  );
 }
 
 export function compileScoring(

@@ -5,10 +5,11 @@ import { AttachmentLoader, type AttachmentSource } from '../../../models/attachm
 import type { GivenMessage, SpecAttachments, StepAttachments, StepMessages } from '../../../plan/attachments.ts';
 import type { Plan, Value } from '../../../plan/plan.ts';
 import { CallError, type Problem, UsageError, ValueError } from '../../../system/errors.ts';
+import { HOW_TO_SEE_ALL, mostShown } from '../../../text/long-lists.ts';
 import { whole } from '../../../text/wording.ts';
 import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
-import { asIs, BROKEN, fixed, template, varsRead } from '../value.ts';
+import { asIs, BROKEN, dependsOnCaseAlone, fixed, template, varsRead } from '../value.ts';
 import { type AttachmentRoot, confinedTo, NOWHERE, sourcesIn, withinStepLimits } from './attachment-sources.ts';
 
 const MOST_SHOWN = 10;
@@ -77,7 +78,7 @@ export class Attacher implements SpecAttachments {
     const { read } = entry(dataset);
     for (const { path } of references) if (path[0] === 'case') this.columns.add(String(path[1]));
     const vars: Scope = context.fixedVars;
-    if (references.every(({ path: [root, name] }) => root === 'case' || (root === 'vars' && String(name) in vars))) {
+    if (dependsOnCaseAlone(given, context)) {
       const key = JSON.stringify([site.value, varsRead(own)]);
       const isConditional = context.conditional && this.caseEntries.get(key)?.isConditional !== false;
       this.caseEntries.set(key, { read: (fields) => read({ case: fields, vars }), isConditional });
@@ -138,7 +139,7 @@ export class Attacher implements SpecAttachments {
       } catch (error) {
         if (!(error instanceof ValueError || error instanceof CallError)) throw error;
         const fix = error instanceof ValueError ? error.fix : undefined;
-        if (++faults <= MOST_SHOWN) problems.push({ at: at(), message: lead + error.message, fix });
+        if (++faults <= mostShown(MOST_SHOWN)) problems.push({ at: at(), message: lead + error.message, fix });
       }
     };
     for (const { source, site } of this.ownFiles.values())
@@ -152,7 +153,8 @@ export class Attacher implements SpecAttachments {
       const sources = (): AttachmentSource[] => entries.flatMap(({ read }) => read(fields));
       check(sources, `\`attach\` cannot use the case \`${id}\`: `, () => cases.positionOf?.(index));
     }
-    if (faults > MOST_SHOWN) problems.push({ message: `In all, there are ${whole(faults)} such faults.` });
+    if (faults > problems.length)
+      problems.push({ message: `In all, there are ${whole(faults)} such faults.`, fix: HOW_TO_SEE_ALL });
     if (problems.length > 0) throw new UsageError(problems);
   }
 }

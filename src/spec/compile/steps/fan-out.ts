@@ -9,7 +9,7 @@ import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
 import { follow } from '../outline.ts';
 import { expression, numberIn, optional, template } from '../value.ts';
-import { privately, within } from '../visibility.ts';
+import { within, withPrivateSteps } from '../visibility.ts';
 import { fansOut, outlineOfStep } from './results.ts';
 
 function toItems(value: unknown): unknown[] {
@@ -46,7 +46,7 @@ export function compileFanOut(site: Site<StepSpec>, key: string, context: Contex
   const one = outlineOfStep({ ...site.value, each: undefined, samples: undefined }, context.compilation.spec.value);
   const visible = { ...(isRecord(one?.steps) && one.steps), [key]: one };
   const ranking = within(inside, { item: one, steps: { ...(context.outline.steps as object), ...visible } });
-  const rank = privately(
+  const rank = withPrivateSteps(
     ranking,
     (step) => Object.hasOwn(visible, step),
     (own) => optional(expression, site.at('best'), own, toNumber),

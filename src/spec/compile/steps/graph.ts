@@ -4,6 +4,7 @@ import { isTrue, type Scope, toNumber } from '../../../language/values.ts';
 import type { Graph, GroupStep, Step, UseStep } from '../../../plan/plan.ts';
 import { stillRuns } from '../../../plan/queries.ts';
 import type { HarnessSpec } from '../../../shape/harness.ts';
+import type { SpecFile } from '../../../shape/spec.ts';
 import type { StepSpec } from '../../../shape/step.ts';
 import { ValueError } from '../../../system/errors.ts';
 import { suggest } from '../../../text/suggest.ts';
@@ -12,7 +13,7 @@ import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
 import { follow } from '../outline.ts';
 import { asIs, expression, numberIn, optional, template, varsRead } from '../value.ts';
-import { privately, seeing, within } from '../visibility.ts';
+import { seeingSteps, within, withPrivateSteps } from '../visibility.ts';
 import { filesAt } from './command.ts';
 import type { Duplicates } from './duplicates.ts';
 import { compileFanOut } from './fan-out.ts';
@@ -34,7 +35,7 @@ export interface Build {
   parts: string[];
 }
 
-const WORKERS = {
+const COMPILERS = {
   prompt: compilePrompt,
   verify: compileVerify,
   run: compileRun,
@@ -52,8 +53,8 @@ function compileGroup(site: Site<StepSpec>, name: string, outer: Context, build:
   const inLoop = loop
     ? within(outer, { round: 0, previous: outlineOfSteps(steps, outer.compilation.spec.value) })
     : outer;
-  return privately(
-    seeing(inLoop, steps),
+  return withPrivateSteps(
+    seeingSteps(inLoop, steps),
     (step) => Object.hasOwn(steps, step),
     (context) => {
       const until = optional(expression, given.at('until'), context, isTrue);
@@ -67,9 +68,8 @@ function compileGroup(site: Site<StepSpec>, name: string, outer: Context, build:
   );
 }
 
-function compileUse(site: Site<StepSpec>, name: string, outer: Context, build: Build): UseStep {
-  const { spec } = outer.compilation;
-  const harness = template(site.at('use'), outer, asText).fixed?.value ?? (site.value.use as string);
+/** The harness that a `use` names. Throws a ValueError where it cannot be used from here. */
+function usableHarness(harness: string, spec: Site<SpecFile>, build: Build): Site<HarnessSpec> {
   const used = spec.at('harnesses').at(harness) as Site<HarnessSpec>;
   if (!isRecord(used.value))
     throw new ValueError(
@@ -94,7 +94,13 @@ function compileUse(site: Site<StepSpec>, name: string, outer: Context, build: B
       `Give \`${build.trail[0]}\` a \`${lost}\` gate of its own.`,
       'use',
     );
+  return used;
+}
 
+function compileUse(site: Site<StepSpec>, name: string, outer: Context, build: Build): UseStep {
+  const { spec } = outer.compilation;
+  const harness = template(site.at('use'), outer, asText).fixed?.value ?? (site.value.use as string);
+  const used = usableHarness(harness, spec, build);
   const base = { ...spec.value.vars, ...used.value.vars, ...build.specChoices };
   const given = site
     .at('vars')
@@ -108,7 +114,7 @@ function compileUse(site: Site<StepSpec>, name: string, outer: Context, build: B
     if (value.fixed) fixedVars[key] = value.fixed.value;
     else delete fixedVars[key];
   }
-  const context = seeing(
+  const context = seeingSteps(
     { ...outer, outline: { case: outer.outline.case, vars: outline, ...input }, fixedVars, reads: [] },
     used.value.steps,
   );
@@ -141,7 +147,7 @@ function compileStep(site: Site<StepSpec>, key: string, name: string, outer: Con
       ? compileGroup(site, name, working, build)
       : kind === 'use'
         ? compileUse(site, name, working, build)
-        : WORKERS[kind](site, key, working);
+        : COMPILERS[kind](site, key, working);
   for (const read of working.reads) context.reads.push(read);
   for (const need of site.at('needs').listed()) {
     const path = ['steps', need.value.replace(/^steps\./, '')];

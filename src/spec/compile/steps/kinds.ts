@@ -10,9 +10,11 @@ import type { StepSpec } from '../../../shape/step.ts';
 import { UsageError, ValueError } from '../../../system/errors.ts';
 import { suggest } from '../../../text/suggest.ts';
 import { LIMITS } from '../../limits.ts';
+import { alreadyNoted } from '../../source/problems.ts';
 import { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
-import { compileMeter, meteredCommand, useOf } from '../meter.ts';
+import { compileMeter, meteredCommand } from '../meter.ts';
+import { fingerprintOfModel } from '../model.ts';
 import { follow } from '../outline.ts';
 import { compileRubric, namedRubric } from '../scoring/rubric.ts';
 import { asIs, BROKEN, expression, fixed, numberIn, optional, schemaAt, template } from '../value.ts';
@@ -38,7 +40,7 @@ const FURTHER_KEYS: Record<StepKind, string[]> = {
 
 export function kindOf(site: Site<StepSpec>, { compilation: { problems } }: Context): StepKind {
   const [kind, another] = kindsOf(site.value);
-  if (!kind && problems.damaged.has(site.value)) throw new Error('follows from a fault that is noted');
+  if (!kind && problems.damaged.has(site.value)) throw alreadyNoted();
   if (!kind)
     throw new UsageError({
       at: site.keyPosition(),
@@ -157,7 +159,7 @@ export function compileRun(site: Site<StepSpec>, _key: string, context: Context)
   const isMetered = site.value.meter !== undefined;
   const inner = isMetered ? { ...context, outline: { ...context.outline, meter: { url: '' } } } : context;
   const command = compileCommand(site, site.at('run'), inner);
-  context.uses.push(...(meter?.models.map(useOf) ?? []));
+  context.uses.push(...(meter?.models.map(fingerprintOfModel) ?? []));
   return {
     kind: 'run',
     ...command,

@@ -37,7 +37,7 @@ function fileIn(part: Record<string, unknown>): AttachmentSource[] {
   );
 }
 
-function messageOf(role: 'system' | 'user' | 'assistant', content: unknown): GivenMessage {
+function toMessage(role: 'system' | 'user' | 'assistant', content: unknown): GivenMessage {
   const isParts =
     Array.isArray(content) && content.length > 0 && content.every((part) => isRecord(part) && 'type' in part);
   if (!isParts || !content.some(({ type }) => /text|image|file|document|audio|tool/.test(type)))
@@ -53,7 +53,7 @@ function toMessages(value: unknown): GivenMessage[] {
   // A table's cell holds the list as JSON.
   return toList((typeof value === 'string' && parseJson(value)) || value).map((turn) => {
     const role = isRecord(turn) && ROLES.get(asText(turn.role ?? turn.from).toLowerCase());
-    if (role) return messageOf(role, turn.content ?? turn.value);
+    if (role) return toMessage(role, turn.content ?? turn.value);
     throw new ValueError(
       `${quoted(turn)} is not a message`,
       'A message has a `role` (system, user or assistant) and `content`.',

@@ -8,7 +8,8 @@ import { ValueError } from '../../../system/errors.ts';
 import { suggest } from '../../../text/suggest.ts';
 import { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
-import { meterChoice, modelById, useOf } from '../meter.ts';
+import { meterChoice } from '../meter.ts';
+import { fingerprintOfModel, modelById } from '../model.ts';
 import { asIs, BROKEN, fixed, numberIn, template } from '../value.ts';
 
 function toDetail(value: unknown): unknown {
@@ -61,7 +62,6 @@ export function compileModelChoice(site: Site<StepSpec>, context: Context, isCal
 
   let choice: Pick<ModelChoice, 'model' | 'candidates'>;
   if (name.fixed) {
-    // `provider:model` may stand for a name, so that a matrix can sweep models that need no settings.
     const id = name.fixed.value;
     const model = problems.attempt(given, () =>
       id.includes(':') ? modelById(id, given, context.compilation) : pick(id, declared),
@@ -78,6 +78,6 @@ export function compileModelChoice(site: Site<StepSpec>, context: Context, isCal
   }
   if (!isCalled) return { ...choice, candidates: [], overrides };
   choice = meterChoice(choice, site.at('meter'), context);
-  context.uses.push(...choice.candidates.map(useOf));
+  context.uses.push(...choice.candidates.map(fingerprintOfModel));
   return { ...choice, overrides };
 }

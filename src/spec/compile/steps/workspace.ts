@@ -8,7 +8,7 @@ import { ValueError } from '../../../system/errors.ts';
 import { isInside } from '../../../system/paths.ts';
 import type { Site } from '../../source/site.ts';
 import type { Context } from '../context.ts';
-import { asIs, BROKEN, fixed, template } from '../value.ts';
+import { asIs, BROKEN, dependsOnCaseAlone, fixed, template } from '../value.ts';
 
 const readsStep = ({ references }: Value): boolean =>
   references.some(({ path: [root] }) => root !== 'case' && root !== 'vars');
@@ -44,11 +44,8 @@ function projectFolder(site: Site, raw: Value, context: Context): Value<Workspac
   const value: Value<Workspace | undefined> = raw.fixed
     ? fixed(open(raw.fixed.value))
     : { references: raw.references, read: (scope, onMissing) => open(raw.read(scope, onMissing)) };
-  const isKnown = raw.references.every(
-    ({ path: [root, name] }) => root === 'case' || Object.hasOwn(context.fixedVars, String(name)),
-  );
   const digests = new Set([value.fixed?.value?.digest]);
-  for (const item of readsCase && isKnown ? (cases?.() ?? []) : []) {
+  for (const item of readsCase && dependsOnCaseAlone(raw, context) ? (cases?.() ?? []) : []) {
     let isLacking = false;
     const path = raw.read({ case: item.fields, vars: context.fixedVars }, () => {
       isLacking = true;
