@@ -14,6 +14,16 @@ test.for([
   ['problems in a spec', spec(Object.fromEntries(many((at) => [`zzzz${at}`, 1]))), [], /`zzzz\d+`/g],
   ['bad rows', spec({ cases: 'file://short.csv' }), [], /^short\.csv:\d+: (?!More)/gm],
   ['cases that cannot be graded', spec({ cases: many((at) => ({ q: at, gold: 'none' })) }), [], /cannot grade.*/g],
+  [
+    'missing attachments',
+    spec({
+      models: { default: 'openai:gpt-4o' },
+      cases: many((at) => ({ scan: `scan${at}.png`, gold: 1 })),
+      harnesses: { read: { steps: { answer: { prompt: 'Read it.', attach: '{{case.scan}}' } } } },
+    }),
+    [],
+    /scan\d+/g,
+  ],
   ['names', spec({ cases: many((at) => ({ id: `row${at}`, q: at, gold: 1 })) }), ['--case', 'elsewhere'], /row\d+/g],
 ])('a cut list of %s says how to see the rest, and that works', async ([, written, args, item]) => {
   const { cli } = project({ 'spec.yaml': written, 'short.csv': `q,gold\n${'a\n'.repeat(70)}` });
