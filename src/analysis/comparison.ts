@@ -19,6 +19,7 @@ function judged({ contrast, alpha, lead }: Gap): Difference {
     delta: tidy(contrast.estimate),
     low: interval?.low ?? null,
     high: interval?.high ?? null,
+    level: interval ? tidy(1 - alpha) : null,
     verdict: lead > 0 ? 'better' : lead < 0 ? 'worse' : 'unclear',
   };
 }
@@ -43,7 +44,7 @@ export function compare(figures: Figures, other: Figures, against: string, metho
   const { contrast } = inQuality;
   const modelChanged = acrossSnapshots([figures, other]);
   const judge = (gap: Gap): Difference =>
-    modelChanged ? { delta: tidy(gap.contrast.estimate), low: null, high: null, verdict: 'unclear' } : judged(gap);
+    modelChanged ? { ...judged(gap), low: null, high: null, level: null, verdict: 'unclear' } : judged(gap);
   const difference = (figure: Figure): Difference | null => {
     const gap = gapIn(figure, figures, other, method);
     return gap ? judge(gap) : null;

@@ -19,7 +19,7 @@ export interface Ranking {
   /** Best first; ties stay in the spec's order. */
   places: RankedHarness[];
   method: Method;
-  /** The replies come from two snapshots of a model, so nothing is ruled out. */
+  /** The replies come from two snapshots of a model, so none wins. */
   modelChanged: boolean;
 }
 
@@ -51,14 +51,14 @@ export function rank(ranked: HarnessTrials[], floor: number, method: Method): Ra
       return { harness, series, rank: 0, belowFloor: isBelowFloor(harness), possiblyBest: false };
     })
     .sort(order);
-  const modelChanged = acrossSnapshots(ranked);
   for (const [index, place] of places.entries()) {
     const above = places[index - 1];
     place.rank = above && order(above, place) === 0 ? above.rank : index + 1;
-    const isBeatenBy = (rival: RankedHarness): boolean => isClearlyAhead(rival, place, { by, method });
-    place.possiblyBest = !place.belowFloor && (modelChanged || !places.slice(0, index).some(isBeatenBy));
+    const isBeatenBy = (rival: RankedHarness): boolean =>
+      isClearlyAhead(rival, place, { by, method }) && !acrossSnapshots([rival.harness, place.harness]);
+    place.possiblyBest = !place.belowFloor && !places.slice(0, index).some(isBeatenBy);
   }
-  return { by, places, method, modelChanged };
+  return { by, places, method, modelChanged: acrossSnapshots(ranked) };
 }
 
 /** The harness that is clearly ahead of every other, if there is one. */

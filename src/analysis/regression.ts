@@ -46,6 +46,8 @@ export interface MetricAnswer {
   delta: number | null;
   low: number | null;
   high: number | null;
+  /** The interval's confidence level, such as 0.975. */
+  level: number | null;
   cases: number;
   /** The share of trials without a score, on the side that lacks more. */
   missing: number;
@@ -89,7 +91,16 @@ export function checkMetric(question: MetricQuestion): MetricAnswer {
   const { series: after, missing: missingAfter } = sideOf(candidate, harness, shared.second, question);
   const missing = Math.max(missingBefore, missingAfter);
   const change = before && after && differenceOf(after, before);
-  const unknown = { base: null, candidate: null, delta: null, low: null, high: null, topUpTo: null, toDecide: null };
+  const unknown = {
+    base: null,
+    candidate: null,
+    delta: null,
+    low: null,
+    high: null,
+    level: null,
+    topUpTo: null,
+    toDecide: null,
+  };
   if (!before || !after || !change) return { verdict: 'inconclusive', ...unknown, cases: 0, missing };
 
   const [baseMean, candidateMean] = onSharedCases(before, after).map(({ sample }) => sample.mean) as [number, number];
@@ -110,6 +121,7 @@ export function checkMetric(question: MetricQuestion): MetricAnswer {
     delta: tidy(change.estimate),
     low: interval?.low ?? null,
     high: interval?.high ?? null,
+    level: interval ? tidy(1 - alpha) : null,
     cases: change.cases,
     missing,
     topUpTo: question.stage === 1 && suspect && topUp > repeat ? topUp : null,

@@ -32,9 +32,10 @@ const Difference = object(
     delta: note(number, 'This side minus the other, on the cases that they share.'),
     low: maybe,
     high: maybe,
+    level: note(maybe, 'The interval’s confidence level, such as 0.965. Null where there is no interval.'),
     verdict: note(oneOf('better', 'worse', 'unclear'), 'Fewer tokens, less time and less money are better.'),
   },
-  'The interval is widened for the number of comparisons.',
+  'A difference, with its interval at the level of its test.',
 );
 
 const Means = object({ quality: maybe, composite: maybe, tokens: maybe, latency_ms: maybe, cost_usd: maybe });

@@ -1,6 +1,6 @@
 import type { Comparison, Difference, Estimate, HarnessSummary, Summary } from '../analysis/summary.ts';
 import { amount, dollars, duration, score, signed, whole } from '../text/wording.ts';
-import type { Cell, Field, Link, Tone } from './document.ts';
+import type { Cell, Field, Link, Table, Tone } from './document.ts';
 
 export type Unit = (value: number) => string;
 export type Figure = 'quality' | 'composite' | 'tokens' | 'latency_ms' | 'cost_usd';
@@ -103,12 +103,37 @@ export function changeCell(change: Difference | null | undefined, unit: Unit, wi
   const { mark, tone } = VERDICTS[change.verdict];
   const cell = { text: `${withSign(change.delta)} ${mark}`, tone };
   if (!withInterval) return cell;
-  const { delta: value, low, high } = change;
+  const { delta: value, low, high, level } = change;
   const excludesZero = (low ?? 0) > 0 || (high ?? 0) < 0;
   // Neither an interval that has too few trials for a verdict, nor one that is rounded to 0, may seem to deny its mark.
   if (excludesZero && change.verdict === 'unclear') return { ...cell, aside: 'too few trials' };
   const end: Unit = (at) => (excludesZero && !/[1-9]/.test(unit(at)) ? `${at > 0 ? '>' : '<'}0` : withSign(at));
-  return { ...cell, aside: range(change, end), bar: { value, low, high, mark: 0, tone } };
+  return { ...cell, aside: range(change, end), bar: { value, low, high, level, mark: 0, tone } };
+}
+
+const NO_VERDICT = '?';
+
+/** One figure of a comparison. Across two snapshots of a model nothing was tested, so `~` would be untrue. */
+export function comparisonCell(comparison: Comparison | null, figure: Figure, unit: Unit, withInterval = false): Cell {
+  const change = comparison?.[figure];
+  return change && comparison.model_changed
+    ? { text: `${signed(unit(change.delta))} ${NO_VERDICT}` }
+    : changeCell(change, unit, withInterval);
+}
+
+/** A confidence level, with as many decimals as it takes to tell it from 100%. */
+export const levelText = (level: number): string =>
+  `${Number((100 - Number((100 - 100 * level).toPrecision(3))).toFixed(10))}%`;
+
+/** What a reader must know of a table of differences: the level of its intervals, and why a verdict is missing. */
+export function changeNotes({ rows }: Table): string[] {
+  const cells = rows.flat();
+  const levels = [...new Set(cells.flatMap(({ bar }) => bar?.level ?? []))].sort().map(levelText);
+  return [
+    levels.length > 0 && `Each interval is at ${levels.join(' or ')}, the level of its test.`,
+    cells.some(({ text }) => /\d/.test(text) && text.endsWith(` ${NO_VERDICT}`)) &&
+      `${NO_VERDICT} no verdict, since the model changed.`,
+  ].filter((note) => note !== false);
 }
 
 /** Only quality comes with its interval, and leads to the trials that `filterOf` picks. */
@@ -121,7 +146,7 @@ export function changeField<Row>(
   return {
     title: `Δ ${TITLES[figure].toLowerCase()}`,
     cell(row) {
-      const cell = changeCell(comparisonOf(row)?.[figure], units[figure], figure === 'quality');
+      const cell = comparisonCell(comparisonOf(row), figure, units[figure], figure === 'quality');
       return figure === 'quality' && filterOf ? withTrials(cell, filterOf(row)) : cell;
     },
   };
@@ -148,8 +173,6 @@ export function mapFields<Row>(rows: Row[], mapOf: (row: Row) => Record<string, 
 export function passesDiffer({ harnesses }: Summary): boolean {
   return harnesses.some(({ passes, quality }) => passes && passes.rate !== quality?.mean);
 }
-
-export const WIDENED = 'The 95% intervals are widened for the number of gaps that are tested.';
 
 /** What the run's intervals describe. */
 export const scopeOf = ({ scope }: Pick<Summary, 'scope'>): string =>

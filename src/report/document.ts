@@ -17,6 +17,8 @@ export interface Bar {
   tone?: Tone;
   /** The interval in words, where the cell's aside is something else. */
   caption?: string;
+  /** The confidence level of a difference's interval. */
+  level?: number | null;
 }
 
 export interface Cell {

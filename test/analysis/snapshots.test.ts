@@ -99,3 +99,18 @@ test('--reask of the present snapshot pays once for a call that two harnesses ma
   const lab = project({ 'spec.yaml': specOf('openai:m', url, {}, { harnesses }) });
   expect((await lab.run(['--reask', 'm-old'])).summary.calls).toEqual({ sent: 24, cached: 12 });
 });
+
+test('a gap across snapshots is marked as untested, and one within a snapshot still rules a harness out', async () => {
+  const { state, url } = await changingServer();
+  const lab = project({ 'spec.yaml': specOf('openai:m', url, { first: 'Say' }) });
+  await lab.run();
+  state.weights = 'new';
+  const spec = specOf('openai:m', url, { first: 'Say', second: 'Tell', third: 'Ask' });
+  spec.harnesses.third.output = 'not {{steps.ask.text}}';
+  lab.write({ 'spec.yaml': { ...spec, composite: { quality: 1, min_quality: 0 } } });
+  const { harness } = await lab.run();
+  expect([harness.first, harness.second, harness.third].map((each) => each.possibly_best)).toEqual([true, true, false]);
+  const { stdout } = await lab.cli(['report']);
+  expect(stdout).toMatch(/second .* \+1\.000 \?/);
+  expect(stdout).toContain('? no verdict');
+});

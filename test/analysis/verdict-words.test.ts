@@ -38,7 +38,7 @@ test('captions speak only of what is shown', () => {
   };
   const two = { a: () => 1, b: () => 0.8 };
   expect(notesOf(two, { cases: 1, repeat: 1 })).not.toMatch(/interval|±/);
-  expect(notesOf(two, { cases: 2, repeat: 2 })).toMatch(/± sd.*Quality’s 95% interval.*are widened/);
+  expect(notesOf(two, { cases: 2, repeat: 2 })).toMatch(/± sd.*Quality’s 95% interval.*Each interval is at 95%/);
   expect(notesOf({ a: () => null, b: () => 1 }, { cases: 2 })).not.toContain('Lift');
 });
 

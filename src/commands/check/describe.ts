@@ -1,6 +1,6 @@
 // What the terminal, Markdown and JUnit say of a check.
 
-import { harnessField, NONE, range, type Unit, unitsFor } from '../../report/cells.ts';
+import { harnessField, levelText, NONE, range, type Unit, unitsFor } from '../../report/cells.ts';
 import { type Cell, type Item, type Section, type Tone, tableOf } from '../../report/document.ts';
 import { junitSuite, type TestCase } from '../../report/formats/junit.ts';
 import { markdownHeading, markdownText } from '../../report/formats/markdown.ts';
@@ -116,6 +116,8 @@ function verdicts(report: CheckReport): Section {
   const notes = report.harnesses.flatMap(({ id, was }) =>
     was ? `\`${id}\` is compared with the base’s \`${was}\`.` : [],
   );
+  const level = rows.find(({ check }) => check?.level)?.check?.level;
+  if (level) notes.push(`Each interval is at ${levelText(level)}, and is for these cases.`);
   return { table, notes };
 }
 

@@ -1,5 +1,5 @@
 // What `improve` prints.
-import { changeCell, type Figure, nameField, TITLES, unitsFor, valueCell, WIDENED } from '../../report/cells.ts';
+import { comparisonCell, type Figure, levelText, nameField, TITLES, unitsFor, valueCell } from '../../report/cells.ts';
 import { type Section, showsInterval, tableOf } from '../../report/document.ts';
 import { errorItems, trafficOf } from '../../report/sections/outline.ts';
 import { asName, counted, SIMULATED_WARNING, score, signed, whole } from '../../text/wording.ts';
@@ -34,11 +34,12 @@ function heldOutSection({ gain, scale, latency_left_out: isLatencyLeftOut }: Hel
       nameField('', (figure) => TITLES[figure]),
       { title: 'Before', cell: (figure) => valueCell(gain.against_means[figure], units[figure]) },
       { title: 'After', cell: (figure) => valueCell(gain.means[figure], units[figure]) },
-      { title: 'Change', cell: (figure) => changeCell(gain[figure], units[figure], true) },
+      { title: 'Change', cell: (figure) => comparisonCell(gain, figure, units[figure], true) },
+      { title: 'Level', cell: (figure) => valueCell(gain[figure]?.level, levelText) },
     ],
   );
   const notes = [
-    showsInterval(table) && WIDENED,
+    showsInterval(table) && 'Each interval is at the level of its test.',
     isLatencyLeftOut && 'Latency has no weight here, since the cached replies of one side were timed earlier.',
   ].filter((note) => note !== false);
   return { title: `On ${counted(gain.cases, 'held-out case')}`, table, notes };

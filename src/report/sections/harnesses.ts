@@ -5,6 +5,7 @@ import { amount, finePercent, listed, mark, percent, whole } from '../../text/wo
 import {
   anySpends,
   changeField,
+  changeNotes,
   harnessField,
   mapFields,
   NONE,
@@ -15,7 +16,6 @@ import {
   shadedCell,
   unitsOf,
   valueCell,
-  WIDENED,
   withTrials,
 } from '../cells.ts';
 import { type Cell, type Field, type Link, type Section, showsInterval, tableOf } from '../document.ts';
@@ -108,7 +108,7 @@ export function againstBaseline(summary: Summary, only?: string): Section[] {
       cell: ({ to_decide, cases }) => (to_decide ? adviceOn(to_decide, { cases, repeat: summary.repeat }) : ''),
     },
   ]);
-  const note = `On shared cases.${showsInterval(table) ? ` ${WIDENED}` : ''}`;
+  const note = ['On shared cases.', ...changeNotes(table)].join(' ');
   return [{ title: `Against the baseline ${summary.baseline}`, table, notes: [note], detail: true }];
 }
 

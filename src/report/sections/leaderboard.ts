@@ -2,7 +2,8 @@ import type { Estimate, HarnessSummary, Summary } from '../../analysis/summary.t
 import { amount, listed, percent, weighting } from '../../text/wording.ts';
 import {
   anySpends,
-  changeCell,
+  changeNotes,
+  comparisonCell,
   type Figure,
   harnessField,
   NONE,
@@ -113,7 +114,7 @@ export function leaderboard(summary: Summary): Section {
       cell: ({ id, vs_baseline }) =>
         id === baseline
           ? { text: 'baseline', tone: 'faint' }
-          : withTrials(changeCell(vs_baseline?.quality, units.quality), { harness: id, against: baseline }),
+          : withTrials(comparisonCell(vs_baseline, 'quality', units.quality), { harness: id, against: baseline }),
     },
     spends && { ...figure('tokens', 'tokens'), startsGroup: true },
     !!baseTokens && {
@@ -134,6 +135,7 @@ export function leaderboard(summary: Summary): Section {
   const legend = [
     several && harnesses.some(({ possibly_best }) => possibly_best) && '* possibly best.',
     compared && 'Lift in quality: ✓ better, ✗ worse, ~ no clear difference.',
+    ...changeNotes(table),
   ].filter(Boolean);
   const front = summary.pareto.tokens;
   const notes = [

@@ -4,6 +4,7 @@ import type { SpecChange } from '../../analysis/spec-changes.ts';
 import { counted, listedNames, whole } from '../../text/wording.ts';
 import {
   changeField,
+  changeNotes,
   type Figure,
   NONE,
   nameField,
@@ -72,6 +73,7 @@ function figures(report: ComparisonReport, units: Units): Section {
   ]);
   const notes = [
     `✓ better, ✗ worse, ~ no clear difference, on ${scopeOf(report)}.`,
+    ...changeNotes(table),
     compositeNote({ composite: { ...report.composite, pinned: [] } }, units),
   ];
   return { table, notes };

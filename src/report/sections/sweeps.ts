@@ -1,7 +1,17 @@
 // Tables of what changing one thing does.
 import type { Ablation, Summary, Sweep } from '../../analysis/summary.ts';
 import { signed } from '../../text/wording.ts';
-import { changeFields, NONE, nameField, shadedCell, type Units, unitsOf, valueCell, withTrials } from '../cells.ts';
+import {
+  changeFields,
+  changeNotes,
+  NONE,
+  nameField,
+  shadedCell,
+  type Units,
+  unitsOf,
+  valueCell,
+  withTrials,
+} from '../cells.ts';
 import { type Field, type Link, type Section, tableOf } from '../document.ts';
 
 type Level = Sweep['effects'][number]['levels'][number];
@@ -33,7 +43,7 @@ function effectSection(sweep: Sweep, { axis, levels }: Sweep['effects'][number],
       ({ label }) => ({ ...filterOf(sweep, [axis, label]), [`against.${axis}`]: first?.label }),
     ),
   ]);
-  return { title: `Effect of ${axis}${whereOf(sweep)}, against ${first?.label}`, table };
+  return { title: `Effect of ${axis}${whereOf(sweep)}, against ${first?.label}`, table, notes: changeNotes(table) };
 }
 
 function gridSection(sweep: Sweep, grid: Sweep['grids'][number], units: Units): Section {
@@ -81,7 +91,7 @@ export function ablations(summary: Summary): Section[] {
   ]);
   const title = `What each piece adds${one ? ` to ${summary.ablations[0]?.harness}` : ''}`;
   const note = 'With the piece minus without it. Per 1k is the quality gained for each 1,000 tokens that it adds.';
-  return [{ title, table, notes: [note] }];
+  return [{ title, table, notes: [note, ...changeNotes(table)] }];
 }
 
 export function staircase(summary: Summary): Section[] {
@@ -91,5 +101,5 @@ export function staircase(summary: Summary): Section[] {
     nameField<Step>('Step', ({ harness, gain }) => `${gain.against} → ${harness}`),
     ...changeFields<Step>(unitsOf(summary), ({ gain }) => gain, bothSides),
   ]);
-  return [{ title: 'Staircase', table, chart: 'staircase' }];
+  return [{ title: 'Staircase', table, notes: changeNotes(table), chart: 'staircase' }];
 }
