@@ -4,7 +4,7 @@ import { groupBy } from '../../analysis/groups.ts';
 import { nameField, range, type Unit, valueCell } from '../../report/cells.ts';
 import { type Cell, type Field, type Item, type Section, type Tone, tableOf } from '../../report/document.ts';
 import { trafficOf } from '../../report/sections/outline.ts';
-import { counted, listed, percent, score, signed, whole } from '../../text/wording.ts';
+import { counted, listed, listedNames, percent, score, signed, whole } from '../../text/wording.ts';
 import type { Bounded, CalibrationReport, CalibrationTest, TestResult } from './report.ts';
 
 const MOST_ERRORS = 5;
@@ -36,7 +36,7 @@ function results({ tests }: CalibrationReport): Section[] {
   );
   const items = [...explained].map(([message, alike]): Item => {
     const [mark, tone] = MARKS[(alike[0] as CalibrationTest).result];
-    return { mark, tone, text: `${listed(alike.map((test) => `\`${test.name}\``))}: ${message}` };
+    return { mark, tone, text: `${listedNames(alike.map(({ name }) => name))}: ${message}` };
   });
   return [{ table }, { items }];
 }

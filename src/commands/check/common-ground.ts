@@ -4,12 +4,9 @@ import type { Case } from '../../datasets/case.ts';
 import { CaseList } from '../../datasets/list.ts';
 import { byKey, type JsonObject } from '../../language/json.ts';
 import type { AttachmentSource } from '../../models/attachments/source.ts';
-import { sameModel } from '../../models/same-model.ts';
-import type { Plan, Variant } from '../../plan/plan.ts';
-import { writersOf } from '../../plan/queries.ts';
-import type { Finding } from '../../results/run.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { UsageError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
-import { counted, listed } from '../../text/wording.ts';
 import type { CaseCounts } from './report.ts';
 
 /** The order of columns is no change. */
@@ -57,9 +54,9 @@ function renamedCases(base: CaseList, candidate: CaseList): Map<string, string> 
   };
   const renamed = new Map<string, string>();
   if ([...before].every((id) => after.has(id))) return renamed;
-  const come = byContent(candidate, before);
+  const added = byContent(candidate, before);
   for (const [content, id] of byContent(base, after)) {
-    const newId = come.get(content);
+    const newId = added.get(content);
     if (id && newId) renamed.set(id, newId);
   }
   return renamed;
@@ -78,7 +75,7 @@ export function editedFileTest(base: Plan, candidate: Plan): ((item: Case) => bo
   };
 }
 
-export interface SharedCases {
+interface SharedCases {
   cases: CaseList;
   counts: CaseCounts;
   /** The candidate's version of a shared case, where its columns or tags differ. */
@@ -127,11 +124,7 @@ export function shareCases(
  * The base's case, with the candidate's own columns and spellings for whatever names them. They are not enumerable, so
  * `{{case}}` and the judge do not see them.
  */
-export function columnAliasesForBoth(
-  base: Plan,
-  candidate: Plan,
-  { counterpartOf }: SharedCases,
-): Plan['withColumnAliases'] {
+function columnAliasesForBoth(base: Plan, candidate: Plan, { counterpartOf }: SharedCases): Plan['withColumnAliases'] {
   return (item) => {
     const [forBase, forCandidate] = [
       base.withColumnAliases(item),
@@ -145,45 +138,33 @@ export function columnAliasesForBoth(
   };
 }
 
-function caseFindings({ shared, added, removed, changed, reshaped, regraded }: CaseCounts): Finding[] {
-  const findings: Finding[] = [];
-  const leftOut = Object.entries({ added, removed, changed }).flatMap(([how, count]) =>
-    count ? `${counted(count, 'case')} ${how}` : [],
-  );
-  if (leftOut.length > 0) {
-    const rest = shared
-      ? `Both sides are compared on the ${counted(shared, 'case')} that they share.`
-      : 'No case is shared, so nothing could be compared. Change the cases and the harnesses in separate steps.';
-    findings.push({ code: 'cases-changed', message: `The cases differ: ${listed(leftOut)}. ${rest}` });
-  }
-  if (reshaped) {
-    const message = `The columns or tags differ in ${counted(reshaped, 'case')}. Both sides get the base’s, and a new column only where a harness names it.`;
-    findings.push({ code: 'columns-changed', message });
-  }
-  if (regraded) {
-    const message = `The gold answer, a hidden column or the rubric changed in ${counted(regraded, 'case')}. Both sides are graded by the base’s.`;
-    findings.push({ code: 'gold-changed', message });
-  }
-  return findings;
-}
-
-function writesWithJudge(variant: Variant, { scoring }: Plan): boolean {
-  return writersOf(variant).some((writer) => scoring.judges.some((judge) => sameModel(writer, judge)));
-}
-
-/** The ways in which the candidate would be graded otherwise, were it run alone. */
-export function gradingFindings(base: Plan, candidate: Plan, counts: CaseCounts): Finding[] {
-  const findings = caseFindings(counts);
-  if (base.scoring.fingerprint === candidate.scoring.fingerprint) return findings;
-  findings.push({
-    code: 'scoring-changed',
-    message:
-      'The rubric or the judge changed. Both sides are graded by the base’s; `harnessbench calibrate` tests the new one.',
-  });
-  const harnesses = candidate.variants.filter((variant) => writesWithJudge(variant, base)).map(({ info }) => info.id);
-  if (harnesses.length > 0) {
-    const message = `The base’s judge is a model that writes for ${listed(harnesses)}, and a model overrates its own work. Change the judge and the harness in separate steps.`;
-    findings.push({ code: 'judge-is-contestant', message, harnesses });
-  }
-  return findings;
+/** The candidate's plan, but graded as the base grades. A change cannot weaken its own test by lowering `repeat`. */
+export function groundOf(
+  base: Plan,
+  candidate: Plan,
+  shared: SharedCases,
+  repeat = Math.max(base.repeat, candidate.repeat),
+): Plan {
+  const { scoring, composite, user, state = candidate.state } = base;
+  if (Boolean(user) !== Boolean(candidate.user))
+    throw new UsageError({
+      message: `only the ${user ? 'base' : 'candidate'} has a \`user\`, so the two cannot be compared`,
+      fix: 'Check the spec again once this change is on the base branch.',
+    });
+  const withColumnAliases = columnAliasesForBoth(base, candidate, shared);
+  return {
+    ...candidate,
+    name: `${candidate.name} check`,
+    scoring,
+    user,
+    state,
+    composite,
+    cases: shared.cases,
+    withColumnAliases,
+    repeat,
+    // A check is about its own cases, and not about others like them.
+    scope: 'suite',
+    expect: [],
+    findings: [],
+  };
 }
