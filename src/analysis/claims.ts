@@ -140,7 +140,7 @@ function requireComparable(read: Figure[], summary: Summary, table: TrialTable):
     throw new ValueError('the replies come from two snapshots of a model');
 }
 
-function judge(
+function testClaim(
   that: string,
   results: Results,
   summary: Summary,
@@ -173,7 +173,7 @@ export function scoreClaims(summary: Summary, table: TrialTable): Claim[] {
   const results = new Results(summary);
   return table.header.expect.map(({ claim, that, required = false }) => {
     try {
-      return { claim, that, required, ...judge(that, results, summary, table) };
+      return { claim, that, required, ...testClaim(that, results, summary, table) };
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
       return { claim, that, required, result: 'not tested', within_noise: false, detail: error.message };

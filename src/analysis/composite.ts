@@ -29,14 +29,14 @@ export function compositeFormula(
   weights: Weights,
   anchors: Anchors,
 ): (credited: boolean, quality: number, tokens: number, latency: number, cost: number) => number {
-  const thrift = weights.tokens + weights.latency + weights.cost;
+  const spendWeight = weights.tokens + weights.latency + weights.cost;
   return (credited, quality, tokens, latency, cost) => {
     if (!credited) return 0;
     const charged =
       charge(weights.tokens, tokens, anchors.tokens) +
       charge(weights.latency, latency, anchors.latency) +
       charge(weights.cost, cost, anchors.cost);
-    return weights.quality * quality + (thrift - charged);
+    return weights.quality * quality + (spendWeight - charged);
   };
 }
 

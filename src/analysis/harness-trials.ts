@@ -3,6 +3,7 @@ import type { TrialOutcome } from '../results/trial.ts';
 import { gradeOf } from '../scoring/grade.ts';
 import { amountSeries, type Series, scoreSeries } from '../stats/interval.ts';
 import { sampleOf } from '../stats/sample.ts';
+import { sumOf } from './groups.ts';
 import type { SnapshotUse } from './snapshots.ts';
 import type { Columns, SharedResult, TrialTable } from './table.ts';
 
@@ -173,10 +174,7 @@ function harnessOf(
 export function restrictedTo({ info, columns, results, quality }: HarnessTrials, kept: boolean[]): HarnessTrials {
   const { repeat } = quality.sample;
   const result = columns.result.map((id, at) => (kept[Math.floor(at / repeat)] ? id : 0));
-  const steps = new Map(
-    [...columns.steps].map(([name, sums]) => [name, sums.map((sum, index) => (kept[index] ? sum : 0))]),
-  );
-  return fromColumns(info, { ...columns, result, steps }, results, repeat);
+  return fromColumns(info, { ...columns, result }, results, repeat);
 }
 
 /** The table must have the harness. */
@@ -196,5 +194,5 @@ export function hasScores({ quality }: Figures): boolean {
 
 /** The number of scored trials whose result passes the test. */
 export function countTrials({ scored }: HarnessTrials, test: (tally: Tally) => unknown): number {
-  return scored.reduce((total, tally) => total + (test(tally) ? tally.count : 0), 0);
+  return sumOf(scored, (tally) => (test(tally) ? tally.count : 0));
 }

@@ -1,7 +1,6 @@
-// What a harness's trials say besides its five figures: criteria, steps, flags, decisions and passes.
+// What a harness's trials say besides its five figures: criteria, flags, decisions and passes.
 
 import { byKey } from '../language/json.ts';
-import { stepNames } from '../results/run.ts';
 import { chanceOfAll, wilson } from '../stats/proportion.ts';
 import { type Sample, sampleOf, tidy } from '../stats/sample.ts';
 import { sumOf } from './groups.ts';
@@ -45,24 +44,6 @@ export function countsByName(tallies: Tally[], namesOf: (tally: Tally) => string
     for (const name of new Set(namesOf(tally))) counts.set(name, (counts.get(name) ?? 0) + tally.count);
   }
   return Object.fromEntries([...counts].sort(byKey));
-}
-
-/** In the order of the graph. They sum to the mean tokens, and are unknown where that is. */
-export function stepTokens({ info, columns, quality, tokens }: HarnessTrials): Record<string, number> {
-  if (!tokens) return {};
-  const { values, repeat, cases } = quality.sample;
-  const names = new Set([...stepNames(info.graph), ...[...columns.steps.keys()].sort()]);
-  return Object.fromEntries(
-    [...names].flatMap((name) => {
-      const sums = columns.steps.get(name);
-      if (!sums) return [];
-      let total = 0;
-      for (let index = 0; index < sums.length; index++) {
-        if (sums[index]) total += (sums[index] as number) / trialsInCase(values, index, repeat);
-      }
-      return [[name, tidy(total / cases)]];
-    }),
-  );
 }
 
 /** The totals, divided among this many trials. Null where no trial had any. */

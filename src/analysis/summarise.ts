@@ -3,23 +3,13 @@ import type { VerdictScope } from '../stats/interval.ts';
 import { tidy } from '../stats/sample.ts';
 import { compare, estimateOf } from './comparison.ts';
 import { anchorsOf, compositeOf, SPENDS, type Weights } from './composite.ts';
-import { meanTurns } from './conversations.ts';
 import { errorsOf } from './errors.ts';
 import { findingsOf } from './findings/index.ts';
 import { sumOf } from './groups.ts';
 import { countTrials, delivers, type HarnessTrials, harnessesOf, hasScores, type Tally } from './harness-trials.ts';
 import { classifierOf } from './labels.ts';
 import { methodFor } from './method.ts';
-import {
-  countsByName,
-  decisionsOf,
-  isChecklist,
-  isPassFail,
-  meansByName,
-  passesOf,
-  spendOf,
-  stepTokens,
-} from './outcomes.ts';
+import { countsByName, decisionsOf, isChecklist, isPassFail, meansByName, passesOf, spendOf } from './outcomes.ts';
 import { panelOf } from './panel.ts';
 import { asRace } from './race.ts';
 import { onSharedGround } from './ranked-cases.ts';
@@ -28,7 +18,7 @@ import { onCases } from './shared-cases.ts';
 import type { Comparison, HarnessSummary, Passes, Summary } from './summary.ts';
 import { ablationsOf, staircaseOf, sweepsOf } from './sweeps.ts';
 import type { TrialTable } from './table.ts';
-import { firstTokenMs, usageOf } from './usage.ts';
+import { firstTokenMs, meanTurns, stepTokens, usageOf } from './usage.ts';
 import { verdictOf } from './verdict.ts';
 import { winRatesOf } from './win-rates.ts';
 

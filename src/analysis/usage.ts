@@ -1,18 +1,44 @@
-// A harness's tokens by kind, and its time to a first token. Both are means of case means, like its other figures.
+// A harness's tokens by kind and by step, its turns, and its time to a first token. Each is a mean of case means.
+
+import { stepNames } from '../results/run.ts';
+import type { Sample } from '../stats/sample.ts';
 import { tidy } from '../stats/sample.ts';
 import { type HarnessTrials, trialsInCase } from './harness-trials.ts';
 import type { HarnessSummary } from './summary.ts';
 import type { UsageSum } from './table.ts';
 
+/** `sums` are by case. A case with no score in `scores` is left out. */
+function sumOfCaseMeans(sums: Float64Array | undefined, { values, repeat }: Sample): number {
+  let total = 0;
+  for (let index = 0; sums && index < sums.length; index++) {
+    const trials = trialsInCase(values, index, repeat);
+    if (trials) total += (sums[index] as number) / trials;
+  }
+  return total;
+}
+
+/** In the order of the graph. They sum to the mean tokens, and are unknown where that is. */
+export function stepTokens({
+  info,
+  columns: { steps },
+  quality: { sample },
+  tokens,
+}: HarnessTrials): Record<string, number> {
+  if (!tokens) return {};
+  const names = [...new Set([...stepNames(info.graph), ...[...steps.keys()].sort()])].filter((name) => steps.has(name));
+  return Object.fromEntries(names.map((name) => [name, tidy(sumOfCaseMeans(steps.get(name), sample) / sample.cases)]));
+}
+
+/** Null where its trials are not conversations. */
+export function meanTurns({ columns, quality: { sample } }: HarnessTrials): number | null {
+  const turns = columns.usage.get('turns');
+  return turns && sample.cases ? tidy(sumOfCaseMeans(turns, sample) / sample.cases) : null;
+}
+
 /** Input and output add up to the mean tokens. Null where that is unknown, or the run did not record them. */
 export function usageOf({ columns, quality, tokens }: HarnessTrials): HarnessSummary['usage'] {
   if (!tokens) return null;
-  const { values, repeat } = quality.sample;
-  const total = (name: UsageSum): number =>
-    columns.usage.get(name)?.reduce((sum, inCase, index) => {
-      const trials = trialsInCase(values, index, repeat);
-      return trials ? sum + inCase / trials : sum;
-    }, 0) ?? 0;
+  const total = (name: UsageSum): number => sumOfCaseMeans(columns.usage.get(name), quality.sample);
   const [input, cachedInput, output] = [total('input'), total('cachedInput'), total('output')];
   const { mean } = tokens.sample;
   if (input + output === 0 && mean !== 0) return null;

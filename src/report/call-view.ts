@@ -153,19 +153,8 @@ export function callViews(ids: number[], callOf: (id: number) => StoredCall | un
       viewOf(id).map((view) => ({ ...view, model, startMs })),
     );
     const texts = { repeated, sent: sentIn(call, repeated), ...receivedIn(call) };
-    return [
-      {
-        id,
-        kind,
-        usage,
-        cost,
-        durationMs,
-        firstTokenMs,
-        ...texts,
-        children,
-        ...(call.identity.endsWith(' batch') && { isBatched: true as const }),
-      },
-    ];
+    const batched = call.identity.endsWith(' batch') && { isBatched: true as const };
+    return [{ id, kind, usage, cost, durationMs, firstTokenMs, ...texts, children, ...batched }];
   };
   return [...new Set(ids)].flatMap(viewOf);
 }

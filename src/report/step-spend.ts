@@ -25,10 +25,7 @@ export function spendByStep(steps: StepTrace[], callsWith: (ids: number[]) => Ca
       const { tokens, cost } = spendOf(call);
       for (const path of [...pathsAround(step.path), step.path]) {
         const sum = spends.get(path) ?? { tokens: 0, cost: 0 };
-        spends.set(path, {
-          tokens: sum.tokens + tokens,
-          cost: sum.cost + cost,
-        });
+        spends.set(path, { tokens: sum.tokens + tokens, cost: sum.cost + cost });
       }
     }
   }

@@ -6,7 +6,7 @@ import { callsOf, type StepTrace, type Trace } from '../results/trace.ts';
 import type { CriterionScore, Trial } from '../results/trial.ts';
 import type { StoredCall } from '../store/records.ts';
 import { formatDuration } from '../text/duration.ts';
-import { counted } from '../text/wording.ts';
+import { counted, mark, percent } from '../text/wording.ts';
 import { type CallView, callFinder, callViews, factsOf, type Passage, REASONING, sentIn, timeOf } from './call-view.ts';
 import { callText, changeText, chatFacts } from './chat-view.ts';
 import { printable } from './plain-text.ts';
@@ -80,7 +80,7 @@ class TraceWriter {
   criteria(criteria: CriterionScore[], reasons: Record<string, string>): void {
     const lines = criteria.map(
       ({ name, score, weight }) =>
-        `${score === null ? 'open' : score.toFixed(2)}  ${name} (${Math.round(weight * 100)}%): ${reasons[name] ?? ''}`,
+        `${score === null ? 'open' : mark(score)}  ${name} (${percent(weight)}): ${reasons[name] ?? ''}`,
     );
     this.block('criteria', lines.join('\n'));
   }
@@ -102,9 +102,7 @@ class TraceWriter {
     const time = setup ? 'setup' : `${formatDuration(startMs)} to ${formatDuration(endMs)}`;
     this.heading(
       path,
-      [kind, skipped ? 'skipped' : time, grade && `${grade.verdict}, ${grade.score.toFixed(2)}`]
-        .filter(Boolean)
-        .join(' · '),
+      [kind, skipped ? 'skipped' : time, grade && `${grade.verdict}, ${mark(grade.score)}`].filter(Boolean).join(' · '),
     );
     this.calls(calls);
     if (failure?.asked) this.passages(sentIn(failure.asked));
@@ -123,7 +121,7 @@ function figures({ quality, calls, tokens, usage, latencyMs, firstTokenMs, cost,
   const price = cost === null ? 'cost unknown' : `$${Number(cost.toPrecision(3))}`;
   return [
     ...result,
-    `${calls} call${calls === 1 ? '' : 's'}`,
+    counted(calls, 'call'),
     `${tokens ?? 'unknown'} tokens${usage && tokens ? `: ${inAndOut(usage)}` : ''}`,
     latencyMs === null ? 'in batches' : timeOf(latencyMs, firstTokenMs),
     price,

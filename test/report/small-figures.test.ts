@@ -54,3 +54,19 @@ test('a large plan does not say that it detects a difference of 0.00', async () 
   });
   expect((await cli(['plan', 'spec.yaml'])).stdout).toMatch(/about\s0\.003\sunder\sa\sgraded/);
 });
+
+test('show does not round a criterion’s weight to none or all', async () => {
+  const server = await chatServer();
+  const criterion = (weight) => ({ type: 'equals', value: 'ok', weight });
+  const { cli } = project({
+    'spec.yaml': {
+      models: { default: server.model() },
+      cases: [{ id: 1 }],
+      repeat: 1,
+      rubric: { criteria: { main: criterion(99.7), slight: criterion(0.3) } },
+      harnesses: { plain: asking('a') },
+    },
+  });
+  await cli(['run', 'spec.yaml']);
+  expect((await cli(['show'])).stdout).toMatch(/main \(99\.7%\).*\n.*slight \(0\.3%\)/);
+});

@@ -32,20 +32,20 @@ export function lenientVerifiers({ harnesses, summary }: Evidence): Finding[] {
   return [{ code: 'lenient-verifier', message, harnesses: ids }];
 }
 
-/** For each step name, the harnesses in which that step was always so. */
-function alwaysSo<T>(
+/** For each step name, the harnesses in which that step passed the test in every trial. */
+function stepsThatAlways<T>(
   harnesses: HarnessTrials[],
   stepsOf: (outcome: TrialOutcome) => Record<string, T> | undefined,
-  isSo: (step: T) => boolean,
+  test: (step: T) => boolean,
 ): [step: string, harnesses: string[]][] {
-  // To still a branch or a loop is what an ablation is for.
+  // An ablation is meant to switch a branch or a loop off, so it gets no warning.
   const found = harnesses
     .filter(({ info }) => !info.ablation)
     .flatMap((harness) => {
       const always = new Map<string, boolean>();
       for (const { outcome } of harness.scored) {
         for (const [name, step] of Object.entries(stepsOf(outcome) ?? {})) {
-          always.set(name, (always.get(name) ?? true) && isSo(step));
+          always.set(name, (always.get(name) ?? true) && test(step));
         }
       }
       return [...always.keys()]
@@ -57,7 +57,7 @@ function alwaysSo<T>(
 }
 
 export function branchesNeverTaken({ harnesses }: Evidence): Finding[] {
-  return alwaysSo(
+  return stepsThatAlways(
     harnesses,
     ({ branches }) => branches,
     (ran) => !ran,
@@ -72,8 +72,8 @@ export function branchesNeverTaken({ harnesses }: Evidence): Finding[] {
 
 export function idleLoops({ harnesses }: Evidence): Finding[] {
   const loopsOf = ({ loops }: TrialOutcome): TrialOutcome['loops'] => loops;
-  const neverFired = alwaysSo(harnesses, loopsOf, ({ rounds, done }) => done === true && rounds <= 1);
-  const neverConverged = alwaysSo(harnesses, loopsOf, ({ done }) => done === false);
+  const neverFired = stepsThatAlways(harnesses, loopsOf, ({ rounds, done }) => done === true && rounds <= 1);
+  const neverConverged = stepsThatAlways(harnesses, loopsOf, ({ done }) => done === false);
   return [
     ...neverFired.map(([step, ids]) => ({
       code: 'loop-never-fired',

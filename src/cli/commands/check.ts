@@ -1,9 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { CHECK_METRICS } from '../../analysis/regression.ts';
-import { checkJUnit, checkMarkdown, checkSections, fails } from '../../commands/check/describe.ts';
+import { checkJUnit, checkMarkdown, checkSections } from '../../commands/check/describe.ts';
 import { annotationsOf, inert } from '../../commands/check/github.ts';
 import type { CheckMetric, CheckReport } from '../../commands/check/report.ts';
+import { fails } from '../../commands/check/report.ts';
 import { prettyJson } from '../../language/json.ts';
 import { check } from '../../library/check.ts';
 import type { Plan } from '../../plan/plan.ts';

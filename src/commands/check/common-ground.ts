@@ -1,7 +1,7 @@
 // What both sides are measured on: the cases that they share, graded as the base grades them.
 
 import type { Case } from '../../datasets/case.ts';
-import { CaseList } from '../../datasets/list.ts';
+import type { CaseList } from '../../datasets/list.ts';
 import { byKey, type JsonObject } from '../../language/json.ts';
 import type { AttachmentSource } from '../../models/attachments/source.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -114,7 +114,7 @@ export function shareCases(
     }
   }
   return {
-    cases: new CaseList(kept.length, (index) => base.at(kept[index] ?? -1)),
+    cases: base.pick(kept),
     counts: { shared: kept.length, added: unmatched.size, reshaped: reshaped.size, ...counts },
     counterpartOf: (id) => (reshaped.has(id) ? candidate.at(reshaped.get(id) ?? -1) : undefined),
   };

@@ -17,6 +17,7 @@ import {
   whole,
 } from '../../text/wording.ts';
 import type { CheckReport, Drop, HarnessCheck, HarnessVerdict, MetricCheck } from './report.ts';
+import { fails, needsAttention } from './report.ts';
 
 const FIGURES = { quality: 'quality', composite: 'composite', tokens: 'tokens', cost: 'cost_usd' } as const;
 const LONGEST_CASE_ID = 40;
@@ -74,17 +75,6 @@ function describeDrops({ drops }: HarnessCheck): string | undefined {
   };
   return [...list('Criteria', drops?.criteria), ...list('Cases', drops?.cases)].join(' ') || undefined;
 }
-
-const alwaysFails = (verdict: HarnessVerdict): boolean => verdict === 'regressed' || verdict === 'uncompared';
-
-/** Made-up replies cannot show a regression, but they have no part in finding that nothing can be compared. */
-export function fails(verdict: HarnessVerdict, simulated: boolean, isStrict: boolean): boolean {
-  if (simulated) return verdict === 'uncompared';
-  return alwaysFails(verdict) || (isStrict && verdict === 'inconclusive');
-}
-
-export const needsAttention = ({ verdict }: HarnessCheck): boolean =>
-  alwaysFails(verdict) || verdict === 'inconclusive';
 
 function verdicts(report: CheckReport): Section {
   const order = Object.keys(MARKS);

@@ -1,9 +1,11 @@
 // GitHub Actions reads commands from a job's log, one a line.
+
 import { randomUUID } from 'node:crypto';
 import { relative, sep } from 'node:path';
 import { oneLine } from '../../report/plain-text.ts';
-import { explain, fails, needsAttention } from './describe.ts';
+import { explain } from './describe.ts';
 import type { CheckReport, HarnessCheck } from './report.ts';
+import { fails, needsAttention } from './report.ts';
 
 const asMessage = (text: string): string => oneLine(text).replaceAll('%', '%25');
 const asProperty = (text: string): string => asMessage(text).replaceAll(':', '%3A').replaceAll(',', '%2C');

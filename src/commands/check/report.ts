@@ -80,3 +80,14 @@ export function worstOf(checks: { verdict: HarnessVerdict }[]): CheckVerdict {
   const order = ['regressed', 'uncompared', 'inconclusive', 'pass'] as const;
   return order.find((verdict) => checks.some((check) => check.verdict === verdict)) ?? 'unchanged';
 }
+
+const alwaysFails = (verdict: HarnessVerdict): boolean => verdict === 'regressed' || verdict === 'uncompared';
+
+/** Made-up replies cannot show a regression, so a simulated check fails only where nothing could be compared. */
+export function fails(verdict: HarnessVerdict, simulated: boolean, isStrict: boolean): boolean {
+  if (simulated) return verdict === 'uncompared';
+  return alwaysFails(verdict) || (isStrict && verdict === 'inconclusive');
+}
+
+export const needsAttention = ({ verdict }: HarnessCheck): boolean =>
+  alwaysFails(verdict) || verdict === 'inconclusive';

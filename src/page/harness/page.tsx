@@ -3,7 +3,7 @@ import { summarise } from '../../analysis/summarise.ts';
 import type { Summary } from '../../analysis/summary.ts';
 import type { RunData } from '../../report/html/data.ts';
 import { againstBaseline, decisions } from '../../report/sections/harnesses.ts';
-import { findingsOf, findingsSection } from '../../report/sections/outline.ts';
+import { findingsSection, findingsToShow } from '../../report/sections/outline.ts';
 import { mark, whole } from '../../text/wording.ts';
 import { BEHIND } from '../cases/rows.ts';
 import { SectionCard } from '../document/section.tsx';
@@ -71,7 +71,7 @@ export function HarnessPage({ run, route }: PageProps): JSX.Element {
   const first = harness.rank === 1 ? undefined : summary.harnesses.find(({ rank }) => rank === 1);
   const trials = (filter = {}): string => trialsLink(header.id, { harness: id, ...filter });
   const alone = { ...summary, harnesses: [harness] };
-  const findings = findingsOf(summary, run.live).filter((finding) => finding.harnesses?.includes(id));
+  const findings = findingsToShow(summary, run.live).filter((finding) => finding.harnesses?.includes(id));
   const sections = [...decisions(alone), ...findingsSection(findings)];
   return (
     <>

@@ -109,7 +109,8 @@ export function errorsSection(
   return items.length ? [{ title: 'Trials without a score', items, notes: [note] }] : [];
 }
 
-export function findingsOf({ findings }: Summary, live: boolean): Summary['findings'] {
+/** A run under way is expected to have uneven cases. */
+export function findingsToShow({ findings }: Summary, live: boolean): Summary['findings'] {
   return findings.filter(({ code }) => !live || code !== 'uneven-cases');
 }
 
@@ -184,7 +185,7 @@ export function outlineOf(summary: Summary, live = false): Outline {
     leaderboard: summary.trials.scored && !summary.race ? leaderboard(summary) : {},
     runnersUp: summary.race ? {} : runnersUp(summary),
     tables: tables.flatMap((sections) => sections(summary)),
-    warnings: [...errorsSection(summary, live), ...findingsSection(findingsOf(summary, live))],
+    warnings: [...errorsSection(summary, live), ...findingsSection(findingsToShow(summary, live))],
     provenance: provenance(summary),
     models: models.length ? `Models: ${models.join(', ')}.` : 'No model was used.',
   };

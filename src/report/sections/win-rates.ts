@@ -15,7 +15,7 @@ export function winRateSection(summary: Summary): Section[] {
     text: string,
     result: string,
   ): ReturnType<Field<Row>['cell']> => (count ? withTrials(text, { harness: id, pairwise: criterion, result }) : text);
-  const counted = (title: string, key: 'wins' | 'ties' | 'losses'): Field<Row> => ({
+  const countField = (title: string, key: 'wins' | 'ties' | 'losses'): Field<Row> => ({
     title,
     cell: (row) => trials(row, row[key], whole(row[key]), key),
   });
@@ -35,9 +35,9 @@ export function winRateSection(summary: Summary): Section[] {
         bar: { value: mean, low, high, mark: EVEN },
       }),
     },
-    counted('Wins', 'wins'),
-    counted('Ties', 'ties'),
-    counted('Losses', 'losses'),
+    countField('Wins', 'wins'),
+    countField('Ties', 'ties'),
+    countField('Losses', 'losses'),
     {
       title: 'Order changed the verdict',
       cell: (row) => {
