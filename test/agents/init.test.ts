@@ -25,6 +25,9 @@ if __name__ == "__main__":
   'src/typed.ts':
     'export const tool = (city: string) => city;\nexport async function answer(input: string): Promise<string> { return input; }',
   'later.ts': 'const agent = async (input: any) => input.messages[0].content;\nexport default agent;',
+  'field.ts': 'export const reply = async ({ question }: { question: string }) => question;',
+  'options.ts': 'export function reply(input: { history: any[]; user?: string }) { return input.history[0].content; }',
+  'by_name.py': 'def run(*, question: str, turns=3):\n  return question',
   'lines.sh': 'read question\necho "$question"',
 };
 
@@ -41,6 +44,17 @@ test('a spec for each kind of agent works as it is written', async () => {
   const result = await run();
   expect(result.summary.errors).toEqual([]);
   expect(qualities(result)).toEqual(Object.fromEntries(models.map(([name]) => [name, 1])));
+});
+
+test('init says which function it chose, and keeps no spec or adapter that calls another', async () => {
+  const { cli, dir } = project({ 'agent.py': 'def run(q):\n  pass\ndef other(q):\n  pass' });
+  const init = (agent) => cli(['init', '--agent', agent]);
+  expect((await init('agent.py')).stderr).toMatch(/The spec calls `run`.*--agent agent.py:other/s);
+  expect(() => scaffoldAgent(dir, `${dir}/agent.py:run`)).not.toThrow();
+  expect(await init('agent.py:other')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('would overwrite agent_bench.py'),
+  });
 });
 
 test('init names the command that runs it, and overwrites nothing', async () => {

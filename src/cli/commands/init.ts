@@ -14,7 +14,7 @@ function init(place: string | undefined, flags: Flags, io: Io): void {
   const isExperiment =
     (flags.from ?? flags.agent) === undefined && place !== undefined && experiments().includes(place);
   const folder = isExperiment ? '.' : (place ?? '.');
-  const { spec, written, kept, isRecorded } =
+  const { spec, written, kept, isRecorded, guess } =
     flags.agent !== undefined
       ? scaffoldAgent(folder, flags.agent)
       : scaffold(folder, isExperiment ? place : flags.from);
@@ -24,6 +24,7 @@ function init(place: string | undefined, flags: Flags, io: Io): void {
       io,
       `kept   ${path}, which was there already${path === '.gitignore' ? '; see that it has .env and runs/' : ''}`,
     );
+  if (guess) tell(io, `\n${guess}`);
   tell(
     io,
     `\nNext${folder === '.' ? '' : `, in ${folder}`}: harnessbench run ${spec}${flags.agent || isRecorded ? '' : ' --simulate'}`,

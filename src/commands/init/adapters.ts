@@ -8,10 +8,10 @@ export interface Adapter {
   source: string;
 }
 
-const PURPOSE = 'harnessbench calls this for each question. Edit it to call your agent as your own code does.';
+const PURPOSE = 'harnessbench calls this for each question. Edit it to call your agent and return the text of its answer.';
 const stemOf = (file: string): string => basename(file, extname(file));
 
-export function pythonAdapter(file: string, { name, takes }: AgentFunction, isInPackage: boolean): Adapter {
+export function pythonAdapter(file: string, { name, takes, field }: AgentFunction, isInPackage: boolean): Adapter {
   const stem = stemOf(file);
   const importing = /^[A-Za-z_]\w*$/.test(stem)
     ? `${isInPackage ? 'from . ' : ''}import ${stem}${stem === 'agent' ? '' : ' as agent'}`
@@ -24,20 +24,21 @@ ${importing}
 
 
 def answer(request):
-    return agent.${name}(${argument})
+    return agent.${name}(${field ? `${field}=` : ''}${argument})
 `,
   };
 }
 
-export function jsAdapter(file: string, { name, takes }: AgentFunction): Adapter {
+export function jsAdapter(file: string, { name, takes, field }: AgentFunction): Adapter {
   const isTyped = /\.[cm]?tsx?$/.test(file);
   const type = isTyped ? ': { messages: { role: string; content: string }[] }' : '';
+  const argument = takes === 'messages' ? 'messages' : 'messages[messages.length - 1].content';
   return {
     name: `${stemOf(file)}.bench.${isTyped ? 'mts' : 'mjs'}`,
     source: `// ${PURPOSE}
 import ${name === 'default' ? 'agent' : `{ ${name} as agent }`} from ${JSON.stringify(`./${isTyped ? basename(file).replace(/ts(x?)$/, 'js$1') : basename(file)}`)};
 
-export default ({ messages }${type}) => agent(${takes === 'messages' ? 'messages' : 'messages[messages.length - 1].content'});
+export default ({ messages }${type}) => agent(${field ? `{ ${field}: ${argument} }` : argument});
 `,
   };
 }

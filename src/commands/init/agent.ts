@@ -8,6 +8,7 @@ import { readEnvironment } from '../../spec/source/environment.ts';
 import { UsageError, ValueError } from '../../system/errors.ts';
 import { statOf } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
+import { listed } from '../../text/wording.ts';
 import { type Adapter, jsAdapter, programAdapter, pythonAdapter } from './adapters.ts';
 import { functionsIn, inputOfProgram, languageOf, modelCalledBy, runsOnImport } from './inspect-agent.ts';
 import { IGNORED, type Scaffolded, writeNew } from './scaffold.ts';
@@ -19,6 +20,8 @@ interface WayIn {
   /** The model's settings, as YAML keys. */
   settings: { id: string; command?: string[]; env?: string[] };
   adapter?: Adapter;
+  /** The function that is called. A program has none. */
+  called?: string;
 }
 
 function nameFrom(folder: string, path: string): string {
@@ -80,13 +83,35 @@ function wayInto(path: string, source: string, wanted: string | undefined, folde
 
   const idOf = (file: string, name: string): string =>
     `${language}:${nameFrom(folder, file)}${name === 'default' ? '' : `:${name}`}`;
-  if (found.takes === 'request') return { settings: { id: idOf(path, found.name) } };
+  if (found.takes === 'request') return { settings: { id: idOf(path, found.name) }, called: found.name };
   const isInPackage = statOf(join(dirname(path), '__init__.py')) !== undefined || /^\s*from \./m.test(source);
   const adapter = language === 'js' ? jsAdapter(path, found) : pythonAdapter(path, found, isInPackage);
   return {
     settings: { id: idOf(join(dirname(path), adapter.name), language === 'js' ? 'default' : 'answer') },
     adapter,
+    called: found.name,
   };
+}
+
+/** Says what was chosen, where the file has other functions that could be the agent. */
+function guessOf(file: string, source: string, { called }: WayIn): string | undefined {
+  const other = functionsIn(source, languageOf(file)).find(({ name }) => name !== called);
+  if (called && !other) return undefined;
+  const choice = called ? `calls \`${called}\`` : `runs ${file} as a program`;
+  return `The spec ${choice}. To call ${called ? 'another' : 'a'} function, delete what was written and name it: --agent ${file}:${other?.name ?? 'FUNCTION'}`;
+}
+
+/** A spec or an adapter from before may call something else, which a run would then score as this agent. */
+function requireNoOthers(place: string, contents: Map<string, string>): void {
+  const others = [...contents]
+    .map(([path, text]) => ({ file: join(place, path), text }))
+    .filter(({ file, text }) => statOf(file)?.isFile() && readFileSync(file, 'utf8') !== text)
+    .map(({ file }) => file);
+  if (others.length === 0) return;
+  throw new UsageError({
+    message: `\`init\` would overwrite ${listed(others)}, so nothing was written`,
+    fix: `To start again, move or delete ${others.length > 1 ? 'them' : 'it'}.`,
+  });
 }
 
 function specText(spec: string, name: string, { settings }: WayIn, model: string | undefined): string {
@@ -145,10 +170,9 @@ export function scaffoldAgent(place: string, agent: string): Scaffolded {
   const way = wayInto(path, source, name, folder);
   const stem = basename(path, extname(path));
   const spec = `${stem.replace(/[^\p{L}\p{N}._-]/gu, '-')}.bench.yaml`;
-  const contents = new Map([
-    ['.gitignore', IGNORED],
-    [spec, specText(spec, stem, way, modelCalledBy(source))],
-  ]);
+  const contents = new Map([[spec, specText(spec, stem, way, modelCalledBy(source))]]);
   if (way.adapter) contents.set(relative(folder, join(dirname(path), way.adapter.name)), way.adapter.source);
-  return writeNew(place, spec, contents);
+  requireNoOthers(place, contents);
+  contents.set('.gitignore', IGNORED);
+  return { ...writeNew(place, spec, contents), guess: name ? undefined : guessOf(file, source, way) };
 }

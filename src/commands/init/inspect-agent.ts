@@ -8,6 +8,8 @@ export type Takes = 'request' | 'messages' | 'text';
 export interface AgentFunction {
   name: string;
   takes: Takes;
+  /** The name under which it takes that: a field of its argument in JavaScript, or a keyword in Python. */
+  field?: string;
 }
 
 /** Likely names of the way in, the likeliest first. */
@@ -17,6 +19,7 @@ const ENTRY_NAMES = [
   /^(run|ask|chat|reply|respond|invoke|handler?|main)/i,
   /agent|answer/i,
 ];
+const MESSAGES_NAME = /^(messages|history|conversation)$/;
 const PYTHON_FUNCTION = /^(?:async\s+)?def\s+(?<name>[^\W_]\w*)\s*\(\s*(?<parameters>[^)]*)/gm;
 const CALLABLE = String.raw`(?:async\s*)?(?:function\s*\w*\s*)?(?:<[^(]*>)?(?:\(\s*(?<parameters>[^)]*)|(?<only>\w+)\s*=>)`;
 const JS_EXPORTS = [
@@ -56,11 +59,22 @@ function takenBy({ parameters }: Declared, source: string): Takes {
   const [, first = '', type = ''] = /^(\w*)\s*(?::\s*(\w+))?/.exec(parameters) ?? [];
   if (!first) return 'request';
   if (/^str(ing)?$/.test(type)) return 'text';
-  if (/^(messages|history|conversation)$/.test(first)) return 'messages';
+  if (MESSAGES_NAME.test(first)) return 'messages';
   const readsMessages = new RegExp(
     String.raw`\b${first}(\??\.|\[\s*["']|\.get\(\s*["'])messages\b|\bmessages\b[^=\n]*\}\s*=\s*${first}\b`,
   );
   return readsMessages.test(source) || /^_|^req(uest)?$/.test(first) ? 'request' : 'text';
+}
+
+/** The first name in `{ question }`, `input: { question: string }` or Python's `*, question`. */
+const FIRST_FIELD = /^(?:(?:\w+\s*:\s*)?\{|\*\s*,)\s*(\w+)/;
+
+function functionOf(declared: Declared, source: string): AgentFunction {
+  const { name, parameters } = declared;
+  const field = FIRST_FIELD.exec(parameters)?.[1];
+  if (!field) return { name, takes: takenBy(declared, source) };
+  if (/^[^*][^}]*\bmessages\b/.test(parameters)) return { name, takes: 'request' };
+  return { name, field, takes: MESSAGES_NAME.test(field) ? 'messages' : 'text' };
 }
 
 export function languageOf(file: string): Language {
@@ -81,7 +95,7 @@ export function functionsIn(source: string, language: Language): AgentFunction[]
   return (
     declared
       .filter(({ name, parameters }) => name === 'default' || (parameters.trim() !== '' && !/^argv\b/.test(parameters)))
-      .map((found) => ({ name: found.name, takes: takenBy(found, source) }))
+      .map((found) => functionOf(found, source))
       // Helpers and tools usually come before the function that uses them.
       .reverse()
       .sort((a, b) => rank(a) - rank(b))

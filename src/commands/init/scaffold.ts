@@ -63,6 +63,8 @@ export interface Scaffolded {
   kept: string[];
   /** Its replies come with it, so it runs with no key. */
   isRecorded?: boolean;
+  /** What was guessed, for the user to confirm. */
+  guess?: string;
 }
 
 /** Writes the starter project, or a shipped experiment. */
