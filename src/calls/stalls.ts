@@ -41,6 +41,7 @@ export class Stalls {
     }
     const usualMs = recent.toSorted((a, b) => a - b)[recent.length >> 1] ?? 0;
     outcome.durationMs = Math.round(Math.min(outcome.durationMs, Math.max(leastMs, usualMs)));
+    if (outcome.firstTokenMs !== undefined) outcome.firstTokenMs = Math.min(outcome.firstTokenMs, outcome.durationMs);
   }
 
   /** How much of `durationMs` we were awake for, or undefined where no stall can have lengthened it. */

@@ -19,8 +19,10 @@ function timer() {
         stalls.now();
       }
     }
-    const outcome = { durationMs: measured ?? now - startedAt };
+    const outcome = { durationMs: measured ?? now - startedAt, firstTokenMs: measured ?? now - startedAt };
     stalls.correct(outcome, 'model', startedAt);
+    // The whole reply came at once, so its first token waited out the same stall.
+    expect(outcome.firstTokenMs).toBe(outcome.durationMs);
     return outcome.durationMs;
   };
 }
