@@ -38,6 +38,11 @@ function codeDifference(was: string, now: string): Difference | undefined {
   return { distance: 1 - 1 / (1 + changed.length), words: `${listed(changed)} changed, which its code could read` };
 }
 
+/** A command's or a tool's identity is mostly a digest, which would tell the reader nothing. */
+function settingsDifference(was: string, now: string): Difference | undefined {
+  return was === now ? undefined : { distance: 1.5, words: 'its code, its `sources` or its settings changed' };
+}
+
 /** A request as named texts, so that a difference can be told by its name. */
 function partsOf({ kind, request }: Pick<StoredCall, 'kind' | 'request'>): Map<string, string> {
   const { messages = [], sampling, ...rest } = request as Extract<StoredCall, { kind: 'model' }>['request'];
@@ -77,11 +82,9 @@ function differences(call: Call, stored: StoredCall): Difference[] {
   );
   found.push(
     codeDifference(cached.identity, call.target.identity) ??
-      textDifference(
-        call.kind === 'model' ? 'the model, its endpoint or its code' : 'its code or settings',
-        cached.identity,
-        call.target.identity,
-      ),
+      (call.kind === 'model'
+        ? textDifference('the model, its endpoint or its code', cached.identity, call.target.identity)
+        : settingsDifference(cached.identity, call.target.identity)),
   );
   if (cached.sampleId.repeat !== call.sampleId.repeat)
     found.push({

@@ -131,6 +131,17 @@ test('plan says why a call misses the cache', async () => {
   expect(await why('--set', 'models.default.temperature=0')).toBe('`temperature` was "" and is now "0"');
 });
 
+test('plan says whose prompt it shows, and why a command misses the cache without quoting a digest', async () => {
+  const steps = { draft: { prompt: 'Draft' }, test: { run: ['sh', 'check.sh'], stdin: '{{steps.draft.text}}' } };
+  const { cli, run, write } = await bench(undefined, { harnesses: { tested: { steps, output: ['draft'] } } });
+  write({ 'check.sh': 'echo ok' });
+  await run();
+  write({ 'check.sh': 'echo edited' });
+  const { stdout } = await cli(['plan', 'spec.yaml']);
+  expect(stdout).toContain('Its first call:\n  user:\n  │ Draft');
+  expect(stdout).toContain('- tested: its code, its `sources` or its settings changed\n');
+});
+
 test('a graph is drawn with its edges, and a label stays text in Mermaid', () => {
   const node = (name, ...needs) => ({ name, kind: 'prompt', needs });
   const graph = [node('a'), node('b', 'a'), node('c', 'a'), { ...node('d', 'b', 'c'), condition: 'x == "<b>"' }];

@@ -8,7 +8,8 @@ export interface Adapter {
   source: string;
 }
 
-const PURPOSE = 'harnessbench calls this for each question. Edit it to call your agent and return the text of its answer.';
+const PURPOSE =
+  'harnessbench calls this for each question. Edit it to call your agent and return the text of its answer.';
 const stemOf = (file: string): string => basename(file, extname(file));
 
 export function pythonAdapter(file: string, { name, takes, field }: AgentFunction, isInPackage: boolean): Adapter {

@@ -36,10 +36,13 @@ function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions)
           : [];
       return [`  ${role}:`, ...shown.map((line) => fit(`  │ ${line}`)), ...more];
     });
+    const steps = graphLines(graph);
     const heading = fit(`${oneLine(id)}  ${oneLine(description)}`.trimEnd());
     return [
       paint.bold(heading),
-      ...graphLines(graph).map((line) => fit(`  ${line}`)),
+      ...steps.map((line) => fit(`  ${line}`)),
+      // Right below a graph, the prompt would pass for that of its last step.
+      ...(steps.length > 1 && prompt.length > 0 ? ['', '  Its first call:'] : []),
       ...files,
       ...prompt.map((line) => paint.dim(line)),
     ].join('\n');
