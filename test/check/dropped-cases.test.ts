@@ -11,6 +11,8 @@ test('a change cannot get through by dropping the cases that it fails', async ()
   };
   expect(await keeping(18, 'Tell {{case.id}}')).toEqual([0, 'pass', undefined]);
   expect(await keeping(15, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '5 of the']);
+  // Too few trials are left as well, but more repeats would not decide.
+  expect(await keeping(10, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '10 of th']);
   expect(await keeping(9, 'Tell {{case.id}}')).toEqual([1, 'uncompared', '11 of th']);
   // On the case that is left, the edit makes no difference.
   expect(await keeping(1, 'Say {{case.id}}{{#if case.hard}} bad{{/if}}')).toEqual([1, 'uncompared', '19 of th']);

@@ -33,6 +33,5 @@ export function withCasesLeftOut(
   const leftOut = removed + changed;
   if (leftOut <= MOST_MISSING * total || ['regressed', 'uncompared'].includes(check.verdict)) return check;
   const reason = `${leftOut} of the base’s ${counted(total, 'case')} were removed or edited, so a loss on them would go unseen. Change the cases and the harnesses in separate steps.`;
-  if (leftOut > total / 2) return { ...check, verdict: 'uncompared', reason };
-  return check.verdict === 'inconclusive' ? check : { ...check, verdict: 'inconclusive', reason };
+  return { ...check, verdict: leftOut > total / 2 ? 'uncompared' : 'inconclusive', reason };
 }
