@@ -19,7 +19,8 @@ function endOf(text: string, start: number): number {
   return text.length;
 }
 
-const OPENS_JSON = /\{\s*["}]|\[\s*(?:["[\]{]|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]])/g;
+/** Also a dictionary as Python prints it, so that a part of one is not taken for the answer. */
+const OPENS_JSON = /\{\s*(?:["}]|'\w+':)|\[\s*(?:["[\]{]|(?:-?\d[\d.eE+-]*|true|false|null)\s*[,\]])/g;
 const SCALAR = /^\s*(?:```(?:json)?\s*\n\s*)?(".*"|-?\d[\d.eE+-]*|true|false|null)\s*(?:```\s*)?$/;
 const NEARBY = 40;
 
@@ -32,11 +33,14 @@ interface Candidate {
   standing: number;
 }
 
-const isFenced = (before: string): boolean => /```(?:json\w?)?\s*$/i.test(before);
+const CALLED_FINAL =
+  /(?<!(?:\bnot|n['’]t|\bnon)[- ](?:(?:the|my|yet) )?)\b(?:final|corrected|revised)(?: \w+){0,2}[*:\s]*(?:(?:```|~~~)\w*\s*|`)?$/i;
+const FENCE = /(?:`{3,}|~{3,})(\w*)/g;
 
-function standingOf(value: Json, before: string, after: string): number {
-  if (/\b(?:final|corrected|revised)(?: \w+){0,2}[*:\s]*(?:```\w*\s*|`)?$/i.test(before)) return STANDING.final;
-  if (isFenced(before) && /^\s*(?:```|$)/.test(after)) return STANDING.fenced;
+function standingOf(value: Json, before: string, after: string, isInBlock: boolean): number {
+  if (CALLED_FINAL.test(before)) return STANDING.final;
+  if (isInBlock && /(?:```|~~~)(?:json\w?)?\s*$/i.test(before) && /^\s*(?:```|~~~|$)/.test(after))
+    return STANDING.fenced;
   if (/(?:^|\n)[ \t]*$/.test(before) && /^[ \t\r]*(?:\n|$)/.test(after)) return STANDING.plain;
   if (!Array.isArray(value)) return Object.keys(value as object).length > 0 ? STANDING.plain : STANDING.aside;
   if (value.some(isRecord)) return STANDING.plain;
@@ -51,14 +55,23 @@ function candidatesIn(text: string): Candidate[] {
   if (whole !== undefined) return [{ source: scalar as string, value: whole, standing: STANDING.plain }];
   const found: Candidate[] = [];
   if (!text.includes('{') && !text.includes('[')) return found;
+  let [isInBlock, previousEnd] = [false, 0];
   OPENS_JSON.lastIndex = 0;
   for (let opening = OPENS_JSON.exec(text); opening; opening = OPENS_JSON.exec(text)) {
     const end = endOf(text, opening.index);
     const source = text.slice(opening.index, end);
     const value = /[\]}]$/.test(source) ? parseJson(source) : undefined;
+    const before = text.slice(Math.max(0, opening.index - NEARBY), opening.index);
+    // A fence that names a language opens a block. A bare one closes the block that is open.
+    for (const [, language] of text.slice(previousEnd, opening.index).matchAll(FENCE))
+      isInBlock = !!language || !isInBlock;
+    previousEnd = end;
     if (value !== undefined) {
-      const before = text.slice(Math.max(0, opening.index - NEARBY), opening.index);
-      found.push({ source, value, standing: standingOf(value, before, text.slice(end, end + NEARBY)) });
+      const standing = standingOf(value, before, text.slice(end, end + NEARBY), isInBlock);
+      found.push({ source, value, standing });
+    } else if (CALLED_FINAL.test(before) && (isInBlock || /:[*`\s]*$/.test(before))) {
+      // A draft does not stand in for a final answer that is broken.
+      found.length = 0;
     }
     // A part of a value that is broken or cut off is not the value.
     OPENS_JSON.lastIndex = end;

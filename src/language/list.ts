@@ -9,7 +9,7 @@ const PRINTED_ITEM = new RegExp(String.raw`${QUOTED}|-?[\d.]+`, 'gs');
 
 /** A whole item in quotes, or else a separator. */
 const TOKEN =
-  /(?<=^|[,;|\n，、；] ?)(?:"(?:[^"]|"")*"|“[^“”]*”|'[^']*')(?= *(?:$|[,;|\n，、；]))|[,;\n，、；]|(?<=[^|\n])\|(?=[^|\n])/g;
+  /(?<=^|[,;|\n，、；،؛] ?)(?:"(?:[^"]|"")*"|“[^“”]*”|'[^']*')(?= *(?:$|[,;|\n，、；،؛]))|[,;\n，、；،؛]|(?<=[^|\n])\|(?=[^|\n])/g;
 const FIX = 'Write the list as JSON, such as ["2,500", "No, never"].';
 
 function unquoted(item: string): string {
@@ -33,7 +33,7 @@ function split(text: string): string[] {
     const item = text.slice(start, index).trim();
     // A semicolon at the end, as in `return x;`, separates nothing.
     if (mark === ';' && index === text.length - 1 && !kinds.has(mark)) break;
-    if (item) kinds.add(mark.replace(/[，、]/, ','));
+    if (item) kinds.add(mark.replace(/[，、،]/, ','));
     items.push(item);
     start = index + 1;
   }
@@ -41,8 +41,24 @@ function split(text: string): string[] {
     const names = [...kinds].map(quoted).join(' or at each ');
     throw new ValueError(`the list ${quoted(text)} may be split at each ${names}`, FIX);
   }
-  return [...items, text.slice(start).trim()].filter(Boolean).map(unquoted);
+  const last = text.slice(start).trim();
+  // As in `red, green, and blue`.
+  const isSeries = items.length > 1 && kinds.has(',');
+  return [...items, isSeries ? last.replace(/^(?:and|or) /, '') : last].filter(Boolean).map(unquoted);
 }
+
+const BULLET = /^(?:[-*•–]|\d{1,3}[.)])\s+/;
+
+/** The items of a list that has a bullet or a number on each of its lines. */
+function bulleted(text: string): string[] | undefined {
+  const lines = text.split('\n').flatMap((line) => line.trim() || []);
+  return lines.length > 1 && lines.every((line) => BULLET.test(line))
+    ? lines.map((line) => line.replace(BULLET, ''))
+    : undefined;
+}
+
+/** Brackets around a list, or the braces of an array of words that PostgreSQL exported. */
+const ENCLOSED = /^\[[^[\]]*\]$|^\{(?!.*, )["\p{L}][^{}:]*\}$/u;
 
 /** The items of a list that is written as text, as in a spreadsheet's cell. Throws a ValueError where it is ambiguous. */
 export function listIn(cell: string): Json[] {
@@ -53,7 +69,7 @@ export function listIn(cell: string): Json[] {
     return (text.match(PRINTED_ITEM) ?? []).map((item) =>
       item.replace(/^['"]|['"]$/g, '').replace(/\\(['"\\])/g, '$1'),
     );
-  return split(/^\[[^[\]]*\]$/.test(text) && text.includes(',') ? text.slice(1, -1).trim() : text);
+  return bulleted(text) ?? split(ENCLOSED.test(text) && text.includes(',') ? text.slice(1, -1).trim() : text);
 }
 
 /** A value that is a list already, or the items of one that is written as text. */

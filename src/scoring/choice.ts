@@ -22,9 +22,9 @@ const KINDS = anyCase('answer|label|category|class|classification|sentiment|verd
 const VERB = String.raw`(?:\s+${anyCase('(?:is|would be|should be)')}\b\s*:?|[*_"']{0,4}\s*[:=>])`;
 const NOUN = `(?:${anyCase('option|choice|letter')}${OPENING})?`;
 const IS_DENIED = /(?:\bnot|n['’]t|\bnever|\bneither|\bnor|\bthan|\bnon)\W{1,4}(?:(?:a|an|very|really)\W{1,4})?$/i;
-/** The same in Chinese and Thai, and after the option in Japanese and Korean. */
+/** The same in Chinese and Thai, and after the option in English, Japanese and Korean. */
 const IS_DENIED_UNSPACED = /(?:[不非没沒无無未]\p{sc=Han}{0,2}|ไม่(?:ใช่)?)\s?$/u;
-const IS_DENIED_AFTER = /^(?:的?(?:では|じゃ|で)(?:な[いく]|ありません)|적?[이가]? ?아[니닙])/;
+const IS_DENIED_AFTER = /^(?: is (?:wrong|incorr)|的?(?:では|じゃ|で)(?:な[いく]|ありません)|적?[이가]? ?아[니닙])/;
 
 function isDenied(text: string, { index, 0: option }: RegExpExecArray): boolean {
   // 非常 means "very".
@@ -39,6 +39,8 @@ interface Options {
   /** Also matches those that are ordinary words unless they stand out, such as `A`, `I` and `b`. */
   markedPattern: string;
   flags: string;
+  /** The form of Unicode in which an output is searched. `NFKC` makes the full-width `Ｂ` a `B`. */
+  form: 'NFC' | 'NFKC';
   /** The option that a match spells. */
   named(text: string): string | undefined;
   /** The one option that the value of a check names. */
@@ -56,6 +58,7 @@ function letterOptions(letters = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'): Options {
     pattern: `(?!${asWord})(?<!\\b\\p{Lu}\\.)[${letters}](?!\\.\\p{L}|-\\p{L})`,
     markedPattern: `[${letters}${letters.toLowerCase()}]`,
     flags: 'gu',
+    form: 'NFKC',
     named: (text) => text.toUpperCase(),
     expected(value) {
       const letter = /^\W*([a-z])\W*$|^\(?([A-Z])[).:] /i.exec(asText(value))?.slice(1).join('').toUpperCase();
@@ -84,6 +87,7 @@ function labelOptions(labels: string[]): Options {
     pattern,
     markedPattern: pattern,
     flags: 'giu',
+    form: 'NFC',
     named,
     expected(value) {
       const label = named(asText(value));
@@ -96,7 +100,7 @@ function labelOptions(labels: string[]): Options {
   };
 }
 
-function pickerFor({ pattern, markedPattern, flags, named }: Options): (output: string) => string | undefined {
+function pickerFor({ pattern, markedPattern, flags, form, named }: Options): (output: string) => string | undefined {
   const regex = (source: string, more = ''): RegExp => new RegExp(source, flags + more);
   const option = `${START}(${pattern})${END}`;
   const marked = `${START}(${markedPattern})${END}`;
@@ -121,14 +125,16 @@ function pickerFor({ pattern, markedPattern, flags, named }: Options): (output: 
   const find = (text: string, rule: RegExp): RegExpExecArray[] => [...text.matchAll(rule)];
 
   return (output) => {
-    const text = output.normalize().trim();
+    const text = output.normalize(form).trim();
     const [alone] = find(text, whole);
     if (alone) return nameOf(alone);
     const isHedged = ({ index, 0: all }: RegExpExecArray): boolean =>
       find(text.slice(index + all.length, index + all.length + 200), hedge).length > 0;
     for (const rule of statements) {
       // A model may change its mind, so its last statement counts.
-      const last = find(text, rule).at(-1);
+      const last = find(text, rule).findLast(
+        ({ index, 0: all }) => !IS_DENIED_AFTER.test(text.slice(index + all.length)),
+      );
       if (last) return isHedged(last) ? undefined : nameOf(last);
     }
     for (const rule of mentions) {

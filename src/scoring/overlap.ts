@@ -3,6 +3,7 @@ import { quoted } from '../language/values.ts';
 import type { Measure } from '../plan/rubric.ts';
 import { ValueError } from '../system/errors.ts';
 import { answersIn, answerText, measured } from './answers.ts';
+import { segmentedWords, UNSPACED } from './words.ts';
 
 // Python's `string.punctuation`, and its `\b` and `str.split()`, which know Unicode.
 const PUNCTUATION = /[!-/:-@[-`{-~]/g;
@@ -12,6 +13,15 @@ const WORD = /[^\p{White_Space}\x1c-\x1f]+/gu;
 
 const squadWords = (text: string): string[] =>
   text.toLowerCase().replace(PUNCTUATION, '').replace(ARTICLE, ' ').match(WORD) ?? [];
+
+/** SQuAD's rules would take a Chinese or Thai sentence for one word. Here each Han character is a word. */
+const unspacedWords = (text: string): string[] =>
+  squadWords(
+    text
+      .normalize('NFKC')
+      .replace(/\p{P}/gu, '')
+      .replace(/\p{sc=Han}/gu, ' $& '),
+  ).flatMap((run) => (run.length > 1 && UNSPACED.test(run) ? segmentedWords(run) : run));
 
 const rougeWords = (text: string): string[] => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
 
@@ -87,9 +97,11 @@ const METRICS = {
 
 /** With several references, the best one counts. */
 export function overlap(type: keyof typeof METRICS, value: unknown, threshold: number | undefined): Measure {
-  const { name, wordsOf, compare } = METRICS[type];
+  const { name, compare } = METRICS[type];
   const references = answersIn(value);
   if (type === 'rouge-l') references.forEach(refuseOtherScripts);
+  const isUnspaced = type === 'f1' && references.some((reference) => UNSPACED.test(reference));
+  const wordsOf = isUnspaced ? unspacedWords : METRICS[type].wordsOf;
   return (found) => {
     const output = wordsOf(answerText(found));
     const worded = references.map(wordsOf).filter((words) => words.length > 0);

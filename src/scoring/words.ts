@@ -9,26 +9,30 @@ export const caseBlind = (text: string): string =>
 export function typographyBlind(text: string): string {
   const spaced = /[^\0-~]/.test(text)
     ? text
-        // Superscripts and fractions stay, or 10² would hold 102.
-        .replace(/\P{No}+/gu, (run) => run.replaceAll('´', "'").normalize('NFKC'))
+        // Without the space, 2½ would hold 21.
+        .replace(/(?<=\d)(?=[¼-¾⅐-⅞])/g, ' ')
+        // Superscripts stay, or 10² would hold 102.
+        .replace(/(?:\P{No}|[¼-¾⅐-⅞]|(?<!\d)[₀-₉])+/gu, (run) => run.replaceAll('´', "'").normalize('NFKC'))
         .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-        .replace(/[‘’‚‛ʼ′]/g, "'")
-        .replace(/[“”„‟]/g, '"')
+        .replace(/[‘’‚‛ʼʻ′‹›]/g, "'")
+        .replaceAll('⁄', '/')
+        .replace(/[“”„‟«»]/g, '"')
         .replace(/[‐‒–−]/g, '-')
     : text;
   return caseBlind(spaced.replace(/\s+/g, ' '));
 }
 
-const UNSPACED =
+export const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
 let segmenter: Intl.Segmenter | undefined;
 
-function segmentedWords(run: string): number {
+/** The words of a text that has no spaces between them, as a dictionary finds them. */
+export function segmentedWords(run: string): string[] {
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
-  let words = 0;
+  const words: string[] = [];
   // The segmenter takes quadratic time, so it gets a clause at a time.
   for (const [clause] of run.matchAll(/[^，。、！？]{1,1000}/gu))
-    for (const { isWordLike } of segmenter.segment(clause)) if (isWordLike) words++;
+    for (const { isWordLike, segment } of segmenter.segment(clause)) if (isWordLike) words.push(segment);
   return words;
 }
 
@@ -36,5 +40,5 @@ function segmentedWords(run: string): number {
 export function countWords(text: string): number {
   const runs: string[] = text.match(/\S+/g) ?? [];
   if (!UNSPACED.test(text)) return runs.length;
-  return runs.reduce((words, run) => words + (UNSPACED.test(run) ? segmentedWords(run) : 1), 0);
+  return runs.reduce((words, run) => words + (UNSPACED.test(run) ? segmentedWords(run).length : 1), 0);
 }

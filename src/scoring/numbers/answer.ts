@@ -2,6 +2,8 @@
 
 import { lastNumber, type NumberInText } from './last-number.ts';
 import { plainNotation } from './notation.ts';
+import { withoutClosingRemark } from './remarks.ts';
+import { inDigits } from './spelled.ts';
 
 /** `typed` alone, where the answer is something else, such as `3√2` or `16:45`. */
 export type NumericAnswer = NumberInText | { typed: string; value?: undefined };
@@ -78,22 +80,44 @@ function soleAnswer(text: string): NumericAnswer | undefined {
   return found && (isSoleAnswer(found) ? found : { typed: text.trim() });
 }
 
-const LABELLED =
-  /^#### (.+)$|<answer>\s*([^<]{1,200})<\/answer>|(?:^[#* ]{0,8}answer\**:|\bfinal answer\**(?: is\b:?|:))[*\s]{0,8}(?=(.{1,400}))/gim;
+const LABELLED = new RegExp(
+  [
+    '^#### (?!(?:final )?answer)(?<hashed>.+)$',
+    String.raw`(?:<answer>\s*|"(?:final[_ ]?)?answer": ?)(?<tagged>(?<=: ?)(?:"[^"\n]{1,200}"|-?\d[\d.e+-]*)|(?<=>\s*)[^<]{1,200}(?=</answer>))`,
+    String.raw`(?:^[#* ]{0,8}answer\**:|^[#* ]{1,8}(?:final )?answer\**(?= *\r?$)|\bfinal answer\**(?: is\b:?|:))(?<gap>[*\s]{0,8})(?=(?<named>.{1,400}))`,
+  ].join('|'),
+  'gim',
+);
+/** A sentence that states the answer. It counts for less than a label, since a model may go on to think again. */
+const STATED =
+  /(?:^|[.!] |\b(?:so|thus|hence|therefore),? )the (?:correct )?answer is\b:?(?<gap>[*\s]{0,8})(?=(?<named>.{1,400}))/gim;
+const SECOND_THOUGHT = /\b(?:wait|actually|but|however|no|not|wrong|mistake|correction|instead|answer)\b|=/i;
 
 /** What an answer is for, where that ends the reply: the ` for 150 jars.` of `13 crates for 150 jars.` */
 const CLOSING_REMARK =
   /(?:(?<=\p{L}) (?:from|in|after|over|across|with|on|at|per)|(?<=[\p{L}\d*]) for) (?!.*\b(?:is|are|was|equals?|gives?|makes?|leaves?|so|or|costs?|has)\b)(?:[\p{L}\p{Sc}\d% ]|[.,](?=\d))+[.*\s]*$/u;
 
+function lastLabel(text: string): RegExpExecArray | undefined {
+  const label = [...text.matchAll(LABELLED)].at(-1);
+  if (label) return label;
+  const stated = [...text.matchAll(STATED)].at(-1);
+  return stated && !SECOND_THOUGHT.test(text.slice(stated.index + stated[0].length)) ? stated : undefined;
+}
+
 /** The last answer that has a label, where it starts with its number. A heading such as `#### 2. Add` does not. */
 function labelled(text: string): NumericAnswer | undefined {
-  const [, hashed, tagged, named] = [...text.matchAll(LABELLED)].at(-1) ?? [];
+  const label = lastLabel(text);
+  if (!label?.groups) return undefined;
+  const { hashed, tagged, gap, named } = label.groups;
+  // The 1 that starts a list of steps is not the answer.
+  if (named && /^1[.)]\** \S/.test(named) && (gap?.includes('\n') || /\s\**2[.)]\** /.test(text.slice(label.index))))
+    return undefined;
   // What follows the answer's clause, as in `48 (after 6 weeks)`, is a remark on it.
   const line = named && text.trimEnd().endsWith(named.trimEnd()) ? named.replace(CLOSING_REMARK, '') : named;
   const clause = named?.includes('=') ? named : line?.split(/\. | \(|, (?=\p{L}{3})/u)[0];
-  const content = hashed ?? tagged ?? clause;
+  const content = hashed ?? tagged?.replace(/^"|"$/g, '') ?? clause;
   if (content === undefined || (hashed && /^\W*\d+[.):] /.test(hashed))) return undefined;
-  const answer = soleAnswer(content);
+  const answer = soleAnswer(inDigits(content));
   return answer?.value !== undefined && (tagged || !WORD.test(answer.before)) ? answer : undefined;
 }
 
@@ -105,12 +129,21 @@ function marked(text: string, box: string | undefined): NumericAnswer | undefine
   return (boxed.value !== undefined && /final answer/i.test(rest) && labelled(rest)) || boxed;
 }
 
+/** The whole of `12 or 15`, `between 10 and 12` or `2031-05-06`, where the number is only the end of it. */
+function hedgeOrDate({ before, typed }: NumberInText): string | undefined {
+  const ending = before.slice(-NEARBY) + typed;
+  return /(?<![\d.,/])(\d+) or (?!\1$)\d+$|\bbetween \S{1,20}\d and \S+$|\b\d{4}-\d\d-\d\d$/i.exec(ending)?.[0];
+}
+
 /** The boxed or labelled answer of a reply, or else its last number. */
 export function answerOf(reply: string): NumericAnswer | undefined {
   const answer = marked(reply, boxesIn(reply).at(-1));
   if (answer) return answer;
-  const found = lastNumber(plainNotation(reply));
-  if (!found || !isPiece(found)) return found;
+  const found = lastNumber(plainNotation(withoutClosingRemark(reply)));
+  if (!found) return undefined;
+  const typed = hedgeOrDate(found);
+  if (typed) return { typed };
+  if (!isPiece(found)) return found;
   return { typed: `${/\S*$/.exec(found.before.slice(-NEARBY))?.[0]}${found.typed}${/^\S*/.exec(found.after)?.[0]}` };
 }
 

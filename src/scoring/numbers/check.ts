@@ -43,8 +43,9 @@ function agree(seen: Amount, wanted: Amount, tolerance: number): boolean {
   if (seen.exact !== undefined && wanted.exact !== undefined)
     return Math.abs(Number(seen.exact - wanted.exact)) <= tolerance;
   const isNear = (value: number): boolean => {
-    // As doubles, 1.1 and 1.0 are a little more than 0.1 apart.
-    const slack = tolerance === 0 ? 0 : 4 * Number.EPSILON * Math.max(Math.abs(wanted.value), Math.abs(value));
+    // As doubles, 1.1 and 1.0 are a little more than 0.1 apart, and a formula saves 0.3 as 0.30000000000000004.
+    const isExact = tolerance === 0 && Number.isInteger(value) && Number.isInteger(wanted.value);
+    const slack = isExact ? 0 : 4 * Number.EPSILON * Math.max(Math.abs(wanted.value), Math.abs(value));
     return Number.isFinite(value) && Math.abs(value - wanted.value) <= tolerance + slack;
   };
   // A question that asks "how many million" has the gold answer 3 for `3 million`.

@@ -32,6 +32,7 @@ const DIGITS = [
 const power = (name: string): string => String.raw`\^ ?[{(]?(?<${name}>[-+]?\d{1,3})(?![\d/]|\.\d)[})]?`;
 const CURRENCY = String.raw`\p{Sc}|\b(?:Rs\.?|Rp|RM|USD|EUR|GBP|INR|CHF|R(?=\d\d))`;
 const SCALES: Record<string, number> = {
+  hundred: 2,
   k: 3,
   thousand: 3,
   lakh: 5,

@@ -59,7 +59,34 @@ function fromLatex(text: string): string {
     });
 }
 
+const MONEY_SCALES: Record<string, string> = { K: 'thousand', M: 'million', B: 'billion' };
+
+/** Ways to write one number with words, letters or a programming language's signs. */
+function fromShorthand(text: string): string {
+  return (
+    text
+      .replace(/(?<=(?:^|\bis|[:=])[ *]{0,3})(?:minus|negative) (?=\d)/gi, '-')
+      // Without a currency, these letters are units.
+      .replace(/(?<=\p{Sc}[\d.,]{1,20})[KMB]\b/gu, (letter) => ` ${MONEY_SCALES[letter]}`)
+      .replace(/(?<![\w.])\d{1,3}(?:_\d{3})+\b/g, (digits) => digits.replaceAll('_', ''))
+      .replace(/(?<=(?<![*\d.,])\d{1,15})\*\*(?=-?\d)/g, '^')
+  );
+}
+
+/** Chinese and Japanese count in ten thousands: 1億2000万 is one number. */
+function fromMyriads(text: string): string {
+  return text
+    .replaceAll('億', '亿')
+    .replaceAll('萬', '万')
+    .replace(/(?<![\d.,])(?:(\d{1,4})亿)?(?:(\d{1,4})万)?(\d{3,4}(?![\d.,万亿]))?/g, (all, ...parts: string[]) => {
+      const [large, middle, small] = parts;
+      if ([large, middle, small].filter(Boolean).length < 2) return all;
+      return String(Number(large ?? 0) * 1e8 + Number(middle ?? 0) * 1e4 + Number(small ?? 0));
+    });
+}
+
 export function plainNotation(text: string): string {
-  const ascii = /[^\0-~]/.test(text) ? fromUnicode(text) : text;
-  return (ascii.includes('\\') || ascii.includes('{,}') ? fromLatex(ascii) : ascii).replace(/= ?- (?=\d)/g, '= -');
+  const ascii = /[^\0-~]/.test(text) ? fromMyriads(fromUnicode(text)) : text;
+  const plain = ascii.includes('\\') || ascii.includes('{,}') ? fromLatex(ascii) : ascii;
+  return fromShorthand(plain).replace(/= ?- (?=\d)/g, '= -');
 }
