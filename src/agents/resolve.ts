@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { extname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { extname, isAbsolute, relative, resolve } from 'node:path';
 import { withVersion } from '../fingerprint/changes.ts';
 import type { Model, ModelId } from '../models/types.ts';
 import type { Agent } from '../models/user-code.ts';
@@ -9,7 +9,7 @@ import { credentialsIn, isCredentialVariable, isTooShortForKey, keysIn, secretsI
 import type { Environment } from '../system/environment.ts';
 import { ValueError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
-import { isProgram } from '../system/paths.ts';
+import { isProgram, withSlashes } from '../system/paths.ts';
 import { redact } from '../system/redact.ts';
 import { existingFile, liveAgentOf } from './entry.ts';
 
@@ -62,7 +62,7 @@ export function resolveAgent(
   const code = { words, sources: spec.sources, env: seesAll ? around.env : undefined };
   const fingerprint = around.fingerprint(code);
   // Copies of one script in two folders may read different data.
-  const name = given && !live ? model : relative(around.folder, resolve(around.folder, model)).replaceAll(sep, '/');
+  const name = given && !live ? model : withSlashes(relative(around.folder, resolve(around.folder, model)));
   const missingKey = spec.env?.find((name) => isCredentialVariable(name) && !env[name]);
   return {
     agent: { ...(live?.start ?? { command: given ?? commandOf(model, around.folder), folder: around.folder }), env },

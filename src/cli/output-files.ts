@@ -8,8 +8,7 @@ import { noteOutput } from '../fingerprint/outputs.ts';
 import { filesOfStore, STORE_FILES } from '../store/privacy.ts';
 import { startOfFile } from '../system/bytes.ts';
 import { messageOf, UsageError } from '../system/errors.ts';
-import { ancestors, destinationOf, isSameFile, statOf } from '../system/paths.ts';
-import { isWritable } from '../system/writable.ts';
+import { ancestors, destinationOf, isSameFile, isWritable, statOf } from '../system/paths.ts';
 import { batched, cannotWrite } from './io.ts';
 
 /** Says what a file is needed as, such as "a file that spec.yaml reads", or nothing where it may be replaced. */

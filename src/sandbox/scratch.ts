@@ -3,12 +3,12 @@ import { execFile } from 'node:child_process';
 import { constants, type Stats } from 'node:fs';
 import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import type { Files } from '../language/json.ts';
 import { changedSinceStart } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
-import { ancestors, isInside } from '../system/paths.ts';
+import { ancestors, isInside, withSlashes } from '../system/paths.ts';
 import { MOST_FILE_BYTES, MOST_FILES, pathFault } from './files.ts';
 import type { Confinement } from './types.ts';
 
@@ -77,7 +77,7 @@ export async function readBack(root: string): Promise<Files | undefined> {
   const files: [string, string][] = [];
   let bytes = 0;
   for await (const [path, stats] of walk(work, NOT_READ_BACK)) {
-    const name = relative(work, path).replaceAll(sep, '/');
+    const name = withSlashes(relative(work, path));
     if (!stats.isFile() || pathFault(name)) continue;
     if (stats.size > MOST_FILE_BYTES) return undefined;
     const content = await readUnlessLink(path).catch(() => undefined);

@@ -2,7 +2,7 @@ import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, mkdtempSync,
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { isWritable } from '../system/writable.ts';
+import { isWritable } from '../system/paths.ts';
 import { createPrivately, PRIVATE_FOLDER } from './privacy.ts';
 
 /** SQLite's name for a database that has no file. */

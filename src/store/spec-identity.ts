@@ -1,12 +1,11 @@
 // Which runs are runs of one spec. Its name does not tell: `pa/spec.yaml` and `pb/spec.yaml` are both named `spec`.
-import { basename, dirname, extname, normalize, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, normalize, relative, resolve } from 'node:path';
 import type { RunHeader } from '../results/run.ts';
-import { destinationOf } from '../system/paths.ts';
+import { destinationOf, withSlashes } from '../system/paths.ts';
 
 export type SpecOfRun = Pick<RunHeader, 'name' | 'spec' | 'location'>;
 
 const projectOf = (runsFolder: string): string => destinationOf(dirname(resolve(runsFolder)));
-const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
 /** A spec's path from the folder that holds the runs folder. It stays the same when the project is moved. */
 export function locationIn(runsFolder: string, specPath: string): string {

@@ -9,6 +9,9 @@ export function isInsideAny(path: string, folders: string[]): boolean {
   return folders.some((folder) => isInside(path, folder));
 }
 
+/** With forward slashes on every system, as stores, cache keys and specs spell a path. */
+export const withSlashes = (path: string): string => (sep === '/' ? path : path.replaceAll(sep, '/'));
+
 /** A folder and those above it, nearest first. */
 export function ancestors(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
@@ -48,6 +51,15 @@ export function isSameFile(a: string, b: string): boolean {
   if (!statOf(a) || !statOf(b)) return destinationOf(a) === destinationOf(b);
   const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
   return first.dev === second.dev && first.ino === second.ino;
+}
+
+export function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 export function isProgram(path: string): boolean {

@@ -5,7 +5,7 @@ import type { Plan } from '../../plan/plan.ts';
 import type { Finding } from '../../results/run.ts';
 import { type LoadOptions, loadSpec } from '../../spec/load.ts';
 import { type Problem, UsageError } from '../../system/errors.ts';
-import { statOf } from '../../system/paths.ts';
+import { statOf, withSlashes } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 import { listed } from '../../text/wording.ts';
 import { Checkout } from './checkout.ts';
@@ -86,7 +86,7 @@ async function formerPath(
   { root }: Checkout,
 ): Promise<string | undefined> {
   if (statOf(join(root, name))) return name;
-  const renamed = await repository.renamedFrom(commit, name.replaceAll(sep, '/'));
+  const renamed = await repository.renamedFrom(commit, withSlashes(name));
   if (renamed) return renamed;
   const isSpec = (path: string): boolean =>
     /\.(ya?ml|json)$/.test(path) &&

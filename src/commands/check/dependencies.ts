@@ -1,8 +1,9 @@
 // A commit does not hold its installed packages, so the base runs on today's, and a change to them is not compared.
 // Nor is a change to a committed `.env`, since both sides get today's environment.
-import { basename, resolve, sep } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Variant } from '../../plan/plan.ts';
 import { stepsOf } from '../../plan/queries.ts';
+import { withSlashes } from '../../system/paths.ts';
 import { listed } from '../../text/wording.ts';
 import type { HarnessCheck } from './report.ts';
 
@@ -26,7 +27,7 @@ export function withChangedPackages(
 ): Pick<HarnessCheck, 'verdict' | 'reason'> | undefined {
   const lockfiles = changed.filter((path) => LOCKFILE.test(basename(path)));
   const isOpen = verdict === 'unchanged' || verdict === 'pass' || verdict === 'inconclusive';
-  const settings = changed.find((path) => resolve('.env').replaceAll(sep, '/').endsWith(`/${path}`));
+  const settings = changed.find((path) => withSlashes(resolve('.env')).endsWith(`/${path}`));
   if (settings && isOpen)
     return {
       verdict: changed.length === 1 || verdict === 'unchanged' ? 'uncompared' : 'inconclusive',

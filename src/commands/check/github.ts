@@ -1,8 +1,9 @@
 // GitHub Actions reads commands from a job's log, one a line.
 
 import { randomUUID } from 'node:crypto';
-import { relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import { oneLine } from '../../report/plain-text.ts';
+import { withSlashes } from '../../system/paths.ts';
 import { explain } from './describe.ts';
 import type { CheckReport, HarnessCheck } from './report.ts';
 import { fails, needsAttention } from './report.ts';
@@ -19,7 +20,7 @@ export function inert(text: string): string {
 /** Paths are given relative to `workspace`, the root of the checkout. */
 export function annotationsOf(report: CheckReport, isStrict: boolean, workspace: string): string[] {
   const annotation = (level: string, title: string, message: string, at: HarnessCheck['at']): string => {
-    const file = relative(workspace, at?.file ?? report.spec).replaceAll(sep, '/');
+    const file = withSlashes(relative(workspace, at?.file ?? report.spec));
     return `::${level} file=${asProperty(file)},line=${at?.line ?? 1},title=${asProperty(title)}::${asMessage(message)}\n`;
   };
   const prefix = report.simulated ? 'Simulated: ' : '';

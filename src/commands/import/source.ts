@@ -1,6 +1,6 @@
 // The files of a promptfoo project as plain values, with the line of every key, and the notes about them.
 import { readFileSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { isRecord, parseJson } from '../../language/json.ts';
@@ -8,7 +8,7 @@ import { showPath } from '../../spec/source/files.ts';
 import { credentialsAmong, isOrdinaryWord } from '../../system/credentials.ts';
 import { decodeText } from '../../system/decode.ts';
 import { messageOf, type Position, UsageError, ValueError } from '../../system/errors.ts';
-import { statOf } from '../../system/paths.ts';
+import { statOf, withSlashes } from '../../system/paths.ts';
 import { SHORTEST_SECRET } from '../../system/redact.ts';
 
 export type Fields = Record<string, unknown>;
@@ -126,7 +126,7 @@ export class PromptfooConfig {
 
   /** A path as the spec must write it. */
   fromSpec(path: string): string {
-    const written = relative(this.outputFolder, path).replaceAll(sep, '/');
+    const written = withSlashes(relative(this.outputFolder, path));
     return /^\.\.(\/|$)/.test(written) ? written : `./${written}`;
   }
 

@@ -1,6 +1,6 @@
 // The user's spec with harnesses added. The races load it from memory, and the result is saved as the same text.
 import { readFileSync } from 'node:fs';
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { Document, isMap, isPair, isScalar, parseDocument, visit } from 'yaml';
 import { readPath } from '../../language/values.ts';
 import { yamlOf } from '../../language/yaml.ts';
@@ -8,6 +8,7 @@ import type { Plan, Variant } from '../../plan/plan.ts';
 import { loadSpec } from '../../spec/load.ts';
 import { decodeText } from '../../system/decode.ts';
 import { UsageError } from '../../system/errors.ts';
+import { withSlashes } from '../../system/paths.ts';
 import { changesBetween, draftOf, type HarnessDraft } from './draft.ts';
 
 const NAMES_A_FILE = /^(file:\/\/|js:|python:)(.+)$/s;
@@ -73,7 +74,7 @@ export class EditableSpec {
     const document = this.documentWith(harnesses);
     const [from, to] = [this.plan.path, file].map((path) => dirname(resolve(path))) as [string, string];
     const moved = (path: string): string =>
-      isAbsolute(path) || path.includes('${') ? path : relative(to, resolve(from, path)).replaceAll(sep, '/') || '.';
+      isAbsolute(path) || path.includes('${') ? path : withSlashes(relative(to, resolve(from, path))) || '.';
     if (from !== to) {
       visit(document, {
         Scalar(place, node, above) {

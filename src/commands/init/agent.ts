@@ -6,7 +6,7 @@ import { pythonFor, splitFunction } from '../../agents/entry.ts';
 import { commandOf } from '../../agents/resolve.ts';
 import { readEnvironment } from '../../spec/source/environment.ts';
 import { UsageError, ValueError } from '../../system/errors.ts';
-import { statOf } from '../../system/paths.ts';
+import { statOf, withSlashes } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 import { listed } from '../../text/wording.ts';
 import { type Adapter, jsAdapter, programAdapter, pythonAdapter } from './adapters.ts';
@@ -25,7 +25,7 @@ interface WayIn {
 }
 
 function nameFrom(folder: string, path: string): string {
-  const name = relative(folder, path).replaceAll(sep, '/');
+  const name = withSlashes(relative(folder, path));
   return name.startsWith('../') ? name : `./${name}`;
 }
 

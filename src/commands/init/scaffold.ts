@@ -1,9 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { filesMatching, sourcesBeside } from '../../fingerprint/sources.ts';
 import { messageOf, UsageError } from '../../system/errors.ts';
-import { ancestors, isInside, statOf } from '../../system/paths.ts';
-import { isWritable } from '../../system/writable.ts';
+import { ancestors, isInside, isWritable, statOf, withSlashes } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 
 /** All of the bundle lies in `dist`. */
@@ -79,7 +78,7 @@ export function scaffold(folder: string, experiment?: string): Scaffolded {
   const spec = `configs/${experiment ?? specsIn(root)[0]}.yaml`;
   const contents = new Map<string, string | Buffer>(Object.entries(DOT_FILES));
   for (const path of filesOf(join(root, spec), root))
-    contents.set(relative(root, path).replaceAll(sep, '/'), readFileSync(path));
+    contents.set(withSlashes(relative(root, path)), readFileSync(path));
   contents.set('schemas/spec.schema.json', readFileSync(join(PACKAGE, 'schemas/spec.schema.json')));
   return { ...writeNew(folder, spec, contents), isRecorded: /^recordings:/m.test(String(contents.get(spec))) };
 }

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { CallError, changedSinceStart, ValueError } from '../../system/errors.ts';
-import { destinationOf, statOf } from '../../system/paths.ts';
+import { destinationOf, statOf, withSlashes } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 import { listTree, type Tree } from './tree.ts';
 import type { Workspace } from './types.ts';
@@ -33,7 +33,7 @@ export class WorkspaceFolders {
 
   /** The folder at this absolute path, as it was when it was first asked for. */
   open(path: string): Workspace {
-    const folder = relative(this.specFolder, path).replaceAll(sep, '/') || '.';
+    const folder = withSlashes(relative(this.specFolder, path)) || '.';
     const known = this.opened.get(folder);
     if (known) return known;
     if (!statOf(path)?.isDirectory()) {

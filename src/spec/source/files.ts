@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
 import { Document } from 'yaml';
 import {
   type Code,
@@ -20,6 +20,7 @@ import { decodeText } from '../../system/decode.ts';
 import type { Environment } from '../../system/environment.ts';
 import { codeOf, messageOf, ValueError } from '../../system/errors.ts';
 import { digest } from '../../system/hash.ts';
+import { withSlashes } from '../../system/paths.ts';
 import { suggest } from '../../text/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import type { SourceFile } from './site.ts';
@@ -72,7 +73,7 @@ export class SpecFiles {
   }
 
   private nameOf(path: string): string {
-    return relative(this.specFolder, path).replaceAll(sep, '/');
+    return withSlashes(relative(this.specFolder, path));
   }
 
   bytes(path: string, limit: number): Bytes {
