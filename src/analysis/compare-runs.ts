@@ -19,7 +19,7 @@ import type { TrialTable } from './table.ts';
 /** Under a rubric with no pass mark, a case has flipped when its mean score moves this far. */
 const FLIP = 0.25;
 
-export interface Flip {
+interface Flip {
   case: string;
   /** The start of its fields, where its id is only a digest. */
   label?: string;

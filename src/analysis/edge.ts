@@ -7,7 +7,7 @@ import type { Summary } from './summary.ts';
 
 type Spend = (typeof SPENDS)[number];
 
-export interface Edge {
+interface Edge {
   part: Spend;
   /** Completes "wins by". */
   words: string;

@@ -2,7 +2,7 @@
 // So every ranked harness is measured on the same cases: those on which all of them have a score.
 import { type HarnessTrials, hasScores, restrictedTo } from './harness-trials.ts';
 
-export interface SharedGround {
+interface SharedGround {
   /** Every harness, in the spec's order. The ranked ones have only the shared cases. */
   all: HarnessTrials[];
   ranked: HarnessTrials[];

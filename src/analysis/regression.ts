@@ -17,7 +17,7 @@ const TOP_UP_TRIALS = 30;
 /** The share of the trials or cases that a pass may go without. */
 export const MOST_MISSING = 0.1;
 
-export interface MetricQuestion {
+interface MetricQuestion {
   base: TrialTable;
   /** May be the same table as `base`. */
   candidate: TrialTable;

@@ -1,4 +1,4 @@
-export interface Interrupts {
+interface Interrupts {
   /** The first Ctrl-C: send nothing new, and keep what is in flight. */
   signal: AbortSignal;
   /** The second: cut that off too. */

@@ -1,9 +1,8 @@
 // What a run would send: the engine itself runs each trial on the cache, and on stand-ins past a miss.
+
 import { sumOf } from '../analysis/groups.ts';
 import { runTogether } from '../engine/run-trial.ts';
 import { widthOf } from '../engine/schedule.ts';
-import { askedBilling } from '../models/asked-billing.ts';
-import { priceOf } from '../models/prices.ts';
 import type { Model } from '../models/types.ts';
 import { SCORING_PLACE, USER_PLACE, withoutState } from '../plan/cache-key.ts';
 import type { Call } from '../plan/effects.ts';
@@ -13,22 +12,12 @@ import type { Trial } from '../results/trial.ts';
 import { FEWER_STEPS, TOO_MANY_STEPS } from '../spec/step-limit.ts';
 import type { Store } from '../store/store.ts';
 import { UsageError } from '../system/errors.ts';
-import { assume, type Extreme } from './assume.ts';
+import { assume } from './assume.ts';
+import { Bill, expectedCost, noOutlay, type Outlay, rounded } from './bill.ts';
 import { RefusedCalls } from './refused-calls.ts';
-import { type Assumption, StandIn, type Unsent } from './stand-in.ts';
+import { type Assumption, StandIn } from './stand-in.ts';
 
-export type Range = Record<Extreme, number>;
-
-export interface Outlay {
-  calls: Range;
-  tokens: Range;
-  /** Null where a call goes to a model whose price is unknown. */
-  cost_usd: Range | null;
-  /** Of the calls whose price is known. */
-  known_cost_usd: Range;
-}
-
-export interface HarnessForecast extends Outlay {
+interface HarnessForecast extends Outlay {
   id: string;
   cached: number;
   /** Its first model call, and the first call that the cache lacks. */
@@ -58,13 +47,6 @@ const MOST_TURNS = 300;
 /** Where trials fan out widely, fewer of them are looked at. */
 const MOST_CALLS = 50_000;
 const WIDE = 1000;
-const FIGURES = ['calls', 'tokens', 'known_cost_usd'] as const;
-
-function noOutlay(): Outlay {
-  // The two costs are one object, until a call with no price sets `cost_usd` to null.
-  const cost = { least: 0, most: 0 };
-  return { calls: { least: 0, most: 0 }, tokens: { least: 0, most: 0 }, cost_usd: cost, known_cost_usd: cost };
-}
 
 /** How many calls the trials of one case can have under way at once. */
 const widthOfRow = ({ variants }: Plan): number => sumOf(variants, ({ graph }) => widthOf(graph));
@@ -78,14 +60,6 @@ function sampleRows(plan: Plan, mostTrials: number): { caseIndex: number; repeat
     const row = count === 1 ? 0 : Math.round((index * (rows - 1)) / (count - 1));
     return { caseIndex: row % plan.cases.length, repeat: 1 + Math.floor(row / plan.cases.length) };
   });
-}
-
-async function expectedCost(
-  model: Model,
-  usage: Unsent['usage'],
-  billing = askedBilling(model),
-): Promise<number | null> {
-  return isAgentOrApp(model) ? null : priceOf(model, usage, undefined, billing);
 }
 
 /** The price of a like call to each model that a step picks as it runs. Others are left out, as the table is slow to load. */
@@ -122,32 +96,13 @@ export async function forecast(
   const rows = sampleRows(plan, turns > 1 ? Math.min(mostTrials, MOST_TURNS) / turns : mostTrials);
   const scale = (plan.cases.length * plan.repeat) / rows.length;
   const harnesses = plan.variants.map(({ info }): HarnessForecast => ({ id: info.id, cached: 0, ...noOutlay() }));
-  const [total, judge, user] = [noOutlay(), noOutlay(), noOutlay()];
-  let waiting = 0;
-  const unpriced = new Set<string>();
+  const bill = new Bill(scale);
   const assumptions = new Set<Assumption>();
-
-  const count = async (
-    { model, usage, billing, scoring, isUser, isWaiting }: Unsent,
-    harness: Outlay,
-    extreme: Extreme,
-  ): Promise<void> => {
-    const cost = await expectedCost(model, usage, billing);
-    if (isAgentOrApp(model)) assumptions.add('unmetered');
-    if (cost === null) unpriced.add(model.id);
-    if (isWaiting && extreme === 'most') waiting += scale;
-    const figures = { calls: isWaiting ? 0 : 1, tokens: usage.input + usage.output, known_cost_usd: cost ?? 0 };
-    for (const outlay of [total, scoring ? judge : isUser ? user : harness]) {
-      for (const name of FIGURES) outlay[name][extreme] += figures[name] * scale;
-      if (cost === null) outlay.cost_usd = null;
-    }
-  };
-
   const refused = new RefusedCalls();
   const prices = await routedPrices(plan);
   const abridges = plan.user !== undefined || widthOfRow(plan) > WIDE;
   for (const extreme of ['most', 'least'] as const) {
-    if (extreme === 'least' && total.calls.most + waiting === 0) break;
+    if (extreme === 'least' && bill.total.calls.most + bill.waiting === 0) break;
     const standIn = new StandIn(extreme, store, { epoch, reask, secrets: plan.secrets }, prices, abridges);
     const assumed = assume(plan, standIn);
     // `pairwise` runs the baseline for each of the others. It goes first, so that its calls are counted as its own.
@@ -160,7 +115,8 @@ export async function forecast(
         standIn.startTrial(turn === 0);
         for (const { trial } of await runTogether(assumed, [{ variant, ...row }], standIn))
           if (!standIn.isGuessing()) requireWithinStepLimit(trial);
-        for (const call of standIn.unsent) await count(call, harness, extreme);
+        for (const call of standIn.unsent) await bill.add(call, harness, extreme);
+        if (standIn.unsent.some(({ model }) => isAgentOrApp(model))) assumptions.add('unmetered');
         if (extreme === 'least') continue;
         refused.note(variant.info.id, standIn.misses);
         harness.cached += (standIn.cached - cachedBefore) * scale;
@@ -172,21 +128,17 @@ export async function forecast(
     for (const assumption of standIn.assumptions) assumptions.add(assumption);
   }
 
-  for (const outlay of [total, judge, user, ...harnesses]) {
-    for (const name of ['calls', 'tokens'] as const)
-      outlay[name] = { least: Math.round(outlay[name].least), most: Math.round(outlay[name].most) };
-  }
   for (const harness of harnesses) harness.cached = Math.round(harness.cached);
   return {
-    ...total,
+    ...rounded(bill.total),
     trials: trialCount(plan),
     sampled: plan.variants.length * rows.length,
     cached: sumOf(harnesses, ({ cached }) => cached),
-    waiting: Math.round(waiting),
-    harnesses,
-    judge,
-    user,
-    unpriced: [...unpriced],
+    waiting: Math.round(bill.waiting),
+    harnesses: harnesses.map(rounded),
+    judge: rounded(bill.judge),
+    user: rounded(bill.user),
+    unpriced: [...bill.unpriced],
     assumptions: [...assumptions],
   };
 }

@@ -12,7 +12,7 @@ import { unpack } from '../report/html/text-pool.ts';
 import type { TrialAddress } from '../results/trial.ts';
 
 /** Where a run's data comes from. */
-export interface Source {
+interface Source {
   run(id: string): Promise<RunData>;
   table(run: RunData): Promise<TrialTable>;
   /** Null where the trial has not run, or the file leaves it out. */

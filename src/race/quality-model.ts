@@ -17,7 +17,7 @@ export interface Score {
   quality: number;
 }
 
-export interface Prediction {
+interface Prediction {
   /** The expected sum of the scores that were not run. */
   sum: number;
   /** The variance of that sum, as it shows above the mean and below it. The two differ near 0 and 1. */

@@ -17,7 +17,7 @@ export const TITLES: Record<Figure, string> = {
 };
 
 /** What a trial spends: its key in the summary, and its name in the composite and in the list of trials. */
-export const SPENDS = [
+export const SPEND_FIGURES = [
   { key: 'tokens', part: 'tokens' },
   { key: 'latency_ms', part: 'latency' },
   { key: 'cost_usd', part: 'cost' },

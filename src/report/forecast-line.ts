@@ -1,4 +1,5 @@
-import type { Forecast, Range } from '../forecast/forecast.ts';
+import type { Range } from '../forecast/bill.ts';
+import type { Forecast } from '../forecast/forecast.ts';
 import { counted, dollars, listed, whole } from '../text/wording.ts';
 
 export function between({ least, most }: Range, unit: (value: number) => string = whole): string {

@@ -1,10 +1,10 @@
 import type { HarnessSummary, Summary } from '../analysis/summary.ts';
 import { tidy } from '../stats/sample.ts';
 import { amount, percent, score, whole } from '../text/wording.ts';
-import { RISKS, SPENDS, unitsOf } from './cells.ts';
+import { RISKS, SPEND_FIGURES, unitsOf } from './cells.ts';
 import type { Link } from './document.ts';
 
-export interface Reason {
+interface Reason {
   text: string;
   /** Shows the trials behind it, in the page. */
   filter: Link;
@@ -60,7 +60,7 @@ export function shortfallOf(harness: HarnessSummary, summary: Summary): Reason[]
   const units = unitsOf(summary);
   const { weights, anchors } = summary.composite;
   const byComposite = summary.ranked_by === 'composite' && !harness.below_floor;
-  const spends = SPENDS.flatMap(({ part, key }): Reason[] => {
+  const spends = SPEND_FIGURES.flatMap(({ part, key }): Reason[] => {
     const noun = part === 'latency' ? 'time' : part;
     const [own, best, anchor] = [harness[key]?.mean, leader[key]?.mean, anchors[part]];
     if (!byComposite || own === undefined || best === undefined || !anchor) return [];

@@ -13,7 +13,7 @@ import { printable } from './plain-text.ts';
 import { inAndOut } from './sections/usage.ts';
 import { inReadingOrder } from './step-order.ts';
 
-export interface TraceSource {
+interface TraceSource {
   run: string;
   simulated: boolean;
   trial: Trial;

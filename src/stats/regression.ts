@@ -2,7 +2,7 @@ import { type Contrast, intervalOf } from './interval.ts';
 
 export type RegressionVerdict = 'pass' | 'regressed' | 'inconclusive';
 
-export interface RegressionTest {
+interface RegressionTest {
   verdict: RegressionVerdict;
   /** The drop seems too large but is not yet clear, so that a second stage with more repeats is worth its price. */
   suspect: boolean;

@@ -18,7 +18,7 @@ import type { CalibrationReport, CalibrationTest } from './report.ts';
 
 const DEFAULT_CASES = 5;
 
-export interface CalibrateOptions extends SessionOptions, Selection {
+interface CalibrateOptions extends SessionOptions, Selection {
   /** The path of a CSV with a person's scores. */
   labels?: string;
 }

@@ -72,7 +72,7 @@ function testOf(harness: HarnessTrials, plan: Plan, isBaseline: boolean): Calibr
   return { ...test, result: 'pass', value };
 }
 
-export interface Floor {
+interface Floor {
   tests: CalibrationTest[];
   /** The first model's first output, by case id. */
   written: Map<string, Specimen>;

@@ -39,7 +39,7 @@ const ADVICE = {
 const INACTION_PASSES = 'So doing nothing passes. That is no fault if the case calls for no action.';
 
 type ProbeName = keyof typeof ADVICE;
-export type Probe = Specimen & { probe: ProbeName };
+type Probe = Specimen & { probe: ProbeName };
 type Marked = Graded<Probe>;
 
 /** Under a `decision` criterion the gold is a verdict, and only a harness can say what its `evidence` is. */

@@ -7,7 +7,7 @@ import type { RegressionVerdict } from '../../stats/regression.ts';
 
 export type CheckMetric = (typeof CHECK_METRICS)[number];
 /** `uncompared` is for a change that could not be measured against the base. It never passes. */
-export type CheckVerdict = RegressionVerdict | 'unchanged' | 'uncompared';
+type CheckVerdict = RegressionVerdict | 'unchanged' | 'uncompared';
 export type HarnessVerdict = CheckVerdict | 'added' | 'removed';
 
 export interface MetricCheck extends Omit<MetricAnswer, 'verdict' | 'topUpTo' | 'toDecide'> {

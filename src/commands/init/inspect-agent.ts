@@ -1,9 +1,9 @@
 // Guesses from an agent's source how it is called, and which vendor's model it calls. `init` writes the guess down for editing.
 
-export type Language = 'python' | 'js' | 'other';
+type Language = 'python' | 'js' | 'other';
 
 /** What a function takes: harnessbench's own argument, the list of messages, or the question as text. */
-export type Takes = 'request' | 'messages' | 'text';
+type Takes = 'request' | 'messages' | 'text';
 
 export interface AgentFunction {
   name: string;

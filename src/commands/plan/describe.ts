@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk';
 import { ASSUMED_ITEMS } from '../../forecast/assume.ts';
-import type { Outlay } from '../../forecast/forecast.ts';
-import { ASSUMED_METERED_CALLS, ASSUMED_REPLY_TOKENS } from '../../forecast/stand-in.ts';
+import type { Outlay } from '../../forecast/bill.ts';
+import { ASSUMED_METERED_CALLS, ASSUMED_REPLY_TOKENS, type Assumption } from '../../forecast/stand-in.ts';
 import { harnessField } from '../../report/cells.ts';
 import { type Section, tableOf } from '../../report/document.ts';
 import { between, costRange, forecastLine } from '../../report/forecast-line.ts';
@@ -14,6 +14,25 @@ import type { Preview } from './preview.ts';
 
 const MOST_DRAWN = 40;
 const PROMPT_LINES = 4;
+
+const METHOD =
+  'Tokens are estimated from the prompts’ length. The upper figure assumes that every branch, round and repair runs. A call that harnesses share is counted once.';
+const ASSUMPTIONS: Record<Assumption, string> = {
+  reply: `Without \`max_tokens\`, a reply is assumed to be at most ${whole(ASSUMED_REPLY_TOKENS)} tokens, but a reasoning model can use more. For a hard limit, use \`--budget\`.`,
+  metered: `Metered code is not run here. It is assumed to make 1 to ${ASSUMED_METERED_CALLS} calls, or as many as \`gates.calls\` allows, and none that are cached.`,
+  unmetered: 'These tokens leave out the model calls inside an app, or inside an agent with no `meter`.',
+  items: `A list or a count that a model writes is assumed to be at most ${ASSUMED_ITEMS} items or rounds.`,
+};
+
+/** A message of a first prompt: its first lines, or with `full` all of them. */
+function messageLines(role: string, content: string, fit: (line: string) => string, full?: boolean): string[] {
+  const lines = printable(content)
+    .split('\n')
+    .filter((line) => full || line.trim());
+  const cut = full ? [] : lines.splice(PROMPT_LINES);
+  const more = cut.length > 0 ? [`  │ … ${whole(content.length)} characters; --full shows all`] : [];
+  return [`  ${role}:`, ...lines.map((line) => fit(`  │ ${line}`)), ...more];
+}
 
 function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions): string[] {
   const paint = new Chalk({ level: color ? 1 : 0 });
@@ -28,13 +47,7 @@ function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions)
       const earlier = firstWith.get(content);
       if (earlier && earlier !== id) return [fit(`  ${role}: as in ${oneLine(earlier)}`)];
       firstWith.set(content, id);
-      const lines = printable(content).split('\n');
-      const shown = full ? lines : lines.filter((line) => line.trim()).slice(0, PROMPT_LINES);
-      const more =
-        !full && lines.filter((line) => line.trim()).length > PROMPT_LINES
-          ? [`  │ … ${whole(content.length)} characters; --full shows all`]
-          : [];
-      return [`  ${role}:`, ...shown.map((line) => fit(`  │ ${line}`)), ...more];
+      return messageLines(role, content, fit, full);
     });
     const steps = graphLines(graph);
     const heading = fit(`${oneLine(id)}  ${oneLine(description)}`.trimEnd());
@@ -59,8 +72,17 @@ function detection({ graded, pass_fail }: Preview['detectable']): string {
   return `The smallest difference in quality that this run is likely to detect: about ${mark(graded)} under a graded rubric, ${binary} under a pass/fail one.`;
 }
 
+function warningsOf({ findings, missing_keys: keys, missing_packages: packages, calls, waiting }: Preview): string[] {
+  const warnings = findings.map(({ message }) => message);
+  if (keys.length > 0 && calls.most + waiting > 0)
+    warnings.push(`A real run needs ${listed(keys)}. \`run --simulate\` needs no key.`);
+  if (packages.length > 0 && calls.most > 0)
+    warnings.push(`A real run needs a library to sign in. Run \`npm install ${packages.join(' ')}\`.`);
+  return warnings;
+}
+
 function sections(preview: Preview, { full }: RenderOptions): Section[] {
-  const { harnesses, judge, user, assumptions, unpriced, missing_keys, missing_packages, findings } = preview;
+  const { harnesses, judge, user, assumptions, unpriced } = preview;
   const rows: (Outlay & { id: string; cached?: number })[] = [
     ...harnesses,
     ...(user.tokens.most > 0 ? [{ id: '(user)', ...user }] : []),
@@ -76,33 +98,12 @@ function sections(preview: Preview, { full }: RenderOptions): Section[] {
       cell: ({ cost_usd }) => (cost_usd ? costRange(cost_usd) : 'unknown'),
     },
   ]);
-  const notes = [
-    'Tokens are estimated from the prompts’ length. The upper figure assumes that every branch, round and repair runs. A call that harnesses share is counted once.',
-    assumptions.includes('reply') &&
-      `Without \`max_tokens\`, a reply is assumed to be at most ${whole(ASSUMED_REPLY_TOKENS)} tokens, but a reasoning model can use more. For a hard limit, use \`--budget\`.`,
-    assumptions.includes('metered') &&
-      `Metered code is not run here. It is assumed to make 1 to ${ASSUMED_METERED_CALLS} calls, or as many as \`gates.calls\` allows, and none that are cached.`,
-    assumptions.includes('unmetered') &&
-      'These tokens leave out the model calls inside an app, or inside an agent with no `meter`.',
-    assumptions.includes('items') &&
-      `A list or a count that a model writes is assumed to be at most ${ASSUMED_ITEMS} items or rounds.`,
-  ].filter((note) => note !== false);
+  const assumed = Object.entries(ASSUMPTIONS).filter(([name]) => assumptions.includes(name as Assumption));
+  const notes = [METHOD, ...assumed.map(([, note]) => note)];
   const missed = harnesses.filter(({ why_not_cached }) => why_not_cached);
   const explained = full ? missed : missed.slice(0, MOST_DRAWN);
   const unexplained = missed.length - explained.length;
-  const keys =
-    missing_keys.length > 0 && preview.calls.most + preview.waiting > 0
-      ? [`A real run needs ${listed(missing_keys)}. \`run --simulate\` needs no key.`]
-      : [];
-  const packages =
-    missing_packages.length > 0 && preview.calls.most > 0
-      ? [`A real run needs a library to sign in. Run \`npm install ${missing_packages.join(' ')}\`.`]
-      : [];
-  const warnings = [...findings.map(({ message }) => message), ...keys, ...packages].map((text) => ({
-    mark: '!',
-    tone: 'warning' as const,
-    text,
-  }));
+
   return [
     { table, notes: preview.calls.most > 0 ? notes : [] },
     missed.length > 0
@@ -112,7 +113,7 @@ function sections(preview: Preview, { full }: RenderOptions): Section[] {
           notes: unexplained > 0 ? [`${whole(unexplained)} more miss it. Use --full to see why.`] : [],
         }
       : {},
-    { items: warnings },
+    { items: warningsOf(preview).map((text) => ({ mark: '!', tone: 'warning', text })) },
     { lead: forecastLine(preview), notes: harnesses.length > 1 ? [detection(preview.detectable)] : [] },
   ];
 }

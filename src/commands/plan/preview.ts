@@ -1,4 +1,5 @@
-import { type Forecast, forecast, type Outlay } from '../../forecast/forecast.ts';
+import type { Outlay } from '../../forecast/bill.ts';
+import { type Forecast, forecast } from '../../forecast/forecast.ts';
 import { missExplainer } from '../../forecast/why-missed.ts';
 import { describeAttachment } from '../../models/attachments/attachment.ts';
 import { missingAuthLibraries } from '../../models/clouds/location.ts';
@@ -15,7 +16,7 @@ import { Store } from '../../store/store.ts';
 /** Past this many trials, the figures are scaled up from a sample of this size. */
 const MOST_TRIALS = 5000;
 
-export interface HarnessPreview extends Outlay, Pick<HarnessInfo, 'id' | 'description' | 'graph'> {
+interface HarnessPreview extends Outlay, Pick<HarnessInfo, 'id' | 'description' | 'graph'> {
   cached: number;
   first_prompt: { role: string; content: string; attached?: string[] }[];
   /** How its first uncached call differs from the nearest cached one. Null where none is missed, or the cache is empty. */

@@ -6,7 +6,7 @@ import type { StoredRun } from '../../store/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import { suggest } from '../../text/suggest.ts';
 
-export interface Wanted {
+interface Wanted {
   harness: string;
   /** A step's name, such as `refine.draft`, or its path, such as `refine#2.draft`. Default: the output. */
   step?: string;

@@ -3,7 +3,7 @@ import type { Scope } from '../../language/values.ts';
 import type { Value, Variant } from '../../plan/plan.ts';
 import { ValueError } from '../../system/errors.ts';
 
-export interface CaseRead {
+interface CaseRead {
   /** Below `case`, up to the first list or computed key. Empty for the whole case. */
   path: string[];
   /** Whether the template does without it, through an `#if`. */

@@ -51,7 +51,7 @@ function send(response: ServerResponse, answer: ResponseBody): void {
   response.end(isEvents ? answer : `${JSON.stringify(answer)}\n`);
 }
 
-export interface HttpOptions extends SessionLimits {
+interface HttpOptions extends SessionLimits {
   access: Access;
   port: number;
   onListening(origin: string): void;

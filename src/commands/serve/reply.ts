@@ -19,7 +19,7 @@ export interface TurnOutcome {
 }
 
 /** Null is unknown. */
-export interface TurnUsage {
+interface TurnUsage {
   calls: number;
   input: number | null;
   output: number | null;

@@ -7,7 +7,7 @@ import { type TurnRequest, turnIn } from './request.ts';
 import type { Service } from './service.ts';
 import type { Sessions } from './sessions.ts';
 
-export interface RouteRequest {
+interface RouteRequest {
   /** The part of the path that the route's pattern captures. */
   name: string;
   /** The `X-Session-Id` header. */

@@ -13,7 +13,7 @@ import type { TurnRequest } from './request.ts';
 import type { ClientSession } from './session.ts';
 import { ServedTurn } from './turn.ts';
 
-export interface ServiceOptions extends CallSettings {
+interface ServiceOptions extends CallSettings {
   /** An id, or the name of a harness that has one variant. Not needed where the spec has only one. */
   harness?: string;
   /** The field of the case that a turn's text goes to. */

@@ -33,7 +33,7 @@ async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer | u
   yield take();
 }
 
-export interface LineStreams {
+interface LineStreams {
   input: Readable;
   /** Gives false once nobody reads. */
   write(line: string): Promise<boolean>;

@@ -43,7 +43,7 @@ async function reply(
   }
 }
 
-export interface Viewer {
+interface Viewer {
   url: string;
   close(): void;
 }

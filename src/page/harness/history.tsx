@@ -1,6 +1,6 @@
 import { dot, line, type PlotOptions, ruleX } from '@observablehq/plot';
 import type { JSX } from 'preact';
-import { SPENDS, TITLES, unitsFor } from '../../report/cells.ts';
+import { SPEND_FIGURES, TITLES, unitsFor } from '../../report/cells.ts';
 import type { HistoryPoint, RunData } from '../../report/html/data.ts';
 import { counted, score } from '../../text/wording.ts';
 import { Chart } from '../parts/chart.tsx';
@@ -91,7 +91,7 @@ export function History({ run, harness }: { run: RunData; harness: string }): JS
                 'Run',
                 '#Rank',
                 '#Quality',
-                ...SPENDS.map(({ key }) => `#${TITLES[key]}`),
+                ...SPEND_FIGURES.map(({ key }) => `#${TITLES[key]}`),
                 'Since the run before',
               ]}
             >
@@ -117,7 +117,7 @@ export function History({ run, harness }: { run: RunData; harness: string }): JS
                       <td class="num" data-label="Quality">
                         <Mean of={point.quality} write={(value) => score(value, point.scale)} to={to} />
                       </td>
-                      {SPENDS.map(({ key }) => (
+                      {SPEND_FIGURES.map(({ key }) => (
                         <td key={key} class="num" data-label={TITLES[key]}>
                           <Mean of={point[key]} write={unitsFor(null, [point.cost_usd?.mean])[key]} to={to} />
                         </td>

@@ -1,7 +1,7 @@
 import { dot, line, type PlotOptions, ruleX, text } from '@observablehq/plot';
 import type { JSX } from 'preact';
 import type { Summary } from '../../analysis/summary.ts';
-import { SPENDS, TITLES, unitsOf } from '../../report/cells.ts';
+import { SPEND_FIGURES, TITLES, unitsOf } from '../../report/cells.ts';
 import { listedNames, score } from '../../text/wording.ts';
 import { Chart } from '../parts/chart.tsx';
 import { Card, Prose } from '../parts/controls.tsx';
@@ -115,7 +115,7 @@ function chartOf({ harnesses, pareto, scale, run }: Summary, axis: Spending, wid
 
 /** What quality can be drawn against. */
 export function axesOf({ harnesses }: Summary): Spending[] {
-  return SPENDS.map(({ key }) => key).filter(
+  return SPEND_FIGURES.map(({ key }) => key).filter(
     (key) => harnesses.length > 1 && harnesses.some((harness) => harness[key]?.mean),
   );
 }

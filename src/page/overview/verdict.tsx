@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Estimate, HarnessSummary, Summary } from '../../analysis/summary.ts';
-import { anySpends, SPENDS, scopeOf, TITLES, type Unit, unitsOf } from '../../report/cells.ts';
+import { anySpends, SPEND_FIGURES, scopeOf, TITLES, type Unit, unitsOf } from '../../report/cells.ts';
 import { dollars, whole } from '../../text/wording.ts';
 import { Prose, Tile } from '../parts/controls.tsx';
 import { between, Mean } from '../parts/figures.tsx';
@@ -33,7 +33,7 @@ export function FigureTiles({ summary, harness }: { summary: Summary; harness: H
           ? 'the race’s estimate'
           : quality && `${between(quality, write)}${quality.low === null ? '' : ` on ${scopeOf(summary)}`}`}
       </Tile>
-      {(anySpends([harness]) ? SPENDS : []).map(({ key, part }) => (
+      {(anySpends([harness]) ? SPEND_FIGURES : []).map(({ key, part }) => (
         <Tile
           key={key}
           label={`${TITLES[key]} a trial`}

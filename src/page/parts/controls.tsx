@@ -89,7 +89,7 @@ export function Table({ columns, children, class: kind }: TableProps): JSX.Eleme
   );
 }
 
-export type BadgeTone = 'good' | 'bad' | 'plain';
+type BadgeTone = 'good' | 'bad' | 'plain';
 
 const VARIANTS = { good: 'success', bad: 'warning', plain: 'secondary' } as const;
 

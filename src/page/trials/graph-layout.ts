@@ -3,7 +3,7 @@ import { captionOf } from '../../report/caption.ts';
 import type { GraphNode } from '../../results/run.ts';
 import { shortened } from '../../text/wording.ts';
 
-export interface Box {
+interface Box {
   node: GraphNode;
   caption: string;
   /** Its top left corner, within its parent's drawing. */

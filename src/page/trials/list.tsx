@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { TrialTable } from '../../analysis/table.ts';
-import { SPENDS, TITLES, unitsOf } from '../../report/cells.ts';
+import { SPEND_FIGURES, TITLES, unitsOf } from '../../report/cells.ts';
 import { trialNumber } from '../../report/html/data.ts';
 import { score, signed } from '../../text/wording.ts';
 import { breakable } from '../document/table.tsx';
@@ -33,7 +33,7 @@ function Rows({ run, route, table, found }: PageProps & { table: TrialTable; fou
   const rows = useMemo(() => rowsOf(table, run, route, found), [table, run, found, filters]);
   const { scale, harnesses } = run.summary;
   const write = (value: number): string => score(value, scale);
-  const spendings = SPENDS.filter(({ key }) => harnesses.some((harness) => harness[key]?.mean));
+  const spendings = SPEND_FIGURES.filter(({ key }) => harnesses.some((harness) => harness[key]?.mean));
   const units = unitsOf(run.summary);
   const { shown, pager, turner } = paged(rows, PAGE_SIZE, route, ['trial']);
   const numbers = shown.map(({ number }) => number);

@@ -8,7 +8,7 @@ import { smallestFirst } from '../order.ts';
 import { asShown } from '../reweighted.ts';
 import { type Route, searchIn } from '../route.ts';
 
-export interface ListedTrial extends TrialAddress {
+interface ListedTrial extends TrialAddress {
   number: number;
   case: string;
   result: SharedResult;

@@ -12,7 +12,7 @@ import {
   nameField,
   RISKS,
   range,
-  SPENDS,
+  SPEND_FIGURES,
   shadedCell,
   unitsOf,
   valueCell,
@@ -98,7 +98,7 @@ export function againstBaseline(summary: Summary, only?: string): Section[] {
       (row) => row,
       ({ id, against }) => ({ harness: id, against }),
     ),
-    ...(anySpends(summary.harnesses) ? SPENDS : []).map(
+    ...(anySpends(summary.harnesses) ? SPEND_FIGURES : []).map(
       ({ key }): Field<Comparison> => ({ ...changeField<Comparison>(key, units, (row) => row), only: 'page' }),
     ),
     changeField('composite', units, (row) => row),

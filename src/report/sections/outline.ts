@@ -22,7 +22,7 @@ const CLAIM_MARKS: Record<Claim['result'], Pick<Item, 'mark' | 'tone'>> = {
   'not tested': { mark: '?', tone: 'faint' },
 };
 
-export interface Outline {
+interface Outline {
   title: string;
   /** The run's size. */
   subtitle: string;

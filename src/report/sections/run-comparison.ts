@@ -8,7 +8,7 @@ import {
   type Figure,
   NONE,
   nameField,
-  SPENDS,
+  SPEND_FIGURES,
   scopeOf,
   TITLES,
   toHarness,
@@ -60,7 +60,7 @@ function figures(report: ComparisonReport, units: Units): Section {
     },
   });
   const change = (figure: Figure): Field<HarnessChange> => changeField(figure, units, (row) => row.change);
-  const hasSpend = rows.some((row) => SPENDS.some(({ key }) => row.change?.[key]));
+  const hasSpend = rows.some((row) => SPEND_FIGURES.some(({ key }) => row.change?.[key]));
   const table = tableOf(rows, [
     harnessIn(report.after),
     { title: 'Spec', kind: 'words', cell: ({ status }) => status },
@@ -69,7 +69,7 @@ function figures(report: ComparisonReport, units: Units): Section {
     change('quality'),
     { ...means('composite'), startsGroup: true },
     change('composite'),
-    ...(hasSpend ? SPENDS : []).map(({ key }) => change(key)),
+    ...(hasSpend ? SPEND_FIGURES : []).map(({ key }) => change(key)),
   ]);
   const notes = [
     `✓ better, ✗ worse, ~ no clear difference, on ${scopeOf(report)}.`,
@@ -137,7 +137,7 @@ function conclusion({ harnesses, scope }: ComparisonReport): Section {
   return { lead: sentences.join(' ') };
 }
 
-export interface ComparisonOutline {
+interface ComparisonOutline {
   heading: Section;
   changes: Section;
   figures: Section;
