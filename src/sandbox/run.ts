@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CallError, messageOf } from '../system/errors.ts';
 import type { MeterAccess } from '../system/meter-access.ts';
+import { shellWord } from '../text/shell.ts';
 import { type CommandAttempt, faultOfScript } from './broken-script.ts';
 import { INNER_ROOT } from './bubblewrap.ts';
 import { DiskQuota, lackedRoom } from './disk.ts';
@@ -81,7 +82,7 @@ async function runIn(root: string, invocation: Invocation, signal: AbortSignal):
   const work = join(launch.inBubblewrap ? INNER_ROOT : root, 'work');
   const obstacle = obstacleTo(ending, { confinement, request, work, workspacePaths: copy?.tree.entries.keys() });
   if (obstacle !== undefined)
-    throw new CallError('request', `\`${request.argv.join(' ').slice(0, 200)}\` could not run: ${obstacle}`);
+    throw new CallError('request', `\`${request.argv.map(shellWord).join(' ').slice(0, 200)}\` could not run: ${obstacle}`);
   return { result: await (copy ? withChanges(ending, copy, request) : withFiles(ending, root, request)), durationMs };
 }
 
