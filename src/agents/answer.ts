@@ -6,7 +6,7 @@ import { LONGEST_REPLY, tooLarge } from '../models/limits.ts';
 import { isCount } from '../models/reply.ts';
 import type { Model, ModelOutcome, ModelReply, ModelRequest, ToolCall, Usage } from '../models/types.ts';
 import { CallError } from '../system/errors.ts';
-import type { MeterAccess } from '../system/meter-access.ts';
+import type { MeterAccess, TimeRange } from '../system/meter-access.ts';
 import { redact } from '../system/redact.ts';
 
 /** How one call to an agent ended. */
@@ -14,6 +14,8 @@ export type AgentEnding = ({ answer: unknown } | { crash: string }) & {
   durationMs: number;
   /** It has left a thread, a task or a timer running. Only metered code says. */
   isBusy?: boolean;
+  /** When it was importing a library, in milliseconds from the start of the call. `durationMs` leaves these out. */
+  imports?: TimeRange[];
 };
 
 /** An agent's argument: the request, and the id of the conversation that it belongs to. */

@@ -41,7 +41,7 @@ export class Attribution {
     const ending = await send(input);
     // The answer may have depended on the refused call, as where a worker that an earlier trial started serves them all.
     if (this.haveRefused.has(process)) throw new CallError('transient', REFUSED);
-    meter.stopClock();
+    meter.stopClock(ending.imports);
     // The answer stands, even where the work takes the process with it.
     const isBusyAfter = async (ms: number): Promise<boolean> =>
       process.alive && (await send(ms).catch(() => undefined))?.isBusy === true;

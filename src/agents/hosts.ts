@@ -53,6 +53,8 @@ channel.setEncoding('utf8').on('close', () => process.exit()).on('data', async (
     // Before the agent's own code, which may change the variables.
     const handler = input.metered ? tagging(answer) : answer;
     const agent = await load(input, input.name);
+    // Node loads the code behind fetch at its first use, which would be inside the first call.
+    if (input.metered) await new Response('').text();
     call = await serve(handler, input.metered ? sendMetered : send);
     send('{}');
   } catch (error) {
@@ -166,8 +168,26 @@ def is_busy_after(ms, loop, before):
         is_busy = bool(running(loop) - before)
         if not is_busy or time.perf_counter() >= until:
             return is_busy
+
+def timed_imports():
+    """Gives a list that gains the start and end of each import of a library. One inside a call is start-up too."""
+    spans, execute, depth = [], Loader.exec_module, 0
+    def exec_module(self, module):
+        nonlocal depth
+        # The call need not be waiting for another thread's import.
+        if threading.current_thread() is not threading.main_thread() or depth or not is_installed(self.path):
+            return execute(self, module)
+        depth, began = 1, time.perf_counter()
+        try:
+            execute(self, module)
+        finally:
+            depth = 0
+            spans.append((began, time.perf_counter()))
+    Loader.exec_module = exec_module
+    return spans
 ${PYTHON_TAGGING}
 def serve(function, session):
+    imports = timed_imports()
     metered = session is not None
     loop = None  # One for all calls, since an async client stays bound to the loop that it first ran in.
     for line in requests:
@@ -177,18 +197,19 @@ def serve(function, session):
             continue
         if metered:
             session.set(request['session'])
+        imports.clear()
         before, started = metered and running(loop), time.perf_counter()
         ending = lambda: {
-            'durationMs': (time.perf_counter() - started) * 1000, 'isBusy': metered and is_busy_after(0, loop, before)}
+            'durationMs': (time.perf_counter() - started - sum(end - began for began, end in imports)) * 1000,
+            'imports': [[(at - started) * 1000 for at in span] for span in imports],
+            'isBusy': metered and is_busy_after(0, loop, before)}
         try:
             answer = function(request)
             if hasattr(answer, '__await__') or hasattr(answer, '__aiter__'):
                 if not loop:
-                    paused = time.perf_counter()
                     import asyncio
                     loop = asyncio.new_event_loop()
                     asyncio.set_event_loop(loop)
-                    started += time.perf_counter() - paused
                 answer = loop.run_until_complete(awaited(answer))
             if hasattr(answer, '__next__'):
                 answer = ''.join(answer)

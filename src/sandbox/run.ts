@@ -82,7 +82,10 @@ async function runIn(root: string, invocation: Invocation, signal: AbortSignal):
   const work = join(launch.inBubblewrap ? INNER_ROOT : root, 'work');
   const obstacle = obstacleTo(ending, { confinement, request, work, workspacePaths: copy?.tree.entries.keys() });
   if (obstacle !== undefined)
-    throw new CallError('request', `\`${request.argv.map(shellWord).join(' ').slice(0, 200)}\` could not run: ${obstacle}`);
+    throw new CallError(
+      'request',
+      `\`${request.argv.map(shellWord).join(' ').slice(0, 200)}\` could not run: ${obstacle}`,
+    );
   return { result: await (copy ? withChanges(ending, copy, request) : withFiles(ending, root, request)), durationMs };
 }
 

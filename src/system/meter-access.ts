@@ -22,6 +22,8 @@ export interface MeterLine {
   guard(mayCall: (tag: string) => boolean): () => void;
 }
 
+export type TimeRange = readonly [from: number, to: number];
+
 /** Given to a runner with each metered call. */
 export interface MeterAccess {
   newLine(): MeterLine;
@@ -34,8 +36,11 @@ export interface MeterAccess {
    * call, whichever is earlier. With neither, it runs from the lease.
    */
   startClock(): void;
-  /** The code has answered. Calls that it still makes are charged to it, and add no latency. */
-  stopClock(): void;
+  /**
+   * The code has answered. Calls that it still makes are charged to it, and add no latency. Nor do its `imports`, which
+   * are in milliseconds from `startClock`.
+   */
+  stopClock(imports?: readonly TimeRange[]): void;
   /** When a call of the code was last under way, by `performance.now()`. */
   lastCallAt(): number;
   /** Raises a finding about a call that is not counted. */

@@ -22,9 +22,22 @@ if __name__ == '__main__':
     print(answer(None))
 `;
 
+const LAZY = `
+import sys, time
+sys.path.append('site-packages')
+
+def answer(request):
+    import library
+    return library.answer(request)
+
+def alone(request):
+    import library
+    time.sleep(0.2)
+`;
+
 async function placeWith(parts) {
   const place = metered('', (await chatServer()).model(), parts);
-  place.write({ 'agent.py': PROGRAM });
+  place.write({ 'agent.py': PROGRAM, 'site-packages/library.py': PROGRAM, 'lazy.py': LAZY });
   return place;
 }
 
@@ -39,6 +52,7 @@ const command = {
 test.each([
   ['a program that waits for its input', program('reads'), process.platform === 'linux' ? 400 : 200],
   ['a program that does not', program(), 200],
+  ['a function that imports a library', { agent: { id: 'python:./lazy.py:answer', sources: undefined } }, 200],
   ['a run step', { harness: command }, 200],
 ])(
   '%s is timed without its start-up',
@@ -52,6 +66,23 @@ test.each([
   },
   30_000,
 );
+
+test('a function with no meter is timed without its imports too', async () => {
+  const { run, show } = await placeWith({
+    agent: { id: 'python:./lazy.py:alone', sources: undefined, meter: undefined },
+  });
+  await run();
+  const { latencyMs } = (await show()).trial;
+  expect(latencyMs).toBeGreaterThanOrEqual(200);
+  expect(latencyMs).toBeLessThan(START_UP_MS);
+}, 30_000);
+
+test('the code behind fetch is loaded before a function’s first call', async () => {
+  const { run, show, write } = await placeWith({ agent: { id: 'js:./loaded.mjs', sources: undefined } });
+  write({ 'loaded.mjs': 'export default () => `undici: ${/undici/.test(process.moduleLoadList)}`;' });
+  await run();
+  expect(JSON.stringify(await show())).toContain('undici: true');
+});
 
 test('serve loads an agent before its first turn, and does not start if it cannot', async () => {
   const place = await placeWith({

@@ -83,7 +83,9 @@ describe.each([true, false])('with sandbox: %s', (sandbox) => {
 
   test('exit 125 says "cannot test" from a project’s script only', async () => {
     const { dir } = project({ 'check.sh': 'echo no browser >&2; exit 125' });
-    await expect(execute(dir, ['sh', 'check.sh', 'a b'], { sandbox })).rejects.toThrow("'a b'` could not run: no browser");
+    await expect(execute(dir, ['sh', 'check.sh', 'a b'], { sandbox })).rejects.toThrow(
+      "'a b'` could not run: no browser",
+    );
     expect((await execute(dir, ['sh', '-c', 'exit 125'], { sandbox })).exit).toBe(125);
   });
 

@@ -14,13 +14,14 @@ import type {
 import { keyOf, keyPartsOf, placeOfInnerCall, withoutState } from '../../plan/cache-key.ts';
 import type { Call, CallRecord, Gateway } from '../../plan/effects.ts';
 import { CallError, messageOf } from '../../system/errors.ts';
+import type { TimeRange } from '../../system/meter-access.ts';
 import { isUnscoredCrash } from '../failed.ts';
 import { type Incoming, readIncoming } from './incoming.ts';
 import { DIALECTS, innerRequestOf } from './inner-request.ts';
 import { countTokens, describeModels } from './look-ups.ts';
 import { MeterRefusal, refuse, sendJson } from './refusal.ts';
 import { Relay } from './relay.ts';
-import { covered, type Span, type TimeRange } from './timeline.ts';
+import { covered, type Span } from './timeline.ts';
 import { ToolUses } from './tool-uses.ts';
 
 /** A cached reply waits this long at most, so that calls which the code makes at once are seen to overlap. */

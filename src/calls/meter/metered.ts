@@ -4,7 +4,7 @@ import { totalOf } from '../../plan/children.ts';
 import { type Call, meterOf, type Outcome } from '../../plan/effects.ts';
 import { CallError } from '../../system/errors.ts';
 import { extendTimeouts } from '../../system/interruption.ts';
-import type { MeterAccess } from '../../system/meter-access.ts';
+import type { MeterAccess, TimeRange } from '../../system/meter-access.ts';
 import type { Resources } from '../../system/resources.ts';
 import { InnerFailure } from '../failed.ts';
 import { InnerCalls } from './inner-calls.ts';
@@ -63,6 +63,7 @@ export async function runMetered(
 
   let leasedAt = performance.now();
   let readyAt = Infinity;
+  let importing: TimeRange[] = [];
   let leftWork: true | undefined;
   let endLease = (): void => {};
   const access: MeterAccess = {
@@ -77,7 +78,8 @@ export async function runMetered(
     startClock() {
       if (endedAt === undefined) readyAt = performance.now();
     },
-    stopClock() {
+    stopClock(imports) {
+      if (imports) importing = imports.map(([from, to]) => [readyAt + from, readyAt + to]);
       endedAt ??= stoppedAt ?? performance.now();
     },
     lastCallAt: () => inner.lastCallAt(),
@@ -114,9 +116,9 @@ export async function runMetered(
 
   const startUpEnd = Math.min(readyAt, inner.calls[0]?.arrivedAt ?? Infinity);
   const startedAt = startUpEnd < Infinity ? startUpEnd : leasedAt;
-  const { starts } = layOut(inner.calls, startedAt, endedAt as number);
+  const { starts } = layOut(inner.calls, startedAt, endedAt as number, importing);
   const beforeAnswer = inner.calls.filter(({ arrivedAt }) => arrivedAt <= (endedAt as number));
-  const { ms } = layOut(beforeAnswer, startedAt, endedAt as number);
+  const { ms } = layOut(beforeAnswer, startedAt, endedAt as number, importing);
   const children = inner.calls.flatMap(({ figures }, index) =>
     figures ? { ...figures, startMs: starts[index] as number } : [],
   );

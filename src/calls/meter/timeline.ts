@@ -1,5 +1,6 @@
 // A metered step's latency is the code's own time, with each inner call at its recorded duration. So it is the same
 // whether a call was sent at once, waited for a rate limit, or came from the cache.
+import type { TimeRange } from '../../system/meter-access.ts';
 
 /** One inner call. Times are on our own clock. */
 export interface Span {
@@ -12,8 +13,6 @@ export interface Span {
   /** The calls that were under way when this one was first made. From the cache they may have been answered before it. */
   beside: readonly string[];
 }
-
-export type TimeRange = readonly [from: number, to: number];
 
 /** Where a call's real time is further than this from its recorded duration, that time is not counted as the code's own. */
 const SLACK_MS = 10;
@@ -34,11 +33,21 @@ export function covered(intervals: readonly TimeRange[], from: number, to: numbe
 
 const wereTogether = (a: Span, b: Span): boolean => a.beside.includes(b.tag) || b.beside.includes(a.tag);
 
-/** When each call starts on the step's own clock, and the step's duration. `spans` are in the order of their arrival. */
-export function layOut(spans: readonly Span[], startedAt: number, endedAt: number): { starts: number[]; ms: number } {
-  const distorted = spans
+/**
+ * When each call starts on the step's own clock, and the step's duration. `spans` are in the order of their arrival.
+ * The time in `startUp` is not the code's own.
+ */
+export function layOut(
+  spans: readonly Span[],
+  startedAt: number,
+  endedAt: number,
+  startUp: readonly TimeRange[] = [],
+): { starts: number[]; ms: number } {
+  const leftOut = spans
     .filter(({ arrivedAt, answeredAt, durationMs }) => Math.abs(answeredAt - arrivedAt - durationMs) > SLACK_MS)
-    .map(({ arrivedAt, answeredAt }): TimeRange => [arrivedAt, answeredAt]);
+    .map(({ arrivedAt, answeredAt }): TimeRange => [arrivedAt, answeredAt])
+    .concat(startUp)
+    .sort((a, b) => a[0] - b[0]);
   const origin: Span = { tag: '', arrivedAt: startedAt, answeredAt: startedAt, durationMs: 0, beside: [] };
   const starts = new Map([[origin, 0]]);
   /** The last answered call of each chain of calls. The code's next call is taken to continue one of these chains. */
@@ -48,7 +57,7 @@ export function layOut(spans: readonly Span[], startedAt: number, endedAt: numbe
   const clockAt = (now: number, span?: Span): number => {
     let ms = 0;
     for (const earlier of latest) {
-      const ownMs = Math.max(0, now - earlier.answeredAt - covered(distorted, earlier.answeredAt, now));
+      const ownMs = Math.max(0, now - earlier.answeredAt - covered(leftOut, earlier.answeredAt, now));
       const start = starts.get(earlier) as number;
       ms = Math.max(ms, span && wereTogether(span, earlier) ? start : start + earlier.durationMs + ownMs);
     }
