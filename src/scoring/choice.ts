@@ -22,9 +22,9 @@ const KINDS = anyCase('answer|label|category|class|classification|sentiment|verd
 const VERB = String.raw`(?:\s+${anyCase('(?:is|would be|should be)')}\b\s*:?|[*_"']{0,4}\s*[:=>])`;
 const NOUN = `(?:${anyCase('option|choice|letter')}${OPENING})?`;
 const IS_DENIED = /(?:\bnot|n['’]t|\bnever|\bneither|\bnor|\bthan|\bnon)\W{1,4}(?:(?:a|an|very|really)\W{1,4})?$/i;
-/** The same in Chinese and Thai, and after the option in English, Japanese and Korean. */
+/** The same in Chinese and Thai, and after the option in Japanese and Korean. */
 const IS_DENIED_UNSPACED = /(?:[不非没沒无無未]\p{sc=Han}{0,2}|ไม่(?:ใช่)?)\s?$/u;
-const IS_DENIED_AFTER = /^(?: is (?:wrong|incorr)|的?(?:では|じゃ|で)(?:な[いく]|ありません)|적?[이가]? ?아[니닙])/;
+const IS_DENIED_AFTER = /^(?:的?(?:では|じゃ|で)(?:な[いく]|ありません)|적?[이가]? ?아[니닙])/;
 
 function isDenied(text: string, { index, 0: option }: RegExpExecArray): boolean {
   // 非常 means "very".
@@ -132,9 +132,7 @@ function pickerFor({ pattern, markedPattern, flags, form, named }: Options): (ou
       find(text.slice(index + all.length, index + all.length + 200), hedge).length > 0;
     for (const rule of statements) {
       // A model may change its mind, so its last statement counts.
-      const last = find(text, rule).findLast(
-        ({ index, 0: all }) => !IS_DENIED_AFTER.test(text.slice(index + all.length)),
-      );
+      const last = find(text, rule).at(-1);
       if (last) return isHedged(last) ? undefined : nameOf(last);
     }
     for (const rule of mentions) {

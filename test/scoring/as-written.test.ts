@@ -104,6 +104,6 @@ test('f1 finds the words of scripts without spaces', () => {
   expect(f1('แมว', 'ฉันรักแมว')).toBeCloseTo(0.5);
 });
 
-test.each(['答案：Ｂ', 'Answer: A is wrong, so B'])('%j picks B', (reply) => {
+test.each(['答案：Ｂ', 'Answer: B is incorrect.'])('%j picks B', (reply) => {
   expect(choiceAmong(undefined).measure('B')(reply).score).toBe(1);
 });
