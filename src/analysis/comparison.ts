@@ -2,7 +2,7 @@ import { intervalOf, meanOf, onSharedCases, type Series, type VerdictScope } fro
 import { repeatSpread, tidy } from '../stats/sample.ts';
 import { runToDecide } from './advice.ts';
 import type { Figures } from './harness-trials.ts';
-import { type Figure, type Gap, gapIn, type Method } from './method.ts';
+import { type Gap, gapIn, type Method, type SeriesName } from './method.ts';
 import { acrossSnapshots } from './snapshots.ts';
 import type { Comparison, Difference, Estimate, Means } from './summary.ts';
 
@@ -45,7 +45,7 @@ export function compare(figures: Figures, other: Figures, against: string, metho
   const modelChanged = acrossSnapshots([figures, other]);
   const judge = (gap: Gap): Difference =>
     modelChanged ? { ...judged(gap), low: null, high: null, level: null, verdict: 'unclear' } : judged(gap);
-  const difference = (figure: Figure): Difference | null => {
+  const difference = (figure: SeriesName): Difference | null => {
     const gap = gapIn(figure, figures, other, method);
     return gap ? judge(gap) : null;
   };

@@ -14,7 +14,7 @@ export interface Method {
   weights: Weights;
 }
 
-export type Figure = Exclude<keyof Figures, 'snapshots'>;
+export type SeriesName = Exclude<keyof Figures, 'snapshots'>;
 
 export interface Gap {
   contrast: Contrast;
@@ -36,7 +36,7 @@ export function methodFor(
 export const levelsOf = ({ cases, scope, comparisons }: Method): Levels => levelsFor(cases, scope, comparisons);
 
 /** `first` minus `second`. Undefined where the figure is unknown, or they share no scored case. */
-export function gapIn(figure: Figure, first: Figures, second: Figures, method: Method): Gap | undefined {
+export function gapIn(figure: SeriesName, first: Figures, second: Figures, method: Method): Gap | undefined {
   const [own, other] = [first[figure], second[figure]];
   const contrast = own && other && differenceOf(own, other, method.scope);
   if (!contrast) return undefined;

@@ -4,7 +4,7 @@ import { pool, tidy } from '../stats/sample.ts';
 import { compare } from './comparison.ts';
 import { groupBy, sumOf } from './groups.ts';
 import { type Figures, type HarnessTrials, hasScores } from './harness-trials.ts';
-import type { Figure, Method } from './method.ts';
+import type { Method, SeriesName } from './method.ts';
 import { addUse, type SnapshotUse } from './snapshots.ts';
 import type { Ablation, Comparison, Summary, Sweep } from './summary.ts';
 
@@ -31,7 +31,7 @@ function meansOf(variants: HarnessTrials[]): Means {
 /** Variants share calls, so their trials are not independent: they count as one harness, trial by trial. */
 function pooled(variants: HarnessTrials[]): Figures {
   const scores = pool(variants.map(({ quality }) => quality.sample));
-  const of = (figure: Figure): Series | undefined => {
+  const of = (figure: SeriesName): Series | undefined => {
     const samples = variants.flatMap((variant) => variant[figure]?.sample ?? []);
     const first = variants[0]?.[figure];
     if (!first || samples.length < variants.length) return undefined;

@@ -2,7 +2,7 @@ import type { Usage } from '../../models/types.ts';
 import { Fifo } from './fifo.ts';
 import { type Size, Spacing, type TokenCharge, TokenWindow } from './rate.ts';
 import type { Capacity, SharedSlots } from './slots.ts';
-import { type Attempt, Throttle } from './throttle.ts';
+import { type PacedAttempt, Throttle } from './throttle.ts';
 
 export interface LaneLimits {
   concurrency?: number;
@@ -12,7 +12,7 @@ export interface LaneLimits {
 
 /** The right to make one attempt. */
 export interface Permit {
-  start: Attempt;
+  start: PacedAttempt;
   charge?: TokenCharge;
 }
 

@@ -7,7 +7,7 @@ const SHORTEST_GAP_MS = 2;
 const MEMORY_MS = 60_000;
 const MOST_PATIENCE = 256;
 
-export interface Attempt extends Start {
+export interface PacedAttempt extends Start {
   /** How many slow-downs came before it started. Calls that are refused together then cause only one slow-down. */
   era: number;
 }
@@ -32,7 +32,7 @@ export class Throttle {
     return Math.max(this.holdUntil, this.rate?.readyAt ?? 0);
   }
 
-  started(now: number): Attempt {
+  started(now: number): PacedAttempt {
     const attempt = { at: now, era: this.era };
     if (now - this.refusedAt > MEMORY_MS) this.rate = undefined;
     this.rate?.started(attempt);
@@ -42,7 +42,7 @@ export class Throttle {
     return attempt;
   }
 
-  answered(attempt: Attempt, inFlight: number, now: number): void {
+  answered(attempt: PacedAttempt, inFlight: number, now: number): void {
     this.latencyMs += (now - attempt.at - this.latencyMs) / 8;
     if (this.trouble && attempt.era >= this.trouble.era) this.trouble = undefined;
     // A window that is not in use has not been tested, so it does not grow.
@@ -51,7 +51,7 @@ export class Throttle {
   }
 
   /** `inFlight` counts the other calls in flight. */
-  refused(attempt: Attempt, inFlight: number, now: number, retryAfterMs = 0): void {
+  refused(attempt: PacedAttempt, inFlight: number, now: number, retryAfterMs = 0): void {
     // The refused call always waits for Retry-After. Servers round it up to 1 s, so after the first 429 only longer
     // values pause the other calls too.
     if (retryAfterMs > SPAN_MS || now - this.refusedAt > MEMORY_MS) this.hold(now + retryAfterMs);
