@@ -60,7 +60,6 @@ export class CaseList {
 function unknown(kind: string, names: string[], known: Set<string>): Problem[] {
   return names
     .filter((name) => !known.has(name))
-    .slice(0, 5)
     .map((name) => ({
       message: `No case has the ${kind} \`${name}\`.`,
       fix: known.size > 0 ? suggest(name, known) : 'The cases have no tags; add a `tags` column.',

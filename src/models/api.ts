@@ -178,7 +178,7 @@ async function deliver(
 }
 
 function costOf(model: Model, usage: Usage, { cost, servedBy, billing }: Draft): number | Promise<number | null> {
-  const reported = model.settings.price ? undefined : cost;
+  const reported = model.settings.price && !usage.hasOwnCost ? undefined : cost;
   return reported ?? listPriceOf(model, usage, servedBy === model.model ? undefined : servedBy || undefined, billing);
 }
 

@@ -45,6 +45,7 @@ export function usageOf(model: Model, request: ModelRequest, reply: ModelReply, 
   for (const part of ['cachedInput', 'cacheWrite', 'reasoning'] as const) {
     if (reported[part] && isCount(reported[part])) usage[part] = reported[part];
   }
+  if (reported.hasOwnCost) usage.hasOwnCost = true;
   if (!hasInput || !hasOutput) usage.estimated = true;
   return usage;
 }

@@ -191,7 +191,7 @@ export interface Usage {
   reasoning?: number;
   /** The API gave no usage, so it was worked out from the text's length. */
   estimated?: true;
-  /** An agent reported its cost with it, so the model's `price` does not apply. */
+  /** An agent reported its cost, or the vendor does not bill the call, so the model's `price` does not apply. */
   hasOwnCost?: true;
 }
 

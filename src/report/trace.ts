@@ -152,10 +152,12 @@ export function renderTrace(source: TraceSource, options: { color: boolean; full
   }
   if (trace.evidence) writer.heading('Evidence');
   for (const [name, value] of Object.entries(trace.evidence ?? {})) writer.block(name, asText(value));
-  if (!isChat || trace.files) writer.heading('Output');
-  if (!isChat) writer.block('text', trace.output);
+  const hasOutput = !isChat && (trial.quality !== null || trace.output !== '');
+  if (hasOutput || trace.files) writer.heading('Output');
+  if (hasOutput) writer.block('text', trace.output);
   if (trace.files) writer.block('files', Object.keys(trace.files).join('\n'));
-  writer.heading('Scoring', trial.judge ? `the judge used ${trial.judge.tokens ?? 'unknown'} tokens` : '');
+  if (trial.quality !== null || trace.scoringCalls.length > 0)
+    writer.heading('Scoring', trial.judge ? `the judge used ${trial.judge.tokens ?? 'unknown'} tokens` : '');
   if (options.full || trial.quality === null) writer.calls(trace.scoringCalls);
   if (trial.quality !== null) writer.criteria(trial.outcome.criteria, trace.reasons);
   return writer.lines.map((line) => `${line}\n`);

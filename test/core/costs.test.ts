@@ -70,3 +70,13 @@ test('what a race has saved includes the model that plays the user', async () =>
   // The user speaks twice and the harness once, at $0.003 each.
   expect(race.saved_usd).toBeCloseTo((race.of - race.trials) * 0.009, 6);
 });
+
+test('a refusal that Anthropic does not bill is free, with a `price` too', async () => {
+  const body = { type: 'message', content: [], stop_reason: 'refusal', usage: { input_tokens: 500, output_tokens: 0 } };
+  const { url } = await wireServer(() => ({ body }));
+  const { run } = project({ 'spec.yaml': specWith({ id: 'anthropic:m', base_url: url, price: PRICE }) });
+  for (const _ of ['sent', 'cached']) {
+    const { summary, harness } = await run();
+    expect([summary.spent_usd, harness.h.cost_usd.mean, harness.h.tokens.mean]).toEqual([0, 0, 500]);
+  }
+});

@@ -122,8 +122,8 @@ export function identicalRepeats({ harnesses }: Evidence): Finding[] {
   );
   if (!ids.length) return [];
   const message =
-    `Every repeat of ${listedNames(ids)} had the same score and tokens on every case, so the model is probably ` +
-    'deterministic and repeats add no evidence. Remove a fixed `seed` or raise `temperature`, or spend on more cases.';
+    `Every repeat of ${listedNames(ids)} had the same score and tokens on every case, so repeats add no ` +
+    'evidence. Spend on more cases instead. If the model should vary, look for a fixed `seed` or a low `temperature`.';
   return [{ code: 'identical-repeats', message, harnesses: ids }];
 }
 

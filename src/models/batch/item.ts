@@ -52,7 +52,8 @@ async function readReply(model: Model, request: ModelRequest, body: unknown): Pr
   const result = replyOf(model, request, draft, draft.stop);
   const usage = usageOf(model, request, result, draft.usage);
   // The discount is already in the model's price, whichever tier the result names.
-  const cost = await priceOf(model, usage, result.servedBy, { ...draft.billing, serviceTier: undefined });
+  const cost =
+    draft.cost ?? (await priceOf(model, usage, result.servedBy, { ...draft.billing, serviceTier: undefined }));
   return { result, usage, cost, durationMs: 0 };
 }
 

@@ -174,7 +174,10 @@ class MessageReader implements ReplyReader<Event, Whole> {
     draft.stop = STOPS[reason] ?? 'done';
     if (reason === 'refusal') {
       draft.detail = details?.explanation ?? details?.category ?? undefined;
-      if (!this.counts.output_tokens && !BILLED_REFUSALS.includes(details?.category ?? '')) draft.cost = 0;
+      if (!this.counts.output_tokens && !BILLED_REFUSALS.includes(details?.category ?? '')) {
+        draft.cost = 0;
+        draft.usage = { ...draft.usage, hasOwnCost: true };
+      }
     }
     // Its tool calls must not run. The text is the model's own invalid output, which the caller finds out.
     if (reason === 'schema_enforcement_failed') return;
