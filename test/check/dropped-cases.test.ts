@@ -9,7 +9,8 @@ test('a change cannot get through by dropping the cases that it fails', async ()
     const { code, report } = await repo.check();
     return [code, report.verdict, report.harnesses[0].reason?.slice(0, 8)];
   };
-  expect(await keeping(18, 'Tell {{case.id}}')).toEqual([0, 'pass', undefined]);
+  expect(await keeping(19, 'Tell {{case.id}}')).toEqual([0, 'pass', undefined]);
+  expect(await keeping(18, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '2 of the']);
   expect(await keeping(15, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '5 of the']);
   // Too few trials are left as well, but more repeats would not decide.
   expect(await keeping(10, 'Tell {{case.id}}')).toEqual([0, 'inconclusive', '10 of th']);

@@ -90,13 +90,14 @@ async function compare(
     ? await decide(groundOf(base, chosen, shared, options.repeat), pairs, folder, options)
     : {};
 
+  const { tolerance = DEFAULT_TOLERANCE } = options;
   const edited = new Set(pairs.map(({ id }) => id));
   const harnesses = chosen.variants.map((candidate): HarnessCheck => {
     const { id } = candidate.info;
     const was = pairing.baseOf.get(id)?.info.id;
     const { file, line } = candidate.position();
     const found = checks?.get(id) ?? withoutFigures(candidate, pairing, counts);
-    const check = edited.has(id) ? withCasesLeftOut(found, counts, base?.cases.length ?? 0) : found;
+    const check = edited.has(id) ? withCasesLeftOut(found, counts, base?.cases.length ?? 0, tolerance) : found;
     return {
       id,
       was: was === id ? undefined : was,
@@ -116,7 +117,7 @@ async function compare(
     base: { given: options.base, commit },
     simulated: options.simulate === true,
     verdict: isAllNew ? 'uncompared' : worstOf(harnesses),
-    tolerance: options.tolerance ?? DEFAULT_TOLERANCE,
+    tolerance,
     harnesses,
     cases: counts,
     ...(base

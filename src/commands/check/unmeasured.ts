@@ -29,9 +29,12 @@ export function withCasesLeftOut(
   check: Pick<HarnessCheck, 'verdict'>,
   { removed, changed }: CaseCounts,
   total: number,
+  tolerance: number,
 ): Pick<HarnessCheck, 'verdict' | 'reason'> {
   const leftOut = removed + changed;
-  if (leftOut <= MOST_MISSING * total || ['regressed', 'uncompared'].includes(check.verdict)) return check;
+  // Each case that is left out could hide a fall from 1 to 0.
+  if (leftOut <= Math.min(tolerance, MOST_MISSING) * total || ['regressed', 'uncompared'].includes(check.verdict))
+    return check;
   const reason = `${leftOut} of the base’s ${counted(total, 'case')} were removed or edited, so a loss on them would go unseen. Change the cases and the harnesses in separate steps.`;
   return { ...check, verdict: leftOut > total / 2 ? 'uncompared' : 'inconclusive', reason };
 }
