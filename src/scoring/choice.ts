@@ -104,7 +104,8 @@ function pickerFor({ pattern, markedPattern, flags, form, named }: Options): (ou
   const regex = (source: string, more = ''): RegExp => new RegExp(source, flags + more);
   const option = `${START}(${pattern})${END}`;
   const marked = `${START}(${markedPattern})${END}`;
-  const stated = `(?:${option}|${marked}(?=[)*}\\]<"]|\\.?\\s*$))`;
+  const ruledOut = `(?:(?:${markedPattern})${CLOSING} is (?:wrong|incorrect),? so (?:it is |it['’]s )?${OPENING})?`;
+  const stated = `${ruledOut}(?:${option}|${marked}(?=[)*}\\]<"]|\\.?\\s*$))`;
   const hedge = regex(`^${CLOSING}(?:,? (?:or|and)\\b|/)${OPENING}${option}`);
   const whole = regex(`^${OPENING}${marked}${CLOSING}[.!]?${CLOSING}$`);
   const statements = [

@@ -45,6 +45,9 @@ test.each([
   ['10**3', 1000],
   ['3/4 or 0.75', 0.75],
   ['Answer: 12 or 15', undefined],
+  ['Answer: > 5', undefined],
+  ['It is ≤5.', undefined],
+  ['Answer:\n> 5', 5],
   ['It is between 10 and 12.', undefined],
   ['Answer: 2031-05-01', undefined],
 ])('the answer of %j is %s', (text, number) => {
@@ -104,6 +107,6 @@ test('f1 finds the words of scripts without spaces', () => {
   expect(f1('แมว', 'ฉันรักแมว')).toBeCloseTo(0.5);
 });
 
-test.each(['答案：Ｂ', 'Answer: B is incorrect.'])('%j picks B', (reply) => {
+test.each(['答案：Ｂ', 'Answer: B is incorrect.', 'Answer: A is wrong, so B'])('%j picks B', (reply) => {
   expect(choiceAmong(undefined).measure('B')(reply).score).toBe(1);
 });

@@ -31,12 +31,12 @@ function boxesIn(text: string): string[] {
   return boxes;
 }
 
-/** Whether the number is a piece of a root, a multiple of π or of a variable, a time, a ratio or a pair. */
+/** Whether the number is a piece of a root, a multiple of π or of a variable, a time, a ratio, a pair or a bound. */
 function isPiece({ before, after, value, exact }: NumberInText): boolean {
   const left = before.slice(-NEARBY);
   return (
     !(Number.isFinite(value) || exact) ||
-    /(?:√(?:\[\d\])? ?[{(]?|sqrt\(|\^[{(]?|\d_\{?|\\[a-z]+\{|\}\{|[π√][\d{}]*\)? ?\/ ?|(?:\d|\bErr):|± ?)$/.test(
+    /(?:√(?:\[\d\])? ?[{(]?|sqrt\(|\^[{(]?|\d_\{?|\\[a-z]+\{|\}\{|[π√][\d{}]*\)? ?\/ ?|(?:\d|\bErr):|± ?|(?::\**|\bis) (?:[<>]=?|[≤≥]) ?)$/.test(
       left,
     ) ||
     /^(?: ?[π√^]|\}\{|:\d|[abeijnyz](?![\p{L}.'-])|x(?! ?\p{L})|[yz]\.| ?(?![ms])[A-Za-z]\^)/u.test(after) ||
