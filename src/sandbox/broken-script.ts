@@ -2,18 +2,24 @@
 // Python, Node and the shell each say in which file such an error arose, which tells it from one in a model's code.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { SOURCE_FILE } from '../fingerprint/sources.ts';
 import { ancestors, isInside, isInsideAny, statOf } from '../system/paths.ts';
+import { faultOfInlineShell } from './inline-shell.ts';
 import { topOfCode } from './scratch.ts';
 import type { CommandRequest, Confinement } from './types.ts';
 
 const EXAMINED_LENGTH = 8000;
 const QUOTED_LENGTH = 600;
 /** What interpreters call a script that is given as an argument. */
-const INLINE = /^(?:<string>|\[eval\d*\])$/;
+const INLINE = /^(?:<string>|\[eval\d*\]|-e)$/;
 const PYTHON_FRAME = /^ {2}File "([^"]+)", line \d+/gm;
 const NODE_MISSING = /Cannot find (?:package|module) '([^']+)'(?: imported from |\nRequire stack:\n- )(\S+)/;
 const NODE_SYNTAX = /^(?:file:\/\/)?(\S+):\d+\n(?:.*\n){1,5}?SyntaxError: (?!The requested module|Named export)/m;
+const NODE_UNDEFINED = /^(?:file:\/\/)?(\S+):\d+\n(?:.*\n){1,5}?ReferenceError: /m;
 const SHELL_ERROR = /^(\S+): (?:line )?\d+: (?:[Ss]yntax error|[^/\s]+: (?:command )?not found)/m;
+const PERL_OR_RUBY_SYNTAX = /^syntax error at (\S+) line \d+|^(?:\S*ruby: )?(\S+):\d+: syntax error/m;
+/** A script that does this can get its names from a model's code. */
+const TAKES_NAMES = /import \*|\b(?:exec|eval|Function|runpy|globals|global|globalThis|builtins|vm|window)\b/;
 const PATH = /\/[^\s'"`:,()]+/g;
 
 export interface CommandAttempt {
@@ -60,6 +66,19 @@ function awaitsDelivery(module: string, script: string, attempt: CommandAttempt)
   return isAskedFor || !delivered.some((path) => imported.has(/^\w*/.exec(path)?.[0]));
 }
 
+/** Whether a name that a script of the user's does not define can only be its own mistake. */
+function definesAllNames(script: string, { confinement, request, work }: CommandAttempt): boolean {
+  const texts = [
+    ...request.argv,
+    ...Object.keys(confinement.code).map((path) => (SOURCE_FILE.test(path) ? readFileSync(path, 'utf8') : '')),
+    ...(request.scorer?.files ?? []).map((path) => request.files[path] ?? ''),
+  ];
+  const path = resolve(work, script);
+  const isKnown = INLINE.test(basename(script)) || Object.keys(confinement.code).some((own) => basename(own) === basename(path));
+  // A test among the files may be joined to a model's code, or expect its names.
+  return request.scorer !== undefined && isKnown && !texts.some((text) => TAKES_NAMES.test(text));
+}
+
 function brokeInPython(text: string, attempt: CommandAttempt): boolean {
   const traceback = text.slice(Math.max(0, text.lastIndexOf('Traceback (most recent call last)')));
   const frames = Array.from(traceback.matchAll(PYTHON_FRAME), ([, path = '']) => path);
@@ -68,6 +87,7 @@ function brokeInPython(text: string, attempt: CommandAttempt): boolean {
   if (!script || frames.slice(1).includes('<string>') || !isUsers(script, attempt)) return false;
   const module = /^ModuleNotFoundError: No module named '([^'.]+)/m.exec(traceback)?.[1];
   if (module) return !awaitsDelivery(module, script, attempt);
+  if (/^(?:NameError|UnboundLocalError): /m.test(traceback)) return definesAllNames(script, attempt);
   // An error of the parser stands in no function, which one that a script raises or passes on does.
   return /^ {2}File "[^"]+", line \d+\n(?: .*\n)*(?:Syntax|Indentation|Tab)Error: /m.test(traceback);
 }
@@ -78,6 +98,8 @@ function brokeInNode(text: string, attempt: CommandAttempt): boolean {
     const isDelivery = /^[./]/.test(wanted) && isInside(resolve(dirname(importer), wanted), attempt.work);
     return isUsers(importer, attempt) && !isDelivery && !/\(eval at |evalmachine/.test(text);
   }
+  const user = NODE_UNDEFINED.exec(text)?.[1];
+  if (user) return isUsers(user, attempt) && definesAllNames(user, attempt);
   const script = NODE_SYNTAX.exec(text)?.[1];
   // A script that is on the stack has started, and met the error in a text that it evaluates.
   const hasStarted = text.split('\n').some((line) => /^\s+at /.test(line) && line.includes(`${script}:`));
@@ -110,9 +132,11 @@ export function faultOfScript(stderr: string, attempt: CommandAttempt): string |
   const hidden = hiddenFileIn(text, attempt);
   if (hidden)
     return `The sandbox does not show \`${relative(attempt.confinement.folder, hidden)}\`. List all that the script needs in \`sources\`.`;
-  const inShell = SHELL_ERROR.exec(text)?.[1];
+  const inline = faultOfInlineShell(text, attempt);
+  if (inline) return inline;
+  const other = SHELL_ERROR.exec(text)?.[1] ?? PERL_OR_RUBY_SYNTAX.exec(text)?.slice(1).find(Boolean);
   const isBroken =
-    brokeInPython(text, attempt) || brokeInNode(text, attempt) || (inShell !== undefined && isUsers(inShell, attempt));
+    brokeInPython(text, attempt) || brokeInNode(text, attempt) || (other !== undefined && isUsers(other, attempt));
   if (!isBroken) return undefined;
   const lines = text.split('\n').filter((line) => !/^\s*(?:$|at |[\^~]+$|Node\.js v)/.test(line));
   // The folder's name is random, and would keep equal errors from being counted together.

@@ -4,7 +4,7 @@ import type { CommandRequest } from '../sandbox/types.ts';
 import type { Subject } from './types.ts';
 
 /** After these options, an interpreter takes a script. */
-const TAKES_SCRIPT = /^(?:-[cep]|--eval|--print)$/;
+const TAKES_SCRIPT = /^(?:-[a-z]{0,4}[cep]|--eval|--print)$/;
 
 function textsIn(value: unknown): unknown[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [value];

@@ -5,6 +5,7 @@ const PYTHON_SUITE = 'import sys\nsys.path.insert(0, ".")\nfrom app import add\n
 const NODE_SUITE =
   'const { add } = await import(process.cwd() + "/app.mjs");\nif (add(1, 2) !== 3) throw new Error("no");';
 const script = (name, text, more = {}) => ({ name, text, ...more });
+const inline = (...value) => ({ check: { value } });
 
 /** Each is a case with a scorer of its own. `delivers` is what the harness gives as files. */
 const BROKEN = {
@@ -22,8 +23,24 @@ const BROKEN = {
   'node-syntax': script('a.mjs', 'const = 1;'),
   'node-syntax-cjs': script('a.cjs', 'const = 1;'),
   'shell-syntax': script('a.sh', 'if then fi'),
+  'shell-inline': inline('sh', '-c', 'if then fi'),
+  'shell-inline-quote': inline('bash', '-ec', "echo 'a"),
+  'shell-inline-program': inline('sh', '-c', 'cat | no-such-program x'),
+  'shell-inline-pattern': inline('sh', '-c', "grep -q '['"),
+  'perl-inline': inline('perl', '-e', 'if ('),
+  'python-name': script('a.py', 'print(no_such_name)'),
+  'node-name': script('a.mjs', 'console.log(noSuchName);'),
+  'node-inline-name': inline('node', '-e', 'noSuchName.x'),
 };
 const FAILING = {
+  'shell-fails': inline('sh', '-c', 'grep -q no-such-word'),
+  'shell-delivered-syntax': { ...inline('sh', '-c', 'sh < app.sh'), delivers: { 'app.sh': 'if then fi' } },
+  'shell-delivered-program': { ...inline('sh', '-c', 'sh < app.sh'), delivers: { 'app.sh': 'no-such-program' } },
+  'shell-delivered-pattern': { ...inline('sh', '-c', 'grep -f pattern'), delivers: { pattern: '[' } },
+  'python-undelivered-name': script('a.py', 'import sys\nsys.path.insert(0, ".")\nfrom app import *\nadd(1, 2)', {
+    delivers: { 'app.py': '' },
+  }),
+  'node-delivered-name': script('a.mjs', NODE_SUITE, { delivers: { 'app.mjs': 'export const add = () => x;' } }),
   assertion: script('a.py', PYTHON_SUITE, { delivers: { 'app.py': 'add = lambda a, b: 0' } }),
   'python-throws': script('a.py', PYTHON_SUITE, { delivers: { 'app.py': 'raise SyntaxError("x")' } }),
   'python-delivered-import': script('a.py', PYTHON_SUITE, { delivers: { 'app.py': 'import no_such_package' } }),

@@ -116,13 +116,13 @@ test('a new `version` asks an agent or a tool again, and nothing else', async ()
 test('a finding quotes a check that every trial fails', async () => {
   const { run, write, spec } = await setUp();
   write({
-    'score.py': 'print(undefined_name)',
+    'score.py': 'print({}["gold"])',
     'spec.yaml': { ...spec, rubric: { criteria: { suite: { type: 'run', value: ['python3', 'score.py'] } } } },
   });
   const { summary } = await run(['--only', 'agent']);
   expect(summary.findings[0]).toMatchObject({
     code: 'check-always-fails',
-    message: expect.stringContaining('NameError'),
+    message: expect.stringContaining('KeyError'),
   });
 });
 
