@@ -1,4 +1,5 @@
 import { Console } from 'node:console';
+import { noteStreams } from '../fingerprint/outputs.ts';
 import { main } from './program.ts';
 
 const { stdin, stdout, stderr } = process;
@@ -7,6 +8,7 @@ const { stdin, stdout, stderr } = process;
 globalThis.console = new Console(stderr);
 // A run goes on without its progress lines, and `print` reports a result that it could not write.
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
+process.on('exit', noteStreams);
 
 main(process.argv.slice(2), { stdin, stdout, stderr }).then((code) =>
   // A timer or socket that was left open must not keep the process alive.

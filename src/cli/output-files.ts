@@ -71,7 +71,7 @@ export function checkOutputs(files: string[], runsDir: string, ...needs: Need[])
  * A file is replaced only once the new one is whole, also through a link. A device, or a file in a folder that cannot be
  * written, is written in place. Without `mode`, a file keeps the one it has.
  */
-export async function save(path: string, pieces: Iterable<string>, mode?: number): Promise<void> {
+export async function saveInput(path: string, pieces: Iterable<string>, mode?: number): Promise<void> {
   requireWritable(path);
   const old = statOf(path);
   const target = destinationOf(path);
@@ -81,9 +81,14 @@ export async function save(path: string, pieces: Iterable<string>, mode?: number
     mkdirSync(dirname(draft), { recursive: true });
     await pipeline(batched(pieces), createWriteStream(draft, { mode: mode ?? old?.mode }));
     if (!isInPlace) renameSync(draft, target);
-    noteOutput(path);
   } catch (error) {
     if (!isInPlace) rmSync(draft, { force: true });
     throw (error as NodeJS.ErrnoException).syscall ? cannotWrite(path, messageOf(error)) : error;
   }
+}
+
+/** The same for a report or an export, which does not make the project's code run again. */
+export async function save(path: string, pieces: Iterable<string>, mode?: number): Promise<void> {
+  await saveInput(path, pieces, mode);
+  noteOutput(statOf(path));
 }

@@ -2,7 +2,7 @@
 // under way, so its time is never enough. Without more evidence a change is the user's, and the code runs again.
 import type { Stats } from 'node:fs';
 import { readNote, writeNote } from './notes.ts';
-import { spells } from './opened.ts';
+import { type Spelling, spells } from './opened.ts';
 import { type CodeRun, runsOf } from './run-times.ts';
 import { SOURCE_FILE } from './sources.ts';
 
@@ -16,6 +16,9 @@ const RUNS_FOR_PROOF = 3;
 const ROUNDS_FOR_PROOF = 5;
 const KEPT_NOTES = 100;
 const LOG = /(?:^|[/._-])(?:logs?|traces?)(?:[/._-]|$)/i;
+/** Libraries keep what they will read again under such names. */
+const STATE =
+  /(?:^|[/._-])(?:db|sqlite3?|duckdb|pkl|pickle|cache|index|memory|memories|history|state|checkpoints?)(?:[/._-]|$)/i;
 const PROSE = /prompt|\.(?:md|ya?ml|toml|j2|jinja|hbs)$/i;
 
 export interface FileChange {
@@ -33,7 +36,10 @@ export interface FileChange {
 type Streak = [runs: number, lastRun: string];
 
 const isEditable = (name: string): boolean => SOURCE_FILE.test(name) || PROSE.test(name);
-const isLog = (name: string): boolean => LOG.test(name) && !isEditable(name);
+export const isLog = (name: string): boolean => LOG.test(name) && !isEditable(name);
+/** A script that loads `agent` does not thereby read `agent.log`. */
+export const isReadBy = (reads: Spelling[], path: string, name: string): boolean =>
+  reads.some((parts) => spells(parts, path, true) && (!isLog(name) || parts.some(isLog)));
 /** `out/1.json` and `out/2.json` count as one file. */
 const seriesOf = ({ path }: FileChange): string => path.replace(/[a-z]*\d[a-z\d]*/gi, '0');
 
@@ -69,6 +75,12 @@ function isAtStartOrEnd({ stats: { ctimeMs } }: FileChange, { calls }: CodeRun):
   return calls.some(({ secondEnd = Infinity, lastStart }) => ctimeMs <= secondEnd || ctimeMs >= lastStart - TICK_MS);
 }
 
+/** Leaves out the files that the code may read again, such as a memory or an index. They decide its next answers. */
+export function neverRead(changes: FileChange[], set: string): FileChange[] {
+  const reads = changes.length > 0 ? runsOf(set).flatMap((run) => run.reads) : [];
+  return changes.filter(({ name, path }) => (isLog(name) || !STATE.test(name)) && !isReadBy(reads, path, name));
+}
+
 /** Those of the changes to a file set that its code made. */
 export function madeByCode(changes: FileChange[], set: string): FileChange[] {
   if (changes.length === 0) return [];
@@ -94,8 +106,7 @@ export function madeByCode(changes: FileChange[], set: string): FileChange[] {
     for (const change of during) {
       const { path, name, kind } = change;
       const isWritten = kind === 'rewritten' || writes.some((parts) => spells(parts, path, kind === 'created'));
-      if (isWritten || (isLog(name) && !reads.some((parts) => spells(parts, path, true))) || hasStreak(change))
-        made.add(change);
+      if (isWritten || (isLog(name) && !isReadBy(reads, path, name)) || hasStreak(change)) made.add(change);
     }
   }
   if (JSON.stringify([...streaks]) !== JSON.stringify(noted)) writeNote(`streaks/${set}`, [...streaks], KEPT_NOTES);

@@ -37,6 +37,9 @@ export function changedBetween(...identities: [string, string]): string[] {
     const entries = id && readNote<[string, string][]>(`listings/${id}`);
     return entries ? new Map(entries) : undefined;
   });
-  if (!was || !now) return [];
+  return was && now ? namesThatDiffer(was, now) : [];
+}
+
+export function namesThatDiffer(was: Listing, now: Listing): string[] {
   return [...new Set([...now.keys(), ...was.keys()])].filter((name) => was.get(name) !== now.get(name)).sort();
 }

@@ -5,7 +5,7 @@ import { readNote, writeNote } from './notes.ts';
 
 /** File systems date a change this coarsely, so a file that is newer could change again and keep its stamp. */
 const SETTLED_MS = 2000;
-const KEPT_NOTES = 100;
+const KEPT_NOTES = 300;
 const buffer = Buffer.allocUnsafeSlow(2 ** 16);
 
 /** The id that git gives a file's content, so that a file has one digest whether or not it is committed. */

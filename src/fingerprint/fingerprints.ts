@@ -5,10 +5,12 @@ import type { Environment } from '../system/environment.ts';
 import { digest } from '../system/hash.ts';
 import { ancestors, isInside, statOf } from '../system/paths.ts';
 import { type FileChange, madeByCode } from './author.ts';
-import { digestOfListing } from './changes.ts';
+import { digestOfListing, namesThatDiffer } from './changes.ts';
 import { blobId, FileDigests } from './digests.ts';
-import { entriesOf, Lister, type Listing } from './listing.ts';
-import { filesOpened, type Opened } from './opened.ts';
+import { packagesImported } from './imported.ts';
+import { digestOfAll, entriesOf, Lister, type Listing } from './listing.ts';
+import { pathsNamed } from './named.ts';
+import { filesOpened, type Opened, scriptsAmong } from './opened.ts';
 import { isOfRuns } from './outputs.ts';
 import { addPackages } from './packages.ts';
 import { projectAround } from './root.ts';
@@ -23,8 +25,8 @@ import {
   splitOption,
 } from './sources.ts';
 import { specsIn } from './specs.ts';
-import { settingsAmong, variablesNamedIn, variablesOfFile } from './variables.ts';
-import { undoCommittedWrites, undoWrites } from './written.ts';
+import { digestOfSettings, isVariableFile, settingsAmong, variablesNamedIn, variablesOfFile } from './variables.ts';
+import { MARKED, undoCommittedWrites, undoWrites } from './written.ts';
 
 /** A piece of the user's code, as the spec gives it. */
 export interface Code {
@@ -48,6 +50,18 @@ export interface CommitCopy {
   workingFolder?: string;
 }
 
+interface Taken {
+  folder: string;
+  code: Code;
+  fingerprint: Fingerprint;
+  files: Listing;
+}
+
+interface Listed {
+  files: Listing;
+  sets: string[];
+}
+
 const slashed = (path: string): string => (sep === '/' ? path : path.replaceAll(sep, '/'));
 const nameOf = (path: string, folder: string): string => slashed(relative(folder, path));
 
@@ -66,13 +80,17 @@ function digestOfNamed(path: string): string {
   return digest(SOURCE_FILE.test(path) ? content.toString('latin1').replaceAll('\r\n', '\n') : content);
 }
 
+const countMadeByCode = (changes: FileChange[], { sets }: Reach): number =>
+  new Set(sets.flatMap((set) => madeByCode(changes, set))).size;
+
 /** The fingerprints of one spec's code, as the files are now. Each project is listed once. */
 export class Fingerprints {
   private readonly takenAt = Date.now();
   /** The paths of the files that runs have written. */
   private readonly written = new Set<string>();
   private readonly projects = new Map<string, Listing>();
-  private readonly taken = new Map<string, { folder: string; code: Code; fingerprint: Fingerprint; files: Listing }>();
+  private readonly unlisted = new Map<string, string[]>();
+  private readonly taken = new Map<string, Taken>();
 
   /** `specFiles` are the real paths of the spec, its cases, rubrics and gold. They reach code through its requests. */
   constructor(
@@ -81,14 +99,18 @@ export class Fingerprints {
   ) {}
 
   of(folder: string, code: Code): Fingerprint {
+    return this.take(folder, code).fingerprint;
+  }
+
+  private take(folder: string, code: Code): Taken {
     const key = JSON.stringify([folder, code.words, code.sources, Boolean(code.env)]);
     const known = this.taken.get(key);
-    if (known) return known.fingerprint;
-    const { files, sets } = this.list(realpathSync(folder), code);
-    const opened = (): Opened => filesOpened(code.words, filesNamed(code.words, folder));
+    if (known) return known;
+    const { files, sets, opened } = this.list(realpathSync(folder), code);
     const fingerprint = { digest: digestOfListing(files), sets, opened };
-    this.taken.set(key, { folder, code, fingerprint, files });
-    return fingerprint;
+    const taken = { folder, code, fingerprint, files };
+    this.taken.set(key, taken);
+    return taken;
   }
 
   /** The digest of each file behind any fingerprint, by its path from `folder`. */
@@ -96,7 +118,8 @@ export class Fingerprints {
     const all: Listing = new Map();
     for (const { folder: from, files } of this.taken.values())
       for (const [name, id] of files)
-        if (!name.startsWith('$')) all.set(from === folder ? name : nameOf(join(from, name), folder), id);
+        if (!name.startsWith('$') && !name.endsWith(MARKED))
+          all.set(from === folder ? name : nameOf(join(from, name), folder), id);
     return all;
   }
 
@@ -123,17 +146,26 @@ export class Fingerprints {
         const isSame = id === blobId(path, stats.size) || id === digestOfNamed(path);
         changes.push({ path, name, stats, kind: isSame ? 'saved' : 'edited' });
       }
-      return new Set(fingerprint.sets.flatMap((set) => madeByCode(changes, set))).size < changes.length;
+      return countMadeByCode(changes, fingerprint) < changes.length;
     });
     return touched.map(({ fingerprint }) => fingerprint.digest);
   }
 
-  /** The digests of the fingerprints that no longer hold, since a file has been edited. With `orTouched`, an edit that was undone counts. */
-  outdated({ orTouched = false } = {}): string[] {
+  /**
+   * The digests of the fingerprints that no longer hold, since a file has changed. With `orTouched`, an edit that was undone
+   * counts. With `exceptOwn`, what the code itself wrote does not, even if it reads that again.
+   */
+  outdated({ orTouched = false, exceptOwn = false } = {}): string[] {
     const now = new Fingerprints(this.specFiles, this.copy);
-    const changed = [...this.taken.values()].flatMap(({ folder, code, fingerprint }) => {
+    const changed = [...this.taken.values()].flatMap(({ folder, code, fingerprint, files }) => {
       try {
-        return now.of(folder, code).digest === fingerprint.digest ? [] : fingerprint.digest;
+        const real = realpathSync(folder);
+        const names = namesThatDiffer(files, now.take(folder, code).files);
+        const changes = (exceptOwn ? names : []).flatMap((name): FileChange[] => {
+          const stats = statOf(join(real, name));
+          return stats ? [{ path: join(real, name), name, stats, kind: files.has(name) ? 'edited' : 'created' }] : [];
+        });
+        return countMadeByCode(changes, fingerprint) < names.length ? fingerprint.digest : [];
       } catch {
         // Its folder or its `sources` are gone.
         return fingerprint.digest;
@@ -143,28 +175,41 @@ export class Fingerprints {
   }
 
   /** Paths are relative to the folder of the file that declares the code. */
-  private list(folder: string, { words, sources, env }: Code): { files: Listing; sets: string[] } {
+  private list(folder: string, { words, sources, env }: Code): Listed & { opened: Opened } {
     const named = filesNamed(words, folder);
+    const scripts = scriptsAmong(named);
+    const opened = filesOpened([...words, ...scripts.values()]);
     const isWhole = !sources || (sources.length > 0 && sources.every(isExclusion));
-    const listed = isWhole ? this.listProjects(folder, named) : this.listSources(folder, sources);
+    const elsewhere = isWhole ? this.pathsNamed(scripts, folder, opened) : [];
+    const listed = isWhole ? this.listProjects(folder, named, elsewhere) : this.listSources(folder, sources);
     const { files } = listed;
+    if (isWhole) for (const [name, id] of packagesImported(scripts)) files.set(name, id);
     const excluded = isWhole ? sources?.map((glob) => glob.slice(1)) : undefined;
     for (const path of excluded ? filesMatching(excluded, folder, true) : []) files.delete(nameOf(path, folder));
     for (const path of [...named, ...this.specFilesNamedIn(named)])
       files.set(nameOf(path, folder), digestOfNamed(path));
 
     // Code that is not given the variables of `.env` can still load it.
-    const places = isWhole ? [process.cwd(), this.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
+    const here = this.copy?.workingFolder ?? process.cwd();
+    const places = isWhole ? [here, this.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
     for (const place of places) files.delete(nameOf(join(place, '.env'), folder));
     for (const place of new Set(places.map((path) => this.original(path))))
       for (const [name, id] of settingsAmong(variablesOfFile(join(place, '.env'))))
         if (files.get(name) !== id) files.set(name, (files.get(name) ?? '') + id);
     if (env) {
-      const scripts = isWhole ? named.flatMap(sourcesBeside) : [...files.keys()].map((name) => resolve(folder, name));
-      const names = [...Object.keys(variablesOfFile('.env')), ...variablesNamedIn(scripts)];
+      const readers = isWhole
+        ? [...scripts.keys(), ...named.flatMap(sourcesBeside)]
+        : [...files.keys()].map((name) => resolve(folder, name));
+      const names = [...Object.keys(variablesOfFile('.env')), ...variablesNamedIn([...new Set(readers)])];
       for (const [name, id] of settingsAmong(env, names)) files.set(name, id);
     }
-    return listed;
+    return { ...listed, opened };
+  }
+
+  /** A commit's copy stands for the working tree, so its paths are looked up there. */
+  private pathsNamed(scripts: Map<string, string>, folder: string, opened: Opened): string[] {
+    const originals = new Map([...scripts].map(([path, text]) => [this.original(path), text]));
+    return pathsNamed(originals, [process.cwd(), this.original(folder), this.original(this.rootOf(folder))], opened);
   }
 
   /** A script may open the cases or the gold for itself. */
@@ -175,7 +220,7 @@ export class Fingerprints {
     return [...this.specFiles].filter(isNamed);
   }
 
-  private listSources(folder: string, sources: string[]): { files: Listing; sets: string[] } {
+  private listSources(folder: string, sources: string[]): Listed {
     const set = digest(JSON.stringify([this.original(folder), sources]));
     const files: Listing = new Map();
     for (const path of matchSources(sources, folder, true))
@@ -186,7 +231,7 @@ export class Fingerprints {
     return { files, sets: [set] };
   }
 
-  private listProjects(folder: string, named: string[]): { files: Listing; sets: string[] } {
+  private listProjects(folder: string, named: string[], elsewhere: string[] = []): Listed {
     const files: Listing = new Map();
     const roots: string[] = [];
     const add = (root: string, place: string): void => {
@@ -208,7 +253,19 @@ export class Fingerprints {
       // Git ignores a folder such as `dist`, but code that lies there reads its neighbours.
       if (place !== root && !this.hasFiles(root, `${nameOf(place, root)}/`)) add(place, place);
     }
+    for (const path of elsewhere) this.addUnlisted(files, path, nameOf(path, this.original(folder)), roots);
     return { files, sets: roots.map((root) => digest(this.original(root))) };
+  }
+
+  /** Adds a file or folder that the projects' listings have nothing of, unless they leave it out on purpose. */
+  private addUnlisted(files: Listing, path: string, name: string, roots: string[]): void {
+    const root = roots.find((other) => isInside(path, this.original(other)));
+    const inRoot = root && nameOf(path, this.original(root));
+    if (root && !this.unlisted.get(root)?.some((entry) => `${inRoot}/`.startsWith(`${entry}/`))) return;
+    if (this.specFiles.has(path) || roots.some((other) => isInside(this.original(other), path))) return;
+    if (statOf(path)?.isFile()) return void files.set(name, digestOfAll(path));
+    for (const [inner, id] of this.project(path, path)) files.set(`${name}/${inner}`, id);
+    roots.push(path);
   }
 
   private hasFiles(root: string, prefix: string): boolean {
@@ -223,14 +280,22 @@ export class Fingerprints {
     const set = digest(this.original(root));
     const digests = new FileDigests(root);
     const lister = new Lister(digests);
+    // A commit lacks what git ignores. That must not make it differ from a working tree with the same code.
+    if (this.copy?.root === root) lister.addIgnored(this.copy.of);
     lister.enter(root);
     for (const above of ancestors(place).filter((path) => isInside(path, root)))
       for (const { name } of entriesOf(above).filter((entry) => !entry.isFile()))
         addPackages(lister, join(above, name), nameOf(join(above, name), root));
     if (!this.isCopy(root)) digests.save();
+    this.unlisted.set(root, lister.unlisted);
 
     const { files } = lister;
     this.undoWrites(files, root, set);
+    for (const [name, id] of files) {
+      if (!isVariableFile(name)) continue;
+      const path = join(root, name);
+      files.set(name, digestOfSettings(statOf(path) ? path : this.original(path)) ?? id);
+    }
     for (const name of specsIn(files, root, set)) files.delete(name);
     for (const path of this.specFiles) files.delete(nameOf(path, root));
     this.projects.set(root, files);

@@ -3,10 +3,12 @@
 import { spawnSync } from 'node:child_process';
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { ValueError } from '../system/errors.ts';
+import { digest } from '../system/hash.ts';
 import { isInside, isInsideAny, statOf } from '../system/paths.ts';
-import type { FileDigests } from './digests.ts';
+import { isLog } from './author.ts';
+import { FileDigests } from './digests.ts';
 import { notesFolder } from './notes.ts';
 import { isOfRuns } from './outputs.ts';
 
@@ -17,6 +19,11 @@ const MOST_WALKED = 500_000;
 /** Installed packages are known by their versions. The rest are the caches of editors and interpreters. */
 const SKIPPED =
   /(?:^|\/)(?:\.git|node_modules|site-packages|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.[^/]+\.sw[op])(?:\/|$)/;
+/** What editors, build tools and test runners keep for themselves. It counts only where git has it or a script names it. */
+const CLUTTER =
+  /(?:^|\/)(?:\.(?:idea|vscode|vs|history|claude|cursor|next|nuxt|svelte-kit|turbo|parcel-cache|gradle|terraform|direnv|tox|nox|hypothesis|ipynb_checkpoints|nyc_output|coverage|eslintcache)|coverage|htmlcov|[^/]+\.(?:egg-info|tsbuildinfo|pyc|pid))\/?$|~$/;
+/** A folder of more files than this is too slow to look through on the chance that the code reads it. */
+const MOST_IGNORED = 2000;
 /** A line of `git ls-files -v --stage`. An untracked file has only its tag and path. */
 const INDEX_ENTRY = /^(?:\? |(.) (\d+) (\w+) \d\t)(.*)$/s;
 
@@ -30,24 +37,40 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-function askGit(folder: string): string[] | undefined {
+/** Stops counting once there are too many. */
+export function hasMoreThan(most: number, folder: string): boolean {
+  let count = 0;
+  const folders = [folder];
+  for (const next of folders) {
+    const entries = entriesOf(next).filter(({ name }) => !SKIPPED.test(name));
+    count += entries.length;
+    if (count > most) return true;
+    for (const entry of entries) if (entry.isDirectory()) folders.push(join(next, entry.name));
+  }
+  return false;
+}
+
+/** What `git ls-files` lists, with the options of `list`. */
+function askGit(folder: string, ...list: string[]): string[] | undefined {
   // A git hook sets these for its own repository.
   const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
-  const list = ['ls-files', '-z', '-v', '--stage', '--modified', '--others', '--exclude-standard'];
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--others', '--exclude-standard', ...list];
   const options = { cwd: folder, env, encoding: 'utf8', maxBuffer: 2 ** 29 } as const;
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...list], options);
+  const { status, stdout } = spawnSync('git', args, options);
   return status === 0 ? stdout.split('\0').slice(0, -1) : undefined;
 }
 
 export class Lister {
   readonly files: Listing = new Map();
+  /** The ignored files and folders that were passed over. */
+  readonly unlisted: string[] = [];
   /** Real paths of the folders that are listed, so that a link into one adds nothing. */
   private readonly entered: string[] = [];
   private readonly notes = dirname(notesFolder());
   private readonly home = homedir();
   private walked = 0;
 
-  /** Without `asksGit`, the files that git ignores are listed too. */
+  /** Without `asksGit`, every folder is walked. */
   constructor(
     private readonly digests: FileDigests,
     private readonly options = { asksGit: true },
@@ -72,12 +95,30 @@ export class Lister {
     else if (!isVirtualEnvironment(path)) this.enter(path, `${name}/`);
   }
 
+  /** Adds what git ignores in a repository and code may well read, such as data, a database or a built program. */
+  addIgnored(folder: string, prefix = ''): void {
+    // Git also lists a folder that holds nothing but ignored files, and then those files.
+    let added = '\0';
+    for (const entry of askGit(folder, '--ignored', '--directory') ?? []) {
+      const name = entry.replace(/\/$/, '');
+      if (entry.startsWith(added) || SKIPPED.test(name)) continue;
+      const path = join(folder, name);
+      if (CLUTTER.test(name) || isLog(name) || hasMoreThan(MOST_IGNORED, path)) this.unlisted.push(prefix + name);
+      else {
+        added = `${name}/`;
+        this.add(path, prefix + name);
+      }
+    }
+  }
+
   private addFolder(folder: string, prefix: string): void {
     const entries = entriesOf(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    const indexed = this.options.asksGit && has('.git') && askGit(folder);
-    if (indexed) this.addIndexed(indexed, folder, prefix);
-    else if (folder !== this.notes && !has('pyvenv.cfg')) this.walk(folder, entries, prefix);
+    const indexed = this.options.asksGit && has('.git') && askGit(folder, '-v', '--stage', '--modified');
+    if (indexed) {
+      this.addIndexed(indexed, folder, prefix);
+      this.addIgnored(folder, prefix);
+    } else if (folder !== this.notes && !has('pyvenv.cfg')) this.walk(folder, entries, prefix);
   }
 
   private addIndexed(lines: string[], folder: string, prefix: string): void {
@@ -113,4 +154,13 @@ export class Lister {
       }
     }
   }
+}
+
+/** One digest of a file, or of all the files in a folder. */
+export function digestOfAll(path: string): string {
+  const digests = new FileDigests(path);
+  const lister = new Lister(digests, { asksGit: false });
+  lister.add(path, basename(path));
+  digests.save();
+  return digest(JSON.stringify([...lister.files].sort()));
 }

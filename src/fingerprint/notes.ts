@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { statOf } from '../system/paths.ts';
 
 export function notesFolder(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'harnessbench', 'projects-1');
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'harnessbench', 'projects-2');
 }
 
 export function readNote<T>(name: string): T | undefined {

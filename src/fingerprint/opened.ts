@@ -1,13 +1,15 @@
 // The files that a script can be seen to open by name, as in `open('calls.txt', 'a')`. What it does not spell out is missed.
 import { readFileSync } from 'node:fs';
-import { basename, parse } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { statOf } from '../system/paths.ts';
-import { SOURCE_FILE, sourcesBeside } from './sources.ts';
+import { SOURCE_FILE } from './sources.ts';
 
 const GROUP = String.raw`[([](?:[^()[\]\n]|[([][^()[\]\n]*[)\]]){0,200}[)\]]`;
 /** One argument, with any brackets in it. */
 const ARGUMENT = String.raw`((?:[^()[\],;\n]|${GROUP}){1,200})`;
 const RECEIVER = String.raw`(\b\w+${GROUP}|\b\w+|${GROUP})`;
+/** Such as `readFileSync`, `read_csv`, `loadtxt`, `connect`, `Database` and `listdir`. */
+const READER = String.raw`\b(?:(?:[a-z]+_?)?(?<![Tt]h)(?:[Rr]ead|(?<![Dd]own)[Ll]oad)\w*|connect|Database\w*|listdir|scandir|walk|i?glob\w*)`;
 const WRITING_MODE = String.raw`\s*(?:mode\s*=\s*)?["'][aw]`;
 const OPENINGS = {
   writes: [
@@ -18,13 +20,18 @@ const OPENINGS = {
     String.raw`\s(>>\s*[^\s;&|]+|>\s*[^\s;&|]+\.\w+["']?)`,
   ],
   reads: [
-    String.raw`(?:readFile(?:Sync)?|createReadStream)\(\s*${ARGUMENT}`,
-    String.raw`open\(\s*${ARGUMENT}(?:\)|,\s*["']r)`,
-    String.raw`${RECEIVER}\.read_(?:text|bytes)\(`,
+    String.raw`${READER}\((?=\s*${ARGUMENT})`,
+    String.raw`open(?:Sync)?\(\s*${ARGUMENT}(?:\)|,\s*(?:encoding|(?:mode\s*=\s*)?["'](?:r|[aw]b?\+)))`,
+    String.raw`${RECEIVER}\.(?:read_(?:text|bytes)\(|open\(\)|iterdir\(|r?glob\()`,
+    String.raw`(?:\b(?:cat|source)|\s<)\s+([\w./"$-]*[\w"])`,
   ],
 };
 /** A larger script is a bundle, and says little about what its own code opens. */
 const LARGEST_SCRIPT = 2 ** 18;
+const MOST_SCRIPTS = 100;
+const MODULE_ENDINGS = ['.py', '/__init__.py', '.ts', '.mts', '.js', '/index.ts', '/index.js'];
+const PYTHON_IMPORT = /^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]*)/gm;
+const NODE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g;
 const STRING = /(["'`])(.*?)\1/g;
 const SEPARATOR = /\$?\{.*?\}|\$\(.*?\)|\$\w+|\//;
 
@@ -36,12 +43,39 @@ export type Opened = Record<keyof typeof OPENINGS, Spelling[]>;
 const textOf = (path: string): string =>
   (statOf(path)?.size ?? Infinity) > LARGEST_SCRIPT ? '' : readFileSync(path, 'utf8');
 
-/** A script, and the neighbours that it imports. */
-function textsOf(path: string): string[] {
-  const text = textOf(path);
-  const imported = new Set(text.match(/^.*\b(?:import|require)\b.*/gm)?.flatMap((line) => line.split(/[^\w-]+/)));
-  return [text, ...sourcesBeside(path).flatMap((other) => (imported.has(parse(other).name) ? textOf(other) : []))];
+/** The files that a script's imports may stand for, where they are the project's own. */
+function importedBy(path: string, text: string): string[] {
+  const stems = modulesIn(text).map((name) =>
+    resolve(dirname(path), path.endsWith('.py') ? name.replace(/^\./, '').replaceAll('.', '/') : name),
+  );
+  return stems
+    .flatMap((stem) => [stem, ...MODULE_ENDINGS.map((ending) => stem.replace(/\.[cm]?js$/, '') + ending)])
+    .filter((other) => SOURCE_FILE.test(other) && statOf(other)?.isFile());
 }
+
+/** The names that a script imports. `from a import b` gives `a` and `a.b`, since `b` may be a module. */
+export function modulesIn(text: string): string[] {
+  const inPython = [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, list = '']) => {
+    const names = list.split(',').map((item) => item.trim().split(' ')[0]);
+    return from ? [from, ...names.map((name) => `${from.replace(/\.$/, '')}.${name}`)] : names;
+  });
+  return [...inPython, ...Array.from(text.matchAll(NODE_IMPORT), ([, name]) => name)].flatMap((name) => name || []);
+}
+
+/** The texts of the scripts among some files, and of the project's modules that they import, by path. */
+export function scriptsAmong(files: string[]): Map<string, string> {
+  const paths = new Set(files.filter((path) => SOURCE_FILE.test(path)));
+  const scripts = new Map<string, string>();
+  for (const path of paths) {
+    const text = textOf(path);
+    scripts.set(path, text);
+    if (paths.size < MOST_SCRIPTS) for (const other of importedBy(path, text)) paths.add(other);
+  }
+  return scripts;
+}
+
+/** The texts in quotes. */
+export const stringsIn = (text: string): string[] => Array.from(text.matchAll(STRING), ([, , inner = '']) => inner);
 
 function spellingsOf(expression: string, text: string): Spelling[] {
   const variable = /^(?:>+\s*"?\$)?(\w+)"?$/.exec(expression.trim())?.[1];
@@ -49,14 +83,12 @@ function spellingsOf(expression: string, text: string): Spelling[] {
   // A variable that is given several values may stand for another file where it is opened.
   if (variable && values.length !== 1) return [];
   const value = values[0]?.[1] ?? expression.replace(/^>+\s*/, '');
-  const strings = /["'`]/.test(value) ? Array.from(value.matchAll(STRING), ([, , inner = '']) => inner) : [value];
+  const strings = /["'`]/.test(value) ? stringsIn(value) : [value];
   const parts = strings.flatMap((string) => string.split(SEPARATOR)).filter((part) => /\w/.test(part));
   return [parts];
 }
 
-/** `words` are those of a command, which may hold a script, and `files` are the files that it names. */
-export function filesOpened(words: string[], files: string[]): Opened {
-  const texts = [...words, ...files.filter((path) => SOURCE_FILE.test(path)).flatMap(textsOf)];
+export function filesOpened(texts: string[]): Opened {
   const matching = (pattern: string): Spelling[] =>
     texts.flatMap((text) =>
       [...text.matchAll(new RegExp(pattern, 'g'))].flatMap(([, expression = '']) => spellingsOf(expression, text)),

@@ -1,18 +1,22 @@
-// The reports and exports that harnessbench has written. They are no input to the user's code.
-import { fstatSync, realpathSync, type Stats } from 'node:fs';
-import { digest } from '../system/hash.ts';
-import { statOf } from '../system/paths.ts';
-import { hasNote, writeNote } from './notes.ts';
+// The reports and exports that harnessbench has written. They are no input to the user's code, until someone edits one.
+import { fstatSync, type Stats } from 'node:fs';
+import { readNote, writeNote } from './notes.ts';
 
 const MOST_REMEMBERED = 2000;
 const STORE = /(?:^|\/)(?:harnessbench|simulated)\.db(?:-wal|-shm|-journal)?$/;
 const RUN_RESULT = /-\d{8}-\d{6}-\w{1,4}(?:\.lock|\/summary\.json|\/report\.md)$|\.harnessbench-[\w-]+\.tmp$/;
 
-const noteOf = (path: string): string => `outputs/${digest(realpathSync(path))}`;
+const noteOf = ({ dev, ino }: Stats): string => `outputs/${dev}-${ino}`;
+const ourStreams = (): Stats[] => [fstatSync(1), fstatSync(2)];
 
 /** Call once a file is written. */
-export function noteOutput(path: string): void {
-  if (statOf(path)?.isFile()) writeNote(noteOf(path), true, MOST_REMEMBERED);
+export function noteOutput(stats: Stats | undefined): void {
+  if (stats?.isFile()) writeNote(noteOf(stats), stats.ctimeMs, MOST_REMEMBERED);
+}
+
+/** Call at exit, for the file in `harnessbench run spec.yaml > file`. */
+export function noteStreams(): void {
+  for (const stream of ourStreams()) noteOutput(stream);
 }
 
 /** Whether a path, with forward slashes, belongs to a runs folder, whatever that folder is called. */
@@ -20,12 +24,7 @@ export function isOfRuns(path: string): boolean {
   return STORE.test(path) || RUN_RESULT.test(path);
 }
 
-function isOurStream({ dev, ino }: Stats): boolean {
-  return [1, 2].map((descriptor) => fstatSync(descriptor)).some((stream) => stream.dev === dev && stream.ino === ino);
-}
-
-/** Also true of the file in `harnessbench run spec.yaml > file`, from then on. */
-export function isOutput(path: string, stats: Stats): boolean {
-  if (isOurStream(stats)) noteOutput(path);
-  return hasNote(noteOf(path));
+export function isOutput(stats: Stats): boolean {
+  const note = noteOf(stats);
+  return ourStreams().some((stream) => noteOf(stream) === note) || readNote(note) === stats.ctimeMs;
 }

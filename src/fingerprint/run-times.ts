@@ -12,7 +12,7 @@ const KEPT_PERIODS = 200;
 export interface Reach {
   /** Names the sets of files that it could read. */
   sets: string[];
-  opened(): Opened;
+  opened: Opened;
 }
 
 /** The calls that a run has made so far to one agent, tool or check, less those that failed or are under way. */
@@ -115,7 +115,7 @@ export class RunTimes {
     this.running++;
     if (!this.reaches.has(reach)) {
       this.reaches.add(reach);
-      const { writes, reads } = reach.opened();
+      const { writes, reads } = reach.opened;
       this.opened.writes.push(...writes);
       this.opened.reads.push(...reads);
       this.save();

@@ -212,7 +212,7 @@ export interface SpecSnapshot {
   /** The paths in `files` and `code` are the true ones. This hides any key in them, for a store or a report. */
   hideKeys(text: string): string;
   /** The digests of the fingerprints whose files have been edited since the spec was loaded. */
-  outdatedCode(options?: { orTouched: boolean }): string[];
+  outdatedCode(options?: { orTouched?: boolean; exceptOwn?: boolean }): string[];
   /** Those with a file that was saved after `time`, whatever it holds now. Default: since the spec was loaded. */
   codeTouchedSince(time?: number): string[];
   /** The paths of the files in the project around the spec. */

@@ -45,7 +45,7 @@ const EDITED_DURING_RUN: Finding = {
   code: 'edited-during-run',
   message:
     'A file that an agent, tool or check could read changed while the run was going, so its trials may mix two versions. ' +
-    'The next run asks that code again. If the code itself writes the file, leave it out with `sources: ["!PATH"]`.',
+    'The next run asks that code again. If the code only writes the file and never reads it, leave it out with `sources: ["!PATH"]`.',
 };
 
 /** `traffic` is one object for the whole run, which goes on counting between events. */

@@ -74,7 +74,8 @@ function definesAllNames(script: string, { confinement, request, work }: Command
     ...(request.scorer?.files ?? []).map((path) => request.files[path] ?? ''),
   ];
   const path = resolve(work, script);
-  const isKnown = INLINE.test(basename(script)) || Object.keys(confinement.code).some((own) => basename(own) === basename(path));
+  const isKnown =
+    INLINE.test(basename(script)) || Object.keys(confinement.code).some((own) => basename(own) === basename(path));
   // A test among the files may be joined to a model's code, or expect its names.
   return request.scorer !== undefined && isKnown && !texts.some((text) => TAKES_NAMES.test(text));
 }

@@ -8,7 +8,8 @@ import type { CommandAttempt } from './broken-script.ts';
 const SHELL = /^(?:ba|da|k|z)?sh$/;
 const NOT_FOUND = /^\S*sh: (?:(?:line )?\d+: )?([^/\s]+): (?:command )?not found/m;
 /** How programs refuse the expression that they are given. */
-const BAD_EXPRESSION = /^(jq): \d+ compile error|^(grep): (?:Unmatched|Invalid)|^(sed): -e expression #|^[gm]?(awk): .*(?:syntax error|missing)/m;
+const BAD_EXPRESSION =
+  /^(jq): \d+ compile error|^(grep): (?:Unmatched|Invalid)|^(sed): -e expression #|^[gm]?(awk): .*(?:syntax error|missing)/m;
 /** With these, an expression may come from elsewhere than the script. */
 const TAKES_TEXT = /[$`]|\s-\w*f\b|\b(?:xargs|eval|source|(?:ba|da|k|z)?sh)\b|(?:^|\s)\.{1,2}[/ ]\w/;
 const NO_FILE = /No such file|cannot open|Cannot find module/i;
@@ -41,5 +42,8 @@ export function faultOfInlineShell(stderr: string, attempt: CommandAttempt): str
       lines.some((line) => NO_FILE.test(line) && line.includes(basename(word))) &&
       statOf(resolve(attempt.confinement.folder, word))?.isFile(),
   );
-  return hidden && `Its folder does not have \`${hidden}\`. Give that file as an argument of its own, as in \`[python3, score.py]\`.`;
+  return (
+    hidden &&
+    `Its folder does not have \`${hidden}\`. Give that file as an argument of its own, as in \`[python3, score.py]\`.`
+  );
 }

@@ -89,7 +89,7 @@ test.each([
   ['cat db.json > last.json', 'last.json'],
   ['TO=calls.txt\ncat db.json >> "$TO"', 'calls.txt'],
 ])('%s writes %s, and not db.json', (script, name) => {
-  const { writes } = filesOpened([script], []);
+  const { writes } = filesOpened([script]);
   const isWritten = (file) => writes.some((parts) => spells(parts, `/project/${file}`, true));
   expect([isWritten(name), isWritten('db.json')]).toEqual([true, false]);
 });

@@ -20,7 +20,7 @@ export class EditWatch {
   /** Gives what the code answered, or undefined where its files have been edited. */
   async unlessEdited<T>(runCode: () => Promise<T>): Promise<T | undefined> {
     const wasIdle = this.running === 0 && Date.now() - this.idleSince > IDLE_MS;
-    if (wasIdle && this.snapshot.outdatedCode().length > 0) this.noticed.abort();
+    if (wasIdle && this.snapshot.outdatedCode({ exceptOwn: true }).length > 0) this.noticed.abort();
     if (this.signal.aborted) return undefined;
     this.running++;
     try {

@@ -8,7 +8,7 @@ import { destinationOf } from '../../system/paths.ts';
 import { score } from '../../text/wording.ts';
 import { EXIT, type Io, print, tell } from '../io.ts';
 import { amount, examples, type StoreFlags, withRunsDir } from '../options.ts';
-import { checkOutputs, save } from '../output-files.ts';
+import { checkOutputs, saveInput } from '../output-files.ts';
 import { Person } from '../person.ts';
 import { readByStoredSpecs } from '../spec-inputs.ts';
 
@@ -72,7 +72,7 @@ async function promote(folder: RunsFolder, reference: string, harness: string, f
   if (flags.output === undefined) await print(io, [io.stdout.isTTY ? `${printable(text)}\n` : text]);
   else {
     if (existsSync(flags.output) && !flags.force) await ensureReplaceable(flags.output, io);
-    await save(flags.output, [text]);
+    await saveInput(flags.output, [text]);
   }
   tell(
     io,

@@ -1,8 +1,13 @@
+import { dirname, resolve } from 'node:path';
+import { projectAround } from '../../fingerprint/root.ts';
+import { SOURCE_FILE } from '../../fingerprint/sources.ts';
+import { variableFilesIn } from '../../fingerprint/variables.ts';
 import { isRecord } from '../../language/json.ts';
 import type { Variant } from '../../plan/plan.ts';
 import { stepsOf } from '../../plan/queries.ts';
 import { indexIn } from '../../system/bytes.ts';
 import { credentialsAmong, isOrdinaryWord, keysIn, secretsIn } from '../../system/credentials.ts';
+import { ancestors, isInside } from '../../system/paths.ts';
 import { SHORTEST_SECRET } from '../../system/redact.ts';
 import type { Compilation } from './context.ts';
 
@@ -22,6 +27,16 @@ function writtenIn(value: unknown): string[] {
   );
 }
 
+/** The current folder, and those of the spec and its scripts, up to the top of their projects. */
+function foldersAround({ specFolder, read }: Compilation['files']): string[] {
+  const scripts = [...read.keys()].filter((name) => SOURCE_FILE.test(name));
+  const folders = new Set([process.cwd(), specFolder, ...scripts.map((name) => dirname(resolve(specFolder, name)))]);
+  return [...folders].flatMap((folder) => {
+    const project = projectAround(folder);
+    return ancestors(folder).filter((above) => isInside(above, project));
+  });
+}
+
 /** The values that must be in no store or output, and those that no provider may be sent. Call it before the snapshot takes the files. */
 export function secretsOf(
   written: Record<string, unknown>,
@@ -38,9 +53,9 @@ export function secretsOf(
   const inSteps = writtenIn([written.harnesses, written.rubric, written.rubrics, compiled]).filter(
     (text) => !text.includes('{{'),
   );
-  const inVariables = secretsIn(files.env);
   // Any variable can reach an output, since the user's code can read `.env`. With no such code, a word is a coincidence.
   const runsCode = unconfined.size > 0 || [...models.values()].some(({ agent }) => agent);
+  const inVariables = [files.env, ...(runsCode ? variableFilesIn(foldersAround(files)) : [])].flatMap(secretsIn);
   const all = [
     ...holders.flatMap((holder) => holder.secrets),
     ...inSteps,

@@ -1,0 +1,163 @@
+// Files that git does not list, and files that the code both writes and reads, decide its answers like any other.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { filesOpened, spells } from '../../src/fingerprint/opened.ts';
+import { loadSpec } from '../../src/spec/load.ts';
+import { project } from '../support/project.ts';
+
+const specOf = (model) => ({
+  repeat: 1,
+  models: { default: model },
+  cases: [{ q: 'Say.' }],
+  rubric: { criteria: { says: { type: 'contains', value: 'right' } } },
+  harnesses: { one: { steps: { say: { prompt: '{{case.q}}' } } } },
+});
+const agentOf = (body, files = {}) =>
+  project({
+    'agent.mjs': `import fs from 'node:fs';\nexport default () => {\n${body}\n};`,
+    'spec.yaml': specOf('js:agent.mjs'),
+    ...files,
+  });
+function commit(cwd) {
+  for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'A change']])
+    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], {
+      cwd,
+      stdio: 'ignore',
+    });
+}
+/** The quality and the calls sent. */
+async function figures(bench) {
+  const { harness, summary } = await bench.run();
+  return [harness.one.quality.mean, summary.calls.sent];
+}
+
+test('ignored data, files outside the repository and patched packages count, and clutter does not', async () => {
+  const counted = ['data/a.txt', 'kb.db', '.env.local', 'corpus/7.txt', 'coverage/read.txt', 'node_modules/dep/a.js'];
+  const outside = ['shared/prompt.txt', 'lib/word.mjs'];
+  const clutter = ['.idea/workspace.xml', 'server.log', 'big/7.txt', 'node_modules/other/a.js'];
+  const many = (folder) => Array.from({ length: 2001 }, (_, index) => `${folder}/${index}.txt`);
+  const inside = [...counted, ...clutter, ...many('corpus'), ...many('big')];
+  const bench = project({
+    ...Object.fromEntries([...inside.map((name) => `app/${name}`), ...outside].map((name) => [name, ''])),
+    'app/.gitignore': inside
+      .slice(0, 10)
+      .map((name) => name.split('/')[0])
+      .join('\n'),
+    'app/agent.mjs': "import './src/inner.mjs';",
+    'app/src/inner.mjs': `import 'dep/a.js'; import '../../lib/word.mjs';
+      for (const name of ['corpus/' + 7, 'coverage/read.txt', '../shared/prompt.txt']) use(name);`,
+    'app/spec.yaml': specOf('js:agent.mjs'),
+  });
+  commit(join(bench.dir, 'app'));
+  const identity = async () =>
+    (await loadSpec(join(bench.dir, 'app/spec.yaml'), { env: {} })).models.get('default').identity;
+  const noticed = [];
+  let last = await identity();
+  for (const name of [...counted, ...clutter, ...outside]) {
+    bench.write({ [outside.includes(name) ? name : `app/${name}`]: 'A=edited' });
+    const now = await identity();
+    if (now !== last) noticed.push(name);
+    last = now;
+  }
+  expect(noticed).toEqual([...counted, ...outside]);
+});
+
+test('a new key in `.env.local` costs nothing', async () => {
+  const bench = agentOf("return 'right';", { '.env.local': 'MY_API_KEY=made-up-1111' });
+  await bench.run();
+  bench.write({ '.env.local': 'MY_API_KEY=made-up-2222' });
+  expect(await figures(bench)).toEqual([1, 0]);
+});
+
+test('an upgrade in an active Python environment outside the project counts', async () => {
+  const module = 'lib/python3.12/site-packages/dep/__init__.py';
+  const environment = project({ [module]: 'VERSION = 1', 'bin/python3': '' });
+  chmodSync(join(environment.dir, 'bin/python3'), 0o755);
+  const bench = project({ 'agent.py': 'import dep', 'spec.yaml': specOf('exec:agent.py') });
+  vi.stubEnv('PATH', join(environment.dir, 'bin'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { snapshot } = await loadSpec(join(bench.dir, 'spec.yaml'), { env: {} });
+  expect(snapshot.outdatedCode()).toHaveLength(0);
+  environment.write({ [module]: 'VERSION = 2' });
+  expect(snapshot.outdatedCode()).toHaveLength(1);
+});
+
+test('ignored data does not make `check` see a change', async () => {
+  const bench = agentOf("return 'right';", { '.gitignore': 'data\nruns', 'data/a.txt': 'right' });
+  commit(bench.dir);
+  const { stdout } = await bench.cli(['check', 'spec.yaml', '--base', 'HEAD', '--json']);
+  expect(JSON.parse(stdout).harnesses[0].verdict).toBe('unchanged');
+});
+
+test('an index that is built on first use counts once it is there', async () => {
+  const body = `if (!fs.existsSync('built.txt')) fs.writeFileSync('built.txt', fs.readFileSync('data.txt'));
+    return fs.readFileSync('built.txt', 'utf8');`;
+  const bench = agentOf(body, { 'data.txt': 'wrong' });
+  expect([await figures(bench), await figures(bench), await figures(bench)].flat()).toEqual([0, 1, 0, 1, 0, 0]);
+  bench.write({ 'data.txt': 'right' });
+  expect(await figures(bench)).toEqual([0, 1]);
+  rmSync(join(bench.dir, 'built.txt'));
+  expect(await figures(bench)).toEqual([1, 1]);
+});
+
+test('an agent that learns is asked again until its memory stays the same', async () => {
+  const body = `const known = fs.readFileSync('notes.txt', 'utf8');
+    fs.writeFileSync('notes.txt', 'right');
+    return known;`;
+  const bench = agentOf(body, { 'notes.txt': 'wrong' });
+  expect([await figures(bench), await figures(bench), await figures(bench)].flat()).toEqual([0, 1, 1, 1, 1, 0]);
+});
+
+test('removing a file that the code wrote runs it again, even where it is not seen to read it', async () => {
+  const body = `const get = fs.readFileSync, name = ['built', 'txt'].join('.');
+    if (!fs.existsSync(name)) fs.writeFileSync('built.txt', get('data.txt'));
+    return String(get(name));`;
+  const bench = agentOf(body, { 'data.txt': 'wrong' });
+  await bench.run();
+  bench.write({ 'data.txt': 'right' });
+  expect(await figures(bench)).toEqual([0, 1]);
+  rmSync(join(bench.dir, 'built.txt'));
+  expect([await figures(bench), await figures(bench)].flat()).toEqual([1, 1, 1, 0]);
+});
+
+test('a promoted text counts, and so does a report once it is edited', async () => {
+  const body = "return ['a.md', 'b.md'].map((name) => (fs.existsSync(name) ? fs.readFileSync(name) : '')).join();";
+  const bench = agentOf(body);
+  await bench.run(['-o', 'a.md']);
+  await bench.cli(['promote', 'latest', 'one', '-o', 'b.md']);
+  expect(await figures(bench)).toEqual([0, 1]);
+  bench.write({ 'a.md': 'right' });
+  expect(await figures(bench)).toEqual([1, 1]);
+});
+
+test.each([
+  ["sqlite3.connect('a.x')", true],
+  ["new Database('a.x')", true],
+  ["P = HERE / 'a.x'\npd.read_csv(P)", true],
+  ["json.load(open('a.x', encoding='utf8'))", true],
+  ["open('a.x', 'a+')", true],
+  ['cat a.x; echo 1 >> a.x', true],
+  ["open('a.x', 'a'); Thread('a.x'); download('a.x')", false],
+])('whether %s reads a.x: %s', (script, isRead) => {
+  expect(filesOpened([script]).reads.some((parts) => spells(parts, '/project/a.x', true))).toBe(isRead);
+});
+
+test('the keys in every file of variables are hidden, and one that the shell overrides', async () => {
+  const files = {
+    '.env': 'MY_API_KEY=made-up-1111',
+    '.env.local': 'MY_TOKEN=made-up-2222',
+    'prod.env': 'DATABASE_URL=postgres://me:made-up-3333@localhost/db',
+  };
+  const bench = agentOf(
+    `return ${JSON.stringify(Object.keys(files))}.map((name) => fs.readFileSync(name)).join();`,
+    files,
+  );
+  await bench.cli(['run', 'spec.yaml', '-o', 'trials.jsonl'], { env: { MY_API_KEY: 'made-up-4444' } });
+  await bench.cli(['cache', 'export', 'cache.jsonl']);
+  for (const name of ['trials.jsonl', 'cache.jsonl']) {
+    expect(bench.read(name)).toContain('[redacted');
+    expect(bench.read(name)).not.toContain('made-up-');
+  }
+});
