@@ -114,3 +114,25 @@ test('XML is checked whole or inside a text, with the elements that it must have
   const { verdicts } = await importAndRun({ prompts: ['{{say}}'], providers: ['echo'], tests });
   expect(verdicts.match(/.{5}/g)).toEqual(['PPFFF', 'PFFFF', 'PPFPP', 'FPPFP']);
 });
+
+test('each test’s own `prefix` reaches a request that needs Nunjucks', async () => {
+  const server = await chatServer();
+  const body = { model: 'app', messages: [{ role: 'user', content: '{{ prompt | upper }}' }] };
+  await importAndRun({
+    prompts: ['{{q}}'],
+    providers: [{ id: 'http', config: { url: `${server.url}/chat/completions`, method: 'POST', body } }],
+    tests: ['first ', 'second ', undefined].map((prefix, q) => ({ vars: { q }, options: { prefix } })),
+  });
+  expect(server.requests.map(({ prompt }) => prompt).sort()).toEqual(['2', 'FIRST 0', 'SECOND 1']);
+});
+
+test('a short `apiKey` for a local server is left out with a note', async () => {
+  const server = await chatServer();
+  const { stderr, spec } = await importAndRun({
+    prompts: ['{{q}}'],
+    providers: [at(server, 'writer', { apiKey: 'sk-1234' })],
+    tests: [{ vars: { q: 'Hi' } }],
+  });
+  expect(stderr).toMatch(/promptfooconfig.yml:1: This `apiKey` is not copied/);
+  expect(spec + stderr).not.toContain('sk-1234');
+});

@@ -70,9 +70,9 @@ export class Harnesses {
   private modelFor({ prompt, provider }: PromptWithProvider, { model = {}, adapter }: ImportedModel): string {
     const image_detail = this.imageDetail(prompt, model);
     if (!adapter) return this.declare(provider.title, { ...model, image_detail });
-    const promptOf = ({ vars }: Test): string => {
+    const promptOf = ({ vars, options }: Test): string => {
       if (prompt.text === undefined) throw new ValueError('This request needs Nunjucks on a prompt that code writes.');
-      const { prefix = '', suffix = '' } = this.tests[0]?.options ?? {};
+      const { prefix = '', suffix = '' } = options;
       return promptText(`${prefix}${prompt.text}${suffix}`, vars);
     };
     const http = isRecord(adapter.http)

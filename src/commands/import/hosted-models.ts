@@ -70,6 +70,7 @@ function access(vendor: string, config: Fields, settings: Settings): Fields {
   const isReal = written !== '' && !/^(\{\{|\$)/.test(written) && (!isLocal || written.length >= 20);
   const variable = named ?? (isReal && given !== usualUrl ? settings.variableFor('api_key') : usualKey);
   if (isReal) settings.withhold(written, variable ?? settings.variableFor('api_key'));
+  else if (written && !named) settings.noteUnsentKey();
   const needsKey = named !== undefined || isReal || (!isLocal && config.apiKeyRequired !== false);
   return {
     base_url: vendor === 'ollama' ? url?.replace(/\/v1\/?$/, '') : url,

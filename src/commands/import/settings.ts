@@ -44,6 +44,12 @@ export class Settings {
     return `\${${variable}}`;
   }
 
+  /** For a short key to a local server, which is usually made up. A proxy such as LiteLLM does check it. */
+  noteUnsentKey(): void {
+    const fix = 'If the server checks it, name a variable that holds it in the model’s `api_key_env`.';
+    this.source.note('changed', this.at, `This \`apiKey\` is not copied. ${fix}`);
+  }
+
   variableFor(name: string): string {
     const variable = `${this.owner}_${name}`
       .replace(/([a-z])([A-Z])/g, '$1_$2')
