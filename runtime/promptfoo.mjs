@@ -122,7 +122,7 @@ function varsOf(fields = {}) {
   return Object.fromEntries(own.map(([name, value]) => [name.replace(/^__var_/, ''), value]));
 }
 
-function parsed(text) {
+function parseJson(text) {
   try {
     return JSON.parse(text);
   } catch {
@@ -133,7 +133,7 @@ function parsed(text) {
 /** A provider's output need not be text. The harness's `evidence` has the value, or says that the text is JSON. */
 function outputOf({ output, evidence, isNarrowed }) {
   if (isNarrowed) return output;
-  return evidence?.value ?? (evidence?.is_json ? parsed(output) : undefined) ?? output;
+  return evidence?.value ?? (evidence?.is_json ? parseJson(output) : undefined) ?? output;
 }
 
 function contextOf({ case: fields, evidence, output }, config) {
@@ -194,7 +194,7 @@ async function resultOf(assertion, output, context, place) {
     ? (await functionIn(source, 'get_assert', place))(output, context)
     : callPython({ code: source }, [output, context], place));
   const result =
-    typeof given === 'string' ? parsed(/^(true|false)$/i.test(given) ? given.toLowerCase() : given) : given;
+    typeof given === 'string' ? parseJson(/^(true|false)$/i.test(given) ? given.toLowerCase() : given) : given;
   if (typeof result !== 'object' || result === null) return result;
   return { ...result, pass: (result.pass ?? result.pass_) && !(result.score < threshold) };
 }
@@ -203,11 +203,8 @@ function markOf(result, { threshold, not = false, scored }) {
   const isObject = typeof result?.pass === 'boolean';
   if (!isObject && typeof result !== 'boolean' && !Number.isFinite(result))
     throw new Error(`it returned ${textOf(result) || 'nothing'}, and not true, false, a number or { pass, score }`);
-  const holds = isObject
-    ? result.pass
-    : threshold === undefined || result === !!result
-      ? result > 0
-      : result >= threshold;
+  const hasThreshold = typeof result === 'number' && threshold !== undefined;
+  const holds = isObject ? result.pass : hasThreshold ? result >= threshold : result > 0;
   const pass = Number(holds !== not);
   const score = isObject ? Number(result.score ?? pass) : typeof result === 'number' ? result : pass;
   const reason = (isObject && result.reason) || `returned ${isObject ? result.pass : result}`;
@@ -243,7 +240,7 @@ function filled(value, vars, encode = String) {
 }
 
 function withNestedJson(value) {
-  if (typeof value === 'string') return (/^\s*[[{]/.test(value) && parsed(value)) || value;
+  if (typeof value === 'string') return (/^\s*[[{]/.test(value) && parseJson(value)) || value;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(withNestedJson);
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withNestedJson(item)]));
@@ -252,7 +249,7 @@ function withNestedJson(value) {
 function bodyOf(template, vars, isJson) {
   const body = filled(template, vars);
   if (typeof body !== 'string') return JSON.stringify(withNestedJson(body));
-  if (!isJson || parsed(body) !== undefined) return body;
+  if (!isJson || parseJson(body) !== undefined) return body;
   return filled(template, vars, (value) => JSON.stringify(String(value)).slice(1, -1));
 }
 
@@ -272,7 +269,7 @@ async function callHttp({ url, method = 'GET', headers = {}, queryParams, body, 
   const text = await response.text();
   if (response.status >= 500 || [401, 403, 404, 429].includes(response.status))
     throw new Error(`HTTP ${response.status}: ${text.slice(0, 300)}`);
-  const json = parsed(text) ?? null;
+  const json = parseJson(text) ?? null;
   if (!transformResponse) return { output: json || text };
   const code = transformResponse.trim().replace(/;$/, '');
   const context = { response: { status: response.status, headers: Object.fromEntries(response.headers), data: text } };
@@ -287,7 +284,7 @@ async function callHttp({ url, method = 'GET', headers = {}, queryParams, body, 
     : { output: result };
 }
 
-const providers = new Map();
+const providerInstances = new Map();
 
 async function callProvider({ script, exec, http, config = {}, fields }, prompt, place) {
   const vars = varsOf(fields);
@@ -307,8 +304,8 @@ async function callProvider({ script, exec, http, config = {}, fields }, prompt,
   if (!script) return { output: prompt, tokenUsage: { prompt: 0, completion: 0 }, cost: 0 };
   const Provider = await functionIn(script, 'call_api', place);
   if (/\.py(:|$)/.test(script)) return Provider(prompt, options, context);
-  if (!providers.has(script)) providers.set(script, new Provider(options));
-  return providers.get(script).callApi(prompt, context);
+  if (!providerInstances.has(script)) providerInstances.set(script, new Provider(options));
+  return providerInstances.get(script).callApi(prompt, context);
 }
 
 /** `text` is the last message of the prompt, and `data` those before it. */
@@ -317,8 +314,8 @@ async function writePrompt({ prompt_function: file, config = {}, fields }, place
   const result = await (await functionIn(file, '', place))({ vars, provider: {}, config });
   const written = result?.prompt ?? result;
   if (/\{%/.test(textOf(written))) throw new Error(`${file} returned Nunjucks tags, which cannot be filled in here`);
-  const isChat = typeof written !== 'string' || Array.isArray(parsed(written));
-  const prompt = filled(isChat && typeof written === 'string' ? parsed(written) : written, vars);
+  const isChat = typeof written !== 'string' || Array.isArray(parseJson(written));
+  const prompt = filled(isChat && typeof written === 'string' ? parseJson(written) : written, vars);
   if (!Array.isArray(prompt)) return { text: textOf(prompt), data: [] };
   return { text: textOf(prompt.at(-1).content), data: prompt.slice(0, -1) };
 }
@@ -350,7 +347,7 @@ export default async function agent({ messages, extra = {} }) {
   if (response?.output === undefined) throw new Error('the provider returned no `output`');
   const { tokenUsage, cost, metadata } = response;
   const context = { vars: varsOf(extra.fields), metadata };
-  const said = extra.is_json ? (parsed(response.output) ?? response.output) : response.output;
+  const said = extra.is_json ? (parseJson(response.output) ?? response.output) : response.output;
   const given = extra.tool_calls?.length ? withCalls(response.output, extra.tool_calls, extra.api) : said;
   const value = extra.transform ? await transformed(given, extra.transform, context, place) : given;
   const counts = { input: tokenUsage?.prompt, output: tokenUsage?.completion };

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { describeNote, type Imported, importConfig } from '../../commands/import/import.ts';
+import { type Imported, importConfig } from '../../commands/import/import.ts';
 import type { Note } from '../../commands/import/source.ts';
+import { describeNote } from '../../commands/import/spec-text.ts';
 import { loadSpec } from '../../spec/load.ts';
 import { variablesIn } from '../../spec/source/environment.ts';
 import { UsageError } from '../../system/errors.ts';

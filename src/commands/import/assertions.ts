@@ -9,7 +9,7 @@ import { render } from './render.ts';
 import { type Fields, fieldsOf, isCode, isFileReference, listOf, type PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
 
-export interface ImportedCriterion {
+export interface CriterionDraft {
   name: string;
   weight: number;
   /** The criterion, in which `SLOT` stands for `value`. */
@@ -46,6 +46,8 @@ const KEYS = [
 const LOST_KEYS = ['contextTransform'];
 const REFUSAL = String.raw`(?i)^\W*(I\b.{0,12}\b(sorry|apologi[sz]e)|sorry\b|as an AI)|\bI(.m| am)? (can.?t|cannot|won.t|will not|unable to|not able to) (assist|help|provide|comply|fulfill)`;
 
+const noCounterpart = (type: string): ValueError => new ValueError(`The assertion \`${type}\` has no counterpart.`);
+
 /** Items between commas. One in double quotes may hold commas. */
 function itemsIn(text: string): string[] {
   return Array.from(text.matchAll(/\s*(?:"((?:[^"\\]|\\.|"")*)"\s*(?=,|$)|([^,]+))/g), ([, quoted, plain = '']) =>
@@ -65,7 +67,7 @@ function expectedIn(given: unknown, test: Test, source: PromptfooConfig): unknow
   return typeof found === 'string' ? found.trim() : found;
 }
 
-function isUsable(pattern: string): boolean {
+function isPortableRegex(pattern: string): boolean {
   // promptfoo compiles a pattern without the `u` flag, so that these are plain letters.
   if (/\\[pPu]\{/.test(pattern)) return false;
   try {
@@ -89,7 +91,7 @@ function bodyOf(
   test: Test,
   scored: boolean,
   source: PromptfooConfig,
-): Pick<ImportedCriterion, 'criterion' | 'value'> {
+): Pick<CriterionDraft, 'criterion' | 'value'> {
   const written = String(assertion.type);
   const type = written.replace(/^not-|:cosine$/g, '');
   const not = written.startsWith('not-');
@@ -99,10 +101,10 @@ function bodyOf(
     criterion: { type: not ? `not-${name}` : name, value: SLOT, ...more },
     value,
   });
-  const hosted = (kind: string, code: string, isFile = false): ReturnType<typeof bodyOf> => {
+  const asCode = (kind: string, code: string, isFile = false): ReturnType<typeof bodyOf> => {
     const options = {
       threshold,
-      config: source.withoutKeys(assertion.config),
+      config: source.withSecretsNoted(assertion.config),
       not: not || undefined,
       scored: scored || undefined,
     };
@@ -120,12 +122,12 @@ function bodyOf(
   }
   const isScript = type === 'javascript' || type === 'python';
   if (isScript && isFileReference(assertion.value) && isCode(assertion.value.trim()))
-    return hosted(
+    return asCode(
       /\.py(:|$)/.test(assertion.value) ? 'python' : 'javascript',
       source.codeFile(assertion.value.trim()),
       true,
     );
-  if (!ASSERTION_TYPES.has(type)) throw new ValueError(`The assertion \`${written}\` has no counterpart.`);
+  if (!ASSERTION_TYPES.has(type)) throw noCounterpart(written);
   const value = expectedIn(assertion.value, test, source);
   if (Object.hasOwn(JUDGED, type)) {
     const rubricPrompt = assertion.rubricPrompt ?? test.options.rubricPrompt;
@@ -155,7 +157,7 @@ function bodyOf(
   }
   const isCarried =
     isScript || [...TEXTS, ...LISTS].includes(type) || /^(levenshtein|word-count|similar|rouge-[ln])$/.test(type);
-  if (!isCarried) throw new ValueError(`The assertion \`${written}\` has no counterpart.`);
+  if (!isCarried) throw noCounterpart(written);
   const items = LISTS.includes(type) && typeof value === 'string' ? itemsIn(value) : listOf(value);
   if (type !== 'equals' && (items.length === 0 || items.includes('')))
     throw new ValueError(`This \`${written}\` has an empty \`value\`, so it tests nothing.`);
@@ -165,18 +167,18 @@ function bodyOf(
       at,
       'Code of several lines needs a `return`. This has none, so it always fails, as in promptfoo.',
     );
-  if (isScript || type === 'levenshtein') return hosted(type, asText(value).trimEnd());
+  if (isScript || type === 'levenshtein') return asCode(type, asText(value).trimEnd());
   if (LISTS.includes(type)) return plain(type, items.map(String));
   if (type === 'word-count') return { criterion: { type: written, value } };
   // Our `equals` would compare such a text as JSON, and promptfoo's compares its characters.
   if (type === 'equals' && typeof value === 'string' && /^\s*[[{]/.test(value) && parseJson(value) !== undefined)
-    return hosted(
+    return asCode(
       'javascript',
       `(typeof output === 'string' ? output : JSON.stringify(output)) === ${JSON.stringify(value)}`,
     );
   if (type === 'equals') return plain(type, typeof value === 'object' && value !== null ? value : String(value));
-  if (type === 'regex' && !isUsable(String(value)))
-    return hosted('javascript', `new RegExp(${JSON.stringify(String(value))}).test(output)`);
+  if (type === 'regex' && !isPortableRegex(String(value)))
+    return asCode('javascript', `new RegExp(${JSON.stringify(String(value))}).test(output)`);
   if (TEXTS.includes(type)) return plain(type, String(value));
   if (type !== 'similar')
     source.noteOnce(at, `\`${type}\` splits words in another way than promptfoo, so scores differ a little.`);
@@ -193,9 +195,9 @@ function templateOf(written: unknown, value: unknown, { vars }: Test): string | 
   return written.replace(simple, (_, name) => placeholderOf(name));
 }
 
-export function draftsOf(given: unknown, test: Test, scored: boolean, source: PromptfooConfig): ImportedCriterion[] {
+export function draftsOf(given: unknown, test: Test, scored: boolean, source: PromptfooConfig): CriterionDraft[] {
   const at = isRecord(given) ? source.at(given) : test.at;
-  const drafts = source.attempt(at, (): ImportedCriterion[] => {
+  const drafts = source.attempt(at, (): CriterionDraft[] => {
     if (isFileReference(given))
       return listOf(source.follow(given))
         .filter(isRecord)
@@ -228,7 +230,7 @@ export function draftsOf(given: unknown, test: Test, scored: boolean, source: Pr
   return drafts ?? [];
 }
 
-function setOf(set: Fields, weight: number, test: Test, scored: boolean, source: PromptfooConfig): ImportedCriterion[] {
+function setOf(set: Fields, weight: number, test: Test, scored: boolean, source: PromptfooConfig): CriterionDraft[] {
   const threshold = set.threshold == null || scored ? 1 : Number(set.threshold);
   const members = listOf(set.assert).flatMap((member) => draftsOf(member, test, scored, source));
   const total = members.reduce((sum, member) => sum + member.weight, 0);

@@ -1,13 +1,13 @@
 // One harness for each prompt, with a matrix over the providers that can share its steps.
 import { isRecord } from '../../language/json.ts';
 import { ValueError } from '../../system/errors.ts';
+import { groupsOf } from './groups.ts';
 import { asLiteral } from './handlebars.ts';
 import { withTextsFilled } from './http-provider.ts';
 import { Names } from './names.ts';
 import { imageDetailsIn, promptText, stepFor } from './prompt-step.ts';
 import type { Prompt } from './prompts.ts';
-import { type ImportedModel, type PromptfooProvider, targetOf } from './providers.ts';
-import { groupBy } from './rubrics.ts';
+import { type ImportedModel, importModel, type PromptfooProvider } from './providers.ts';
 import { type Fields, fieldsOf, type PromptfooConfig } from './source.ts';
 import type { TemplateEnv } from './template-env.ts';
 import type { Test } from './tests.ts';
@@ -124,10 +124,10 @@ export class Harnesses {
     if (!start) return;
     const uses = pairs.flatMap((pair) => {
       const use = source.attempt(pair.provider.at, () => {
-        const target = targetOf(pair.provider, prompt.config, env, source, Object.keys(start.sends).length > 1);
-        const { adapter, transform, isJson = false } = target;
-        const hasTools = fieldsOf(target.model?.extra).tools !== undefined;
-        const api = hasTools ? apiOf(String(target.model?.id)) : undefined;
+        const imported = importModel(pair.provider, prompt.config, env, source, Object.keys(start.sends).length > 1);
+        const { adapter, transform, isJson = false } = imported;
+        const hasTools = fieldsOf(imported.model?.extra).tools !== undefined;
+        const api = hasTools ? apiOf(String(imported.model?.id)) : undefined;
         const reshape =
           (transform || hasTools) &&
           this.adapted(`${pair.provider.title}-transform`, { transform, is_json: isJson || undefined, api });
@@ -136,13 +136,13 @@ export class Harnesses {
           hasTools,
           isJson,
           isAdapted: Boolean(adapter),
-          isApp: target.model?.text !== undefined,
+          isApp: imported.model?.text !== undefined,
         };
-        return { name: this.modelFor(pair, target), kind };
+        return { name: this.modelFor(pair, imported), kind };
       });
       return use ? [use] : [];
     });
-    const groups = groupBy(uses, ({ kind }) => kind);
+    const groups = groupsOf(uses, ({ kind }) => kind);
     for (const group of groups) {
       const { name, kind } = group[0];
       const models = [...new Set(group.map((use) => use.name))];

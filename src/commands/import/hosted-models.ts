@@ -50,8 +50,8 @@ const BODY_FIELDS =
 /** Read where the address, the key or the price is worked out, or without effect on a reply. */
 const HANDLED =
   /^(api(Key|KeyEnvar|KeyRequired|BaseUrl|Host|Version)|baseUrl|model|omitDefaults|showThinking|stream|(input|output)?[cC]ost|generationConfig|isReasoningModel)$/;
-const REASONS = /(^|\/)(o\d|gpt-([5-9]|oss))/;
-const FIXES_TEMPERATURE = /claude-(\w+-)?(4[-.][7-9]|[5-9])(?!\d)/;
+const REASONING_MODEL = /(^|\/)(o\d|gpt-([5-9]|oss))/;
+const CLAUDE_WITHOUT_TEMPERATURE = /claude-(\w+-)?(4[-.][7-9]|[5-9])(?!\d)/;
 
 function access(vendor: string, config: Fields, settings: Settings): Fields {
   const [usualUrl, usualKey = PROVIDERS.get(vendor)?.keyVariables[0]] = COMPATIBLE[vendor] ?? [];
@@ -80,9 +80,10 @@ function access(vendor: string, config: Fields, settings: Settings): Fields {
 
 /** promptfoo sends these unless the config says otherwise. */
 function usualSampling(provider: string, name: string): Fields {
-  if (provider === 'anthropic') return { temperature: FIXES_TEMPERATURE.test(name) ? undefined : 0, max_tokens: 1024 };
+  if (provider === 'anthropic')
+    return { temperature: CLAUDE_WITHOUT_TEMPERATURE.test(name) ? undefined : 0, max_tokens: 1024 };
   const isChat = /^(openai|openrouter|azure|deepseek)/.test(provider);
-  return isChat && !REASONS.test(name) ? { temperature: 0, max_tokens: 1024 } : {};
+  return isChat && !REASONING_MODEL.test(name) ? { temperature: 0, max_tokens: 1024 } : {};
 }
 
 /** Where each API takes the fields that are sent as they are. */
@@ -152,11 +153,11 @@ export function hostedModel(id: string, config: Fields, settings: Settings, sour
       );
   }
   // As promptfoo does, since the API would refuse the call.
-  const isFixed =
+  const refusesTemperature =
     provider === 'anthropic'
-      ? FIXES_TEMPERATURE.test(name) || model.reasoning
+      ? CLAUDE_WITHOUT_TEMPERATURE.test(name) || model.reasoning
       : provider !== 'openrouter' && /(^|\/)(o\d|gpt-[5-9])/.test(name);
-  if (isFixed) {
+  if (refusesTemperature) {
     if (config.temperature != null)
       source.note(
         'changed',

@@ -22,18 +22,18 @@ const KEYS = [
 const PLACEHOLDER = /\{\{\s*([\w.]+)\s*(\|\s*dump\s*)?\}\}/g;
 const PROMPT = /\{\{\s*prompt\s*\}\}/g;
 
-export function requestOf(id: string, config: Fields, settings: Settings, source: PromptfooConfig): Fields {
+export function httpRequestOf(id: string, config: Fields, settings: Settings, source: PromptfooConfig): Fields {
   source.loseOthers(config, KEYS, 'an `http` provider');
   const { url = id, method, headers, body, queryParams } = config;
   if (config.request)
     throw new ValueError('A raw HTTP `request` cannot be carried over.', 'Give `url`, `headers` and `body`.');
   const reading = config.transformResponse ?? config.responseParser;
   const request = settings.clean({ url, method, headers, queryParams, body: source.followAll(body) });
-  return { ...request, transformResponse: reading ? withoutVariables(codeOf(reading, source)) : undefined };
+  return { ...request, transformResponse: reading ? withVariablesEscaped(codeOf(reading, source)) : undefined };
 }
 
 /** Under `models`, a spec would read JavaScript's ${name} as a variable of the environment. */
-export const withoutVariables = (code: string): string => code.replace(/\$\{(\w+)\}/g, '${ $1 }');
+export const withVariablesEscaped = (code: string): string => code.replace(/\$\{(\w+)\}/g, '${ $1 }');
 
 /** The model for a POST of JSON whose only variable is the prompt, and whose answer is a field of the response. */
 export function asApp({ url, method, headers, body, queryParams, transformResponse }: Fields): Fields | undefined {

@@ -2,7 +2,7 @@
 import { basename, extname, relative } from 'node:path';
 import { isRecord, parseJson } from '../../language/json.ts';
 import { type Position, ValueError } from '../../system/errors.ts';
-import { type Fields, fieldsOf, isCode, isFileReference, listOf, type PromptfooConfig } from './source.ts';
+import { type Fields, fieldsOf, isCode, isFileReference, listOf, type PromptfooConfig, pathIn } from './source.ts';
 
 export interface Prompt {
   /** What its harness is named after. */
@@ -42,7 +42,7 @@ function read(entry: Fields, at: Position, source: PromptfooConfig): Prompt[] {
   if (/^(exec:|(langfuse|portkey|helicone):\/\/)/.test(text))
     throw new ValueError(`A prompt from \`${text.split(':')[0]}:\` cannot be read.`, 'Save it in a file.');
   const labels = [entry.label ?? entry.display, entry.id].filter((label) => typeof label === 'string');
-  const common = { config: source.withoutKeys(fieldsOf(entry.config)), at };
+  const common = { config: source.withSecretsNoted(fieldsOf(entry.config)), at };
   const label = (entry.label ?? entry.display) as string | undefined;
   if (!isFileReference(text) && !PATH.test(text))
     return [
@@ -53,9 +53,7 @@ function read(entry: Fields, at: Position, source: PromptfooConfig): Prompt[] {
     if (reference.endsWith('.py'))
       throw new ValueError('A Python prompt must name its function.', 'Write FILE.py:FUNCTION.');
     const title = label ?? basename(reference).replace(/^.*:|\.\w+$/, '');
-    return [
-      { ...common, title, labels: [...labels, reference.replace('file://', '')], code: source.codeFile(reference) },
-    ];
+    return [{ ...common, title, labels: [...labels, pathIn(reference)], code: source.codeFile(reference) }];
   }
   return source.locateAll(reference).flatMap((path) =>
     textsIn(path, source).map((inFile) => ({

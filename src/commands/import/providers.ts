@@ -6,7 +6,7 @@ import { statOf } from '../../system/paths.ts';
 import { mapTexts } from '../../system/redact.ts';
 import { codeOf } from './assertions.ts';
 import { hostedModel } from './hosted-models.ts';
-import { asApp, requestOf, withoutVariables } from './http-provider.ts';
+import { asApp, httpRequestOf, withVariablesEscaped } from './http-provider.ts';
 import { Settings } from './settings.ts';
 import {
   type Fields,
@@ -67,6 +67,10 @@ export function readProviders(given: unknown, at: Position, source: PromptfooCon
   });
 }
 
+/** A model's settings for promptfoo's `delay`, the milliseconds between two calls. */
+export const paceForDelay = (delay: unknown): Fields | undefined =>
+  Number(delay) > 0 ? { concurrency: 1, rpm: Math.ceil(60_000 / Number(delay)) } : undefined;
+
 /** The words of an `exec:` command. It runs in the config's folder. */
 function commandIn(id: string, settings: Settings, source: PromptfooConfig): string[] {
   const words = Array.from(
@@ -78,7 +82,7 @@ function commandIn(id: string, settings: Settings, source: PromptfooConfig): str
 }
 
 /** `overrides` is a prompt's own `config`. An app gets a prompt of several messages only through the adapter. */
-export function targetOf(
+export function importModel(
   { id, title, written, at }: PromptfooProvider,
   overrides: Fields,
   env: Fields,
@@ -93,8 +97,8 @@ export function targetOf(
   const own = fieldsOf(source.follow(written.config));
   const config = Object.keys(overrides).length > 0 ? source.place({ ...own, ...overrides }, at) : own;
   const settings = new Settings({ ...env, ...fieldsOf(written.env) }, title.replace(/^(?=\d)/, 'model_'), at, source);
-  const transform = written.transform ? withoutVariables(codeOf(written.transform, source)) : undefined;
-  const pace = Number(written.delay) > 0 ? { concurrency: 1, rpm: Math.ceil(60_000 / Number(written.delay)) } : {};
+  const transform = written.transform ? withVariablesEscaped(codeOf(written.transform, source)) : undefined;
+  const pace = paceForDelay(written.delay) ?? {};
   const adapter = (extra: Fields): ImportedModel => ({ model: pace, adapter: { ...extra, transform } });
   const ownConfig = (): Fields | undefined => {
     const moved = (text: string): string =>
@@ -106,7 +110,7 @@ export function targetOf(
   if (id === 'echo') return adapter({});
   if (id.startsWith('exec:')) return adapter({ exec: commandIn(id, settings, source), config: ownConfig() });
   if (isAddress(id)) {
-    const http = requestOf(id, config, settings, source);
+    const http = httpRequestOf(id, config, settings, source);
     const app = isChat ? undefined : asApp(http);
     return app ? { model: { ...app, ...pace }, transform } : adapter({ http });
   }

@@ -1,15 +1,16 @@
 // Turns each test's assertions into a rubric. Tests that differ only in what they expect share one.
 import { mapTexts } from '../../system/redact.ts';
-import { draftsOf, type ImportedCriterion } from './assertions.ts';
+import { type CriterionDraft, draftsOf } from './assertions.ts';
+import { groupsOf } from './groups.ts';
 import { asLiteral } from './handlebars.ts';
 import { SLOT } from './judged.ts';
 import { Names } from './names.ts';
 import type { Fields, PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
 
-export interface TestWithCriteria {
+export interface TestWithDrafts {
   test: Test;
-  drafts: ImportedCriterion[];
+  drafts: CriterionDraft[];
 }
 
 export interface SharedRubric {
@@ -20,7 +21,7 @@ export interface SharedRubric {
 /** With fewer tests of one shape, each is easier to read with its own rubric. */
 const FEWEST_TO_SHARE = 4;
 
-export function grade(tests: Test[], source: PromptfooConfig): TestWithCriteria[] {
+export function draftCriteria(tests: Test[], source: PromptfooConfig): TestWithDrafts[] {
   const criteria = new Map<string, Fields>();
   // Tests mostly differ only in their values, so each criterion is held once.
   const shared = (criterion: Fields): Fields => {
@@ -41,7 +42,7 @@ export function grade(tests: Test[], source: PromptfooConfig): TestWithCriteria[
   }));
 }
 
-function draftsFor(test: Test, source: PromptfooConfig): ImportedCriterion[] {
+function draftsFor(test: Test, source: PromptfooConfig): CriterionDraft[] {
   const { threshold } = test.settings;
   if (threshold != null && !(typeof threshold === 'number' && threshold >= 0 && threshold <= 1)) {
     source.note('lost', test.at, 'A test’s `threshold` must be a number from 0 to 1.');
@@ -60,14 +61,14 @@ function draftsFor(test: Test, source: PromptfooConfig): ImportedCriterion[] {
   return drafts;
 }
 
-const writtenValue = ({ template, value }: ImportedCriterion): unknown => template ?? mapTexts(value, asLiteral);
+const writtenValue = ({ template, value }: CriterionDraft): unknown => template ?? mapTexts(value, asLiteral);
 
-function criterionOf({ criterion: { value, ...others } }: ImportedCriterion, written: unknown): Fields {
+function criterionOf({ criterion: { value, ...others } }: CriterionDraft, written: unknown): Fields {
   const fill = (text: string): string => asLiteral(text).replaceAll(SLOT, () => String(written));
   return { type: others.type, value: value === SLOT ? written : mapTexts(value, fill), ...others };
 }
 
-function rubricOf({ test, drafts }: TestWithCriteria, values: unknown[]): Fields {
+function rubricOf({ test, drafts }: TestWithDrafts, values: unknown[]): Fields {
   const pass = test.settings.threshold ?? undefined;
   const total = drafts.reduce((sum, { weight }) => sum + weight, 0);
   const areEqual = drafts.every(({ weight }) => weight === drafts[0]?.weight);
@@ -81,30 +82,21 @@ function rubricOf({ test, drafts }: TestWithCriteria, values: unknown[]): Fields
   return { pass, criteria: Object.fromEntries(criteria) };
 }
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = JSON.stringify(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
-
 /** Adds to the tests' fields a column for each value that differs among the tests of a rubric. */
-export function shareRubrics(all: TestWithCriteria[]): { rubrics: SharedRubric[]; hidden: string[] } {
+export function shareRubrics(all: TestWithDrafts[]): { rubrics: SharedRubric[]; hidden: string[] } {
   const hidden = new Set<string>();
-  const shapeOf = ({ test, drafts }: TestWithCriteria): unknown => [
+  const shapeOf = ({ test, drafts }: TestWithDrafts): unknown => [
     test.settings.threshold,
     drafts.map(({ name, weight, criterion }) => [name, weight, criterion]),
   ];
-  const groups = groupBy(all, shapeOf).flatMap((group) =>
-    group.length >= FEWEST_TO_SHARE ? [group] : groupBy(group, ({ drafts }) => drafts.map(writtenValue)),
+  const groups = groupsOf(all, shapeOf).flatMap((group) =>
+    group.length >= FEWEST_TO_SHARE ? [group] : groupsOf(group, ({ drafts }) => drafts.map(writtenValue)),
   );
   const rubrics = groups.map((group) => {
     let columns = 0;
     const values = group[0].drafts.map((draft, at) => {
       const first = JSON.stringify(writtenValue(draft));
-      if (group.every(({ drafts }) => JSON.stringify(writtenValue(drafts[at] as ImportedCriterion)) === first))
+      if (group.every(({ drafts }) => JSON.stringify(writtenValue(drafts[at] as CriterionDraft)) === first))
         return writtenValue(draft);
       const column = `__expected${++columns > 1 ? columns : ''}`;
       hidden.add(column);

@@ -20,7 +20,7 @@ export interface Note {
   message: string;
 }
 
-export const FILE = 'file://';
+const FILE = 'file://';
 const MOST_MB = { yaml: 10, other: 200 };
 const CODE = /\.(py|rb|[cm]?[jt]s)(:[\w$.]+)?$/;
 const STRUCTURED = /\.(ya?ml|jsonl?)$/i;
@@ -32,6 +32,7 @@ type Placed = { [PLACE]?: Position };
 export const fieldsOf = (value: unknown): Fields => (isRecord(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
 export const isFileReference = (value: unknown): value is string => typeof value === 'string' && value.startsWith(FILE);
+export const pathIn = (reference: string): string => reference.replace(FILE, '');
 export const isCode = (reference: string): boolean => CODE.test(reference);
 export const isStructured = (path: string): boolean => STRUCTURED.test(path);
 
@@ -43,6 +44,7 @@ export class PromptfooConfig {
   readonly secrets = new Set<string>();
   private readonly noted = new Map<string, Note>();
   private readonly texts = new Map<string, string>();
+  private readonly refTargets = new Map<string, unknown>();
   private readonly places = new WeakMap<object, Map<string | undefined, Position>>();
 
   constructor(
@@ -78,8 +80,8 @@ export class PromptfooConfig {
     }
   }
 
-  /** For settings in which a spec cannot name a variable: their credentials are left out of what is written. */
-  withoutKeys<T>(settings: T): T {
+  /** For settings in which a spec cannot name a variable. Their credentials are redacted when the spec is written. */
+  withSecretsNoted<T>(settings: T): T {
     for (const key of credentialsAmong(settings, []))
       if (key.length >= SHORTEST_SECRET && !isOrdinaryWord(key) && !key.includes('{{')) this.secrets.add(key);
     return settings;
@@ -109,7 +111,7 @@ export class PromptfooConfig {
 
   /** The file that a reference names. It must exist. */
   locate(reference: string, folder = this.folder): string {
-    const path = resolve(folder, reference.replace(FILE, ''));
+    const path = resolve(folder, pathIn(reference));
     if (!statOf(path)?.isFile()) throw new ValueError(`There is no file ${showPath(path)}.`);
     this.inputs.add(path);
     return path;
@@ -117,7 +119,7 @@ export class PromptfooConfig {
 
   /** The same for a reference that may be a glob. */
   locateAll(reference: string, folder = this.folder): string[] {
-    const pattern = reference.replace(FILE, '');
+    const pattern = pathIn(reference);
     if (statOf(resolve(folder, pattern)) || !isDynamicPattern(pattern)) return [this.locate(pattern, folder)];
     const paths = globSync(pattern, { cwd: folder, absolute: true, expandDirectories: false }).sort();
     if (paths.length === 0) throw new ValueError(`No file matches ${pattern}.`);
@@ -221,13 +223,13 @@ export class PromptfooConfig {
     const { $ref } = value as Fields;
     if (typeof $ref === 'string' && $ref !== '#') {
       const [file = '', pointer = ''] = $ref.split('#');
-      const path = resolve(this.folder, file.replace(FILE, ''));
+      const path = resolve(this.folder, pathIn(file));
       const whole = !file
         ? root
         : statOf(path)?.isFile() && !this.inputs.has(path)
           ? this.data(this.locate(path))
-          : this.parsed.get(path);
-      if (file) this.parsed.set(path, whole);
+          : this.refTargets.get(path);
+      if (file) this.refTargets.set(path, whole);
       const target = pointer
         .split('/')
         .slice(1)
@@ -237,7 +239,4 @@ export class PromptfooConfig {
     for (const [key, inner] of Object.entries(value)) (value as Fields)[key] = this.withoutRefs(inner, root, depth + 1);
     return value;
   }
-
-  /** The files that a `$ref` has named. */
-  private readonly parsed = new Map<string, unknown>();
 }

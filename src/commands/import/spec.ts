@@ -1,18 +1,17 @@
 // Puts one spec together, from the tests that share the same prompts and providers.
 import { basename, extname, resolve } from 'node:path';
-import { Document, isCollection, isScalar, visit } from 'yaml';
 import { asText } from '../../language/json.ts';
-import { yamlOf } from '../../language/yaml.ts';
 import { gradersFor } from './graders.ts';
+import { groupsOf } from './groups.ts';
 import { placeholderOf } from './handlebars.ts';
 import { Harnesses, type ImportContext, type PromptWithProvider } from './harnesses.ts';
 import { Names } from './names.ts';
-import { grade, groupBy, shareRubrics, type TestWithCriteria } from './rubrics.ts';
+import { draftCriteria, type SharedRubric, shareRubrics, type TestWithDrafts } from './rubrics.ts';
 import { type Fields, fieldsOf, listOf, type PromptfooConfig } from './source.ts';
 import type { Test } from './tests.ts';
 import { schemaOfCalls } from './tools.ts';
 
-export interface Written {
+export interface ImportedSpec {
   spec: Fields;
   /** Where they are too many to read in the spec: its file of cases, a line each. */
   cases?: { path: string; lines: string[] };
@@ -21,14 +20,13 @@ export interface Written {
 
 /** More than this goes into a file of its own. */
 const INLINE = { cases: 100, characters: 30_000 };
-const LONGEST_LINE = 90;
 
 const isCodeCheck = ({ type, transform }: Fields): boolean => type === 'promptfoo' || transform !== undefined;
 
 /** All the code of the checks, to tell which parts of promptfoo's `context` it reads. */
-function codeIn(graded: TestWithCriteria[], folder: string, source: PromptfooConfig): string {
+function codeIn(drafted: TestWithDrafts[], folder: string, source: PromptfooConfig): string {
   const parts = new Set<string>();
-  for (const { criterion, value } of graded.flatMap(({ drafts }) => drafts)) {
+  for (const { criterion, value } of drafted.flatMap(({ drafts }) => drafts)) {
     if (!isCodeCheck(criterion)) continue;
     const { javascript, python } = fieldsOf(criterion.value);
     for (const code of [value, javascript, python, ...listOf(criterion.transform)]) parts.add(asText(code));
@@ -54,7 +52,48 @@ function callSchemaOf(pairs: PromptWithProvider[], source: PromptfooConfig): Fie
       schemaOfCalls(source.followAll(prompt.config.tools ?? fieldsOf(source.follow(provider.written.config)).tools)),
     ),
   );
-  return groupBy(schemas, (schema) => schema).length === 1 ? schemas[0] : undefined;
+  return groupsOf(schemas, (schema) => schema).length === 1 ? schemas[0] : undefined;
+}
+
+/** Where the harnesses read no column at all, every column that is not yet hidden. `harnesses` is their JSON. */
+function unreadColumns(
+  harnesses: string,
+  tests: Test[],
+  hidden: string[],
+  pairs: PromptWithProvider[],
+  source: PromptfooConfig,
+): string[] {
+  if (/\bcase[.}]/.test(harnesses)) return [];
+  const columns = [...new Set(tests.flatMap(({ fields }) => Object.keys(fields)))];
+  const unread = columns.filter((name) => !hidden.includes(name));
+  const meant = unread.find((name) => harnesses.includes(`{${name}}`));
+  const hint = meant
+    ? ` \`{${meant}}\` is plain text. To fill it in, write ${placeholderOf(meant)} and take it out of \`cases.hide\`.`
+    : '';
+  if (unread.length > 0)
+    source.noteOnce(
+      (pairs[0] as PromptWithProvider).prompt.at,
+      `No prompt reads a variable, so every test sends the same text, as in promptfoo.${hint}`,
+    );
+  return unread;
+}
+
+/** The commonest rubric is the spec's own. Each other one is named under `rubrics`, or written out in its one case. */
+function placeRubrics(
+  rubrics: SharedRubric[],
+  hasCasesFile: boolean,
+): { usual?: SharedRubric; named: Fields; own: Map<Test, unknown> } {
+  const [commonest] = rubrics.toSorted((a, b) => b.tests.length - a.tests.length);
+  const usual = rubrics.length === 1 || (commonest?.tests.length ?? 0) > 1 ? commonest : undefined;
+  const [named, rubricNames, own] = [{} as Fields, new Names(), new Map<Test, unknown>()];
+  for (const shared of rubrics.filter((one) => one !== usual)) {
+    const described = shared.tests.length === 1 && asText(shared.tests[0]?.settings.description);
+    const title = described || Object.keys(fieldsOf(shared.rubric.criteria)).at(-1);
+    const name = hasCasesFile || shared.tests.length > 1 ? rubricNames.take(title, 'rubric') : undefined;
+    if (name) named[name] = shared.rubric;
+    for (const test of shared.tests) own.set(test, name ?? shared.rubric);
+  }
+  return { usual, named, own };
 }
 
 export function specFor(
@@ -63,56 +102,34 @@ export function specFor(
   path: string,
   top: Fields,
   around: ImportContext,
-): Written | undefined {
+): ImportedSpec | undefined {
   const { source } = around;
   const callSchema = callSchemaOf(pairs, source);
   if (callSchema) for (const test of tests) test.callSchema = callSchema;
-  const graded = grade(tests, source);
-  const drafts = graded.flatMap((one) => one.drafts);
-  const code = codeIn(graded, resolve(path, '..'), source);
+  const drafted = draftCriteria(tests, source);
+  const drafts = drafted.flatMap((one) => one.drafts);
+  const code = codeIn(drafted, resolve(path, '..'), source);
   const needs = {
     value: drafts.some(({ criterion }) => isCodeCheck(criterion)),
     prompt: /(\.|\[["']|get\(["']|\{\s*|,\s*)prompt\b/.test(code),
   };
   const built = new Harnesses(tests, needs, around);
   const prompts = [...new Set(pairs.map(({ prompt }) => prompt))];
-  for (const [index, group] of groupBy(pairs, ({ prompt }) => prompts.indexOf(prompt)).entries())
+  for (const [index, group] of groupsOf(pairs, ({ prompt }) => prompts.indexOf(prompt)).entries())
     built.add(group, index + 1);
   if (tests[0]?.settings.providerOutput != null) built.addLogged();
   if (Object.keys(built.harnesses).length === 0) return undefined;
   const graders = gradersFor(drafts, around);
-  const { rubrics, hidden } = shareRubrics(graded);
+  const { rubrics, hidden } = shareRubrics(drafted);
 
   const harnesses = JSON.stringify(built.harnesses);
-  const columns = [...new Set(tests.flatMap(({ fields }) => Object.keys(fields)))];
-  if (!/\bcase[.}]/.test(harnesses)) {
-    const unread = columns.filter((name) => !hidden.includes(name));
-    const meant = unread.find((name) => harnesses.includes(`{${name}}`));
-    const hint = meant
-      ? ` \`{${meant}}\` is plain text. To fill it in, write ${placeholderOf(meant)} and take it out of \`cases.hide\`.`
-      : '';
-    if (unread.length > 0)
-      source.noteOnce(
-        (pairs[0] as PromptWithProvider).prompt.at,
-        `No prompt reads a variable, so every test sends the same text, as in promptfoo.${hint}`,
-      );
-    hidden.push(...unread);
-  }
+  hidden.push(...unreadColumns(harnesses, tests, hidden, pairs, source));
 
   const isLarge = tests.length > INLINE.cases;
   const inline = isLarge ? '' : JSON.stringify(tests.map(({ fields }) => fields));
   // In a spec, a text that starts with file:// would be read as that file.
-  const isApart = isLarge || inline.length > INLINE.characters || inline.includes('"file://');
-  const [commonest] = rubrics.toSorted((a, b) => b.tests.length - a.tests.length);
-  const usual = rubrics.length === 1 || (commonest?.tests.length ?? 0) > 1 ? commonest : undefined;
-  const [named, rubricNames, own] = [{} as Fields, new Names(), new Map<Test, unknown>()];
-  for (const shared of rubrics.filter((one) => one !== usual)) {
-    const described = shared.tests.length === 1 && asText(shared.tests[0]?.settings.description);
-    const title = described || Object.keys(fieldsOf(shared.rubric.criteria)).at(-1);
-    const name = isApart || shared.tests.length > 1 ? rubricNames.take(title, 'rubric') : undefined;
-    if (name) named[name] = shared.rubric;
-    for (const test of shared.tests) own.set(test, name ?? shared.rubric);
-  }
+  const hasCasesFile = isLarge || inline.length > INLINE.characters || inline.includes('"file://');
+  const { usual, named, own } = placeRubrics(rubrics, hasCasesFile);
 
   const ids = new Names();
   const readsMetadata = /\bmetadata\b/.test(code);
@@ -132,7 +149,7 @@ export function specFor(
     };
   });
   const casesPath = `${path.slice(0, path.length - extname(path).length)}.cases.jsonl`;
-  const from = isApart ? `file://${basename(casesPath)}` : rows;
+  const from = hasCasesFile ? `file://${basename(casesPath)}` : rows;
   const modelName = (model?: Fields): string | undefined => String(model?.id).split(/[:/]/).at(-1);
   const models = Object.entries({ ...built.models, ...graders }).map(([name, model]) => [
     name,
@@ -154,32 +171,6 @@ export function specFor(
   return {
     spec,
     tests: tests.length,
-    cases: isApart ? { path: casesPath, lines: rows.map((row) => `${JSON.stringify(row)}\n`) } : undefined,
+    cases: hasCasesFile ? { path: casesPath, lines: rows.map((row) => `${JSON.stringify(row)}\n`) } : undefined,
   };
-}
-
-/** Small maps and lists stay on one line, and a long criterion that several rubrics have is written once. */
-export function asYaml(spec: Fields): string {
-  const criteria = new Map<string, unknown>();
-  const shared = JSON.parse(JSON.stringify(spec), (key, value) => {
-    if (key !== 'criteria' || typeof value !== 'object' || value === null) return value;
-    for (const [name, criterion] of Object.entries(value)) {
-      const text = JSON.stringify(criterion);
-      if (text.length > LONGEST_LINE) value[name] = criteria.get(text) ?? criteria.set(text, criterion).get(text);
-    }
-    return value;
-  });
-  const document = new Document(shared, { anchorPrefix: 'check' });
-  visit(document, {
-    Collection(_, node, ancestors) {
-      const isShallow = ancestors.filter(isCollection).length < 2;
-      const text = isShallow ? '\\n' : String(node);
-      node.flow = text.length <= LONGEST_LINE && !text.includes('\\n') && !text.includes('"criteria"');
-    },
-    Pair(index, pair, ancestors) {
-      if (ancestors.length === 2 && index !== 0 && isScalar(pair.key) && isCollection(pair.value))
-        pair.key.spaceBefore = true;
-    },
-  });
-  return yamlOf(document);
 }

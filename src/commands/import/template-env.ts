@@ -5,6 +5,9 @@ import type { Environment } from '../../system/environment.ts';
 import { ValueError } from '../../system/errors.ts';
 import type { Fields, PromptfooConfig } from './source.ts';
 
+/** Whether a value in the config's `env` is empty, or only names a variable. */
+export const defersToEnvironment = (written: string): boolean => /^(\{\{|\$|$)/.test(written);
+
 export class TemplateEnv {
   /** What has been read, as the spec's `vars`. */
   readonly values: Record<string, string> = {};
@@ -23,7 +26,7 @@ export class TemplateEnv {
   read(name: string): string | undefined {
     const written = Object.hasOwn(this.own, name) ? asText(this.own[name]) : '';
     const outer = Object.hasOwn(this.outer, name) ? this.outer[name] : undefined;
-    const value = /^(\{\{|\$|$)/.test(written) ? outer : written;
+    const value = defersToEnvironment(written) ? outer : written;
     if (Object.hasOwn(this.values, name)) return value;
     const holdsKey = (text: string): boolean =>
       looksLikeKey(text) || secretsIn({ [name]: text }).length > 0 || this.secrets.some((key) => text.includes(key));

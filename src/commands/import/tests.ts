@@ -14,6 +14,7 @@ import {
   isStructured,
   listOf,
   type PromptfooConfig,
+  pathIn,
 } from './source.ts';
 import { readTable } from './table-tests.ts';
 import type { TemplateEnv } from './template-env.ts';
@@ -96,11 +97,10 @@ async function readEach(
   for (const [index, entry] of listOf(given).entries()) {
     const place = Array.isArray(given) ? source.at(given, index) : at;
     const reference = isRecord(entry) ? entry.path : entry;
-    if (
-      typeof reference === 'string' &&
-      !source.inputs.has(resolve(source.folder, folder ? reference.replace('file://', '') : ''))
-    )
-      await readFile(reference, place, source, take);
+    // A file of tests that names one which has been read could do so without end.
+    const isReadAgain = (file: string): boolean =>
+      folder !== undefined && source.inputs.has(resolve(source.folder, pathIn(file)));
+    if (typeof reference === 'string' && !isReadAgain(reference)) await readFile(reference, place, source, take);
     else if (isRecord(entry)) source.attempt(place, () => take(withFilesRead(entry, source, folder)));
     else source.note('lost', place, 'This is not a test.');
   }
