@@ -1,5 +1,9 @@
 // The files that a spec reads, which no report may replace.
-import { dirname, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { isReadBy } from '../fingerprint/author.ts';
+import { filesOpened, scriptsAmong } from '../fingerprint/opened.ts';
+import { isOutput } from '../fingerprint/outputs.ts';
 import { isRecord, type JsonObject } from '../language/json.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunsFolder } from '../store/folder.ts';
@@ -32,14 +36,18 @@ function reads({ path, resolved: { cases: _, ...settings }, names, textOf }: Inp
   const isAny = (words: string[], from: string): boolean =>
     words.some((word) => statOf(resolve(from, word)) && isSameFile(file, resolve(from, word)));
   const isMounted = (mount: string): boolean => isInside(destinationOf(file), destinationOf(resolve(folder, mount)));
-  const isOpenedBy = (code: string): boolean => {
-    const quoted = textOf(code).match(QUOTED_FILE) ?? [];
-    return [dirname(resolve(folder, code)), folder, '.'].some((from) => isAny(quoted, from));
-  };
+  const kept = names
+    .filter((name) => CODE_FILE.test(name))
+    .map((name) => [resolve(folder, name), textOf(name)] as const);
+  const scripts = new Map([...scriptsAmong(kept.map(([script]) => script)), ...kept]);
+  const isNamedIn = ([script, text]: [string, string]): boolean =>
+    [dirname(script), folder, '.'].some((from) => isAny(text.match(QUOTED_FILE) ?? [], from));
   return (
     isAny([resolve(path), resolve('.env'), ...names, ...wordsIn(settings)], folder) ||
     wordsIn(settings, 'mounts').some(isMounted) ||
-    names.filter((name) => CODE_FILE.test(name)).some(isOpenedBy)
+    [...scripts].some(isNamedIn) ||
+    // Such as f"prompts/{name}.md". A report of ours may lie among those files.
+    (!isOutput(statSync(file)) && isReadBy(filesOpened([...scripts.values()]).reads, resolve(file), basename(file)))
   );
 }
 

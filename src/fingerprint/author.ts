@@ -17,7 +17,7 @@ const ROUNDS_FOR_PROOF = 5;
 const KEPT_NOTES = 100;
 const LOG = /(?:^|[/._-])(?:logs?|traces?)(?:[/._-]|$)/i;
 /** Libraries keep what they will read again under such names. */
-const STATE =
+export const STATE =
   /(?:^|[/._-])(?:db|sqlite3?|duckdb|pkl|pickle|cache|index|memory|memories|history|state|checkpoints?)(?:[/._-]|$)/i;
 const PROSE = /prompt|\.(?:md|ya?ml|toml|j2|jinja|hbs)$/i;
 

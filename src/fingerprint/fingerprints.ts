@@ -1,19 +1,18 @@
 // Code outside the sandbox can read any file, so it is known by all the files of its project, or by its `sources`.
 import { readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from '../system/environment.ts';
 import { digest } from '../system/hash.ts';
-import { ancestors, isInside, statOf } from '../system/paths.ts';
+import { statOf } from '../system/paths.ts';
 import { type FileChange, madeByCode } from './author.ts';
 import { digestOfListing, namesThatDiffer } from './changes.ts';
-import { blobId, FileDigests } from './digests.ts';
+import { blobId } from './digests.ts';
 import { packagesImported } from './imported.ts';
-import { digestOfAll, entriesOf, Lister, type Listing } from './listing.ts';
+import type { Listing } from './listing.ts';
 import { pathsNamed } from './named.ts';
 import { filesOpened, type Opened, scriptsAmong } from './opened.ts';
 import { isOfRuns } from './outputs.ts';
-import { addPackages } from './packages.ts';
-import { projectAround } from './root.ts';
+import { type CommitCopy, type Listed, nameOf, Projects, slashed } from './projects.ts';
 import type { Reach } from './run-times.ts';
 import {
   filesMatching,
@@ -24,9 +23,10 @@ import {
   sourcesBeside,
   splitOption,
 } from './sources.ts';
-import { specsIn } from './specs.ts';
-import { digestOfSettings, isVariableFile, settingsAmong, variablesNamedIn, variablesOfFile } from './variables.ts';
-import { MARKED, undoCommittedWrites, undoWrites } from './written.ts';
+import { settingsAmong, variablesNamedIn, variablesOfFile } from './variables.ts';
+import { MARKED } from './written.ts';
+
+export type { CommitCopy };
 
 /** A piece of the user's code, as the spec gives it. */
 export interface Code {
@@ -42,28 +42,12 @@ export interface Fingerprint extends Reach {
   digest: string;
 }
 
-/** A commit's files in a temporary folder, and the working tree that they are a version of. */
-export interface CommitCopy {
-  root: string;
-  of: string;
-  /** The copy of the current folder, unless that lies outside the working tree. */
-  workingFolder?: string;
-}
-
 interface Taken {
   folder: string;
   code: Code;
   fingerprint: Fingerprint;
   files: Listing;
 }
-
-interface Listed {
-  files: Listing;
-  sets: string[];
-}
-
-const slashed = (path: string): string => (sep === '/' ? path : path.replaceAll(sep, '/'));
-const nameOf = (path: string, folder: string): string => slashed(relative(folder, path));
 
 /** The files that a command names. A program given by its absolute path is installed software. */
 export function filesNamed(words: string[], folder: string): string[] {
@@ -83,20 +67,19 @@ function digestOfNamed(path: string): string {
 const countMadeByCode = (changes: FileChange[], { sets }: Reach): number =>
   new Set(sets.flatMap((set) => madeByCode(changes, set))).size;
 
-/** The fingerprints of one spec's code, as the files are now. Each project is listed once. */
+/** The fingerprints of one spec's code, as the files are now. */
 export class Fingerprints {
   private readonly takenAt = Date.now();
-  /** The paths of the files that runs have written. */
-  private readonly written = new Set<string>();
-  private readonly projects = new Map<string, Listing>();
-  private readonly unlisted = new Map<string, string[]>();
+  private readonly projects: Projects;
   private readonly taken = new Map<string, Taken>();
 
   /** `specFiles` are the real paths of the spec, its cases, rubrics and gold. They reach code through its requests. */
   constructor(
     private readonly specFiles: Set<string>,
     private readonly copy?: CommitCopy,
-  ) {}
+  ) {
+    this.projects = new Projects(specFiles, copy);
+  }
 
   of(folder: string, code: Code): Fingerprint {
     return this.take(folder, code).fingerprint;
@@ -126,7 +109,7 @@ export class Fingerprints {
   /** The paths of the files in the project around `folder`. */
   projectFiles(folder: string): string[] {
     const real = realpathSync(folder);
-    return [...this.listProjects(real, []).files.keys()].map((name) => join(real, name));
+    return [...this.projects.list(real, []).files.keys()].map((name) => join(real, name));
   }
 
   digests(): string[] {
@@ -141,7 +124,7 @@ export class Fingerprints {
       for (const [name, id] of files) {
         const path = join(real, name);
         const stats = statOf(path);
-        if (!stats?.isFile() || stats.ctimeMs <= time || this.written.has(path)) continue;
+        if (!stats?.isFile() || stats.ctimeMs <= time || this.projects.written.has(path)) continue;
         // The code may have built itself again, with the same result.
         const isSame = id === blobId(path, stats.size) || id === digestOfNamed(path);
         changes.push({ path, name, stats, kind: isSame ? 'saved' : 'edited' });
@@ -181,7 +164,7 @@ export class Fingerprints {
     const opened = filesOpened([...words, ...scripts.values()]);
     const isWhole = !sources || (sources.length > 0 && sources.every(isExclusion));
     const elsewhere = isWhole ? this.pathsNamed(scripts, folder, opened) : [];
-    const listed = isWhole ? this.listProjects(folder, named, elsewhere) : this.listSources(folder, sources);
+    const listed = isWhole ? this.projects.list(folder, named, elsewhere) : this.listSources(folder, sources);
     const { files } = listed;
     if (isWhole) for (const [name, id] of packagesImported(scripts)) files.set(name, id);
     const excluded = isWhole ? sources?.map((glob) => glob.slice(1)) : undefined;
@@ -191,9 +174,9 @@ export class Fingerprints {
 
     // Code that is not given the variables of `.env` can still load it.
     const here = this.copy?.workingFolder ?? process.cwd();
-    const places = isWhole ? [here, this.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
+    const places = isWhole ? [here, this.projects.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
     for (const place of places) files.delete(nameOf(join(place, '.env'), folder));
-    for (const place of new Set(places.map((path) => this.original(path))))
+    for (const place of new Set(places.map((path) => this.projects.original(path))))
       for (const [name, id] of settingsAmong(variablesOfFile(join(place, '.env'))))
         if (files.get(name) !== id) files.set(name, (files.get(name) ?? '') + id);
     if (env) {
@@ -208,8 +191,12 @@ export class Fingerprints {
 
   /** A commit's copy stands for the working tree, so its paths are looked up there. */
   private pathsNamed(scripts: Map<string, string>, folder: string, opened: Opened): string[] {
-    const originals = new Map([...scripts].map(([path, text]) => [this.original(path), text]));
-    return pathsNamed(originals, [process.cwd(), this.original(folder), this.original(this.rootOf(folder))], opened);
+    const originals = new Map([...scripts].map(([path, text]) => [this.projects.original(path), text]));
+    return pathsNamed(
+      originals,
+      [process.cwd(), this.projects.original(folder), this.projects.original(this.projects.rootOf(folder))],
+      opened,
+    );
   }
 
   /** A script may open the cases or the gold for itself. */
@@ -221,102 +208,13 @@ export class Fingerprints {
   }
 
   private listSources(folder: string, sources: string[]): Listed {
-    const set = digest(JSON.stringify([this.original(folder), sources]));
+    const set = digest(JSON.stringify([this.projects.original(folder), sources]));
     const files: Listing = new Map();
     for (const path of matchSources(sources, folder, true))
       if (!this.specFiles.has(path) && !isOfRuns(slashed(path))) files.set(nameOf(path, folder), digestOfNamed(path));
-    this.undoWrites(files, folder, set);
+    this.projects.undoWrites(files, folder, set);
     // A file that is spelt out counts, whoever wrote it.
     for (const path of filesNamed(sources, folder)) files.set(nameOf(path, folder), digestOfNamed(path));
     return { files, sets: [set] };
-  }
-
-  private listProjects(folder: string, named: string[], elsewhere: string[] = []): Listed {
-    const files: Listing = new Map();
-    const roots: string[] = [];
-    const add = (root: string, place: string): void => {
-      const steps = ancestors(folder).map((above) => ({
-        from: above === root ? '' : `${nameOf(above, root)}/`,
-        to: above === folder ? '' : `${nameOf(above, folder)}/`,
-      }));
-      const outside = { from: '', to: `${nameOf(root, folder)}/` };
-      for (const [name, id] of this.project(root, place)) {
-        const { from, to } = steps.find((step) => name.startsWith(step.from)) ?? outside;
-        files.set(to + name.slice(from.length), id);
-      }
-      roots.push(root);
-    };
-    const scripts = named.filter((path) => SOURCE_FILE.test(path) && !path.split(sep).includes('node_modules'));
-    for (const place of new Set([folder, ...scripts.map((path) => dirname(realpathSync(path)))])) {
-      const root = this.rootOf(place);
-      if (!roots.includes(root)) add(root, place);
-      // Git ignores a folder such as `dist`, but code that lies there reads its neighbours.
-      if (place !== root && !this.hasFiles(root, `${nameOf(place, root)}/`)) add(place, place);
-    }
-    for (const path of elsewhere) this.addUnlisted(files, path, nameOf(path, this.original(folder)), roots);
-    return { files, sets: roots.map((root) => digest(this.original(root))) };
-  }
-
-  /** Adds a file or folder that the projects' listings have nothing of, unless they leave it out on purpose. */
-  private addUnlisted(files: Listing, path: string, name: string, roots: string[]): void {
-    const root = roots.find((other) => isInside(path, this.original(other)));
-    const inRoot = root && nameOf(path, this.original(root));
-    if (root && !this.unlisted.get(root)?.some((entry) => `${inRoot}/`.startsWith(`${entry}/`))) return;
-    if (this.specFiles.has(path) || roots.some((other) => isInside(this.original(other), path))) return;
-    if (statOf(path)?.isFile()) return void files.set(name, digestOfAll(path));
-    for (const [inner, id] of this.project(path, path)) files.set(`${name}/${inner}`, id);
-    roots.push(path);
-  }
-
-  private hasFiles(root: string, prefix: string): boolean {
-    for (const name of this.projects.get(root)?.keys() ?? []) if (name.startsWith(prefix)) return true;
-    return false;
-  }
-
-  /** `place` is a folder in the project from which code looks upward for packages. */
-  private project(root: string, place: string): Listing {
-    const known = this.projects.get(root);
-    if (known) return known;
-    const set = digest(this.original(root));
-    const digests = new FileDigests(root);
-    const lister = new Lister(digests);
-    // A commit lacks what git ignores. That must not make it differ from a working tree with the same code.
-    if (this.copy?.root === root) lister.addIgnored(this.copy.of);
-    lister.enter(root);
-    for (const above of ancestors(place).filter((path) => isInside(path, root)))
-      for (const { name } of entriesOf(above).filter((entry) => !entry.isFile()))
-        addPackages(lister, join(above, name), nameOf(join(above, name), root));
-    if (!this.isCopy(root)) digests.save();
-    this.unlisted.set(root, lister.unlisted);
-
-    const { files } = lister;
-    this.undoWrites(files, root, set);
-    for (const [name, id] of files) {
-      if (!isVariableFile(name)) continue;
-      const path = join(root, name);
-      files.set(name, digestOfSettings(statOf(path) ? path : this.original(path)) ?? id);
-    }
-    for (const name of specsIn(files, root, set)) files.delete(name);
-    for (const path of this.specFiles) files.delete(nameOf(path, root));
-    this.projects.set(root, files);
-    return files;
-  }
-
-  private undoWrites(files: Listing, root: string, set: string): void {
-    if (this.isCopy(root)) undoCommittedWrites(files, set);
-    else for (const name of undoWrites(files, root, set)) this.written.add(join(root, name));
-  }
-
-  private isCopy(path: string): boolean {
-    return this.copy !== undefined && isInside(path, this.copy.root);
-  }
-
-  private rootOf(folder: string): string {
-    return this.copy && this.isCopy(folder) ? this.copy.root : projectAround(folder);
-  }
-
-  /** A path of a commit's copy, as it is in the working tree. */
-  private original(path: string): string {
-    return this.copy && this.isCopy(path) ? join(this.copy.of, relative(this.copy.root, path)) : path;
   }
 }

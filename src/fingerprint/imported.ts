@@ -9,7 +9,7 @@ import { modulesIn } from './opened.ts';
 
 /** A larger package is known by its version alone. */
 const MOST_IN_PACKAGE = 3000;
-const INSTALLED = /[\\/](?:node_modules|(?:site|dist)-packages)[\\/]/;
+const INSTALLED = /[\\/](node_modules|(?:site|dist)-packages)[\\/]/;
 
 /** The folders in which a script finds its packages, nearest first. */
 function packageFolders(script: string): string[] {
@@ -45,5 +45,5 @@ export function packagesImported(scripts: Map<string, string>): Listing {
   }
   // A linked package is listed with the project.
   const installed = [...places].filter(([, place]) => INSTALLED.test(place));
-  return new Map(installed.map(([name, place]) => [`the package ${name}`, digestOfPackage(place)]));
+  return new Map(installed.map(([name, place]) => [`${INSTALLED.exec(place)?.[1]}/${name}`, digestOfPackage(place)]));
 }

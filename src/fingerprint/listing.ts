@@ -103,6 +103,7 @@ export class Lister {
       const name = entry.replace(/\/$/, '');
       if (entry.startsWith(added) || SKIPPED.test(name)) continue;
       const path = join(folder, name);
+      if (isInside(path, this.notes) || (folder === this.home && /^\.[^/]*\//.test(entry))) continue;
       if (CLUTTER.test(name) || isLog(name) || hasMoreThan(MOST_IGNORED, path)) this.unlisted.push(prefix + name);
       else {
         added = `${name}/`;

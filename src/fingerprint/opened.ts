@@ -32,6 +32,8 @@ const MOST_SCRIPTS = 100;
 const MODULE_ENDINGS = ['.py', '/__init__.py', '.ts', '.mts', '.js', '/index.ts', '/index.js'];
 const PYTHON_IMPORT = /^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]*)/gm;
 const NODE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g;
+/** A function's name and its first parameter. */
+const FUNCTION = /\b(?:def|function|const)\s+(\w+)(?:\s*=\s*(?:async\s*)?)?\(\s*(?:self,\s*)?(\w+)/g;
 const STRING = /(["'`])(.*?)\1/g;
 const SEPARATOR = /\$?\{.*?\}|\$\(.*?\)|\$\w+|\//;
 
@@ -77,6 +79,9 @@ export function scriptsAmong(files: string[]): Map<string, string> {
 /** The texts in quotes. */
 export const stringsIn = (text: string): string[] => Array.from(text.matchAll(STRING), ([, , inner = '']) => inner);
 
+const argumentsOf = (pattern: string, text: string): string[] =>
+  Array.from(text.matchAll(new RegExp(pattern, 'g')), ([, expression = '']) => expression);
+
 function spellingsOf(expression: string, text: string): Spelling[] {
   const variable = /^(?:>+\s*"?\$)?(\w+)"?$/.exec(expression.trim())?.[1];
   const values = variable ? [...text.matchAll(new RegExp(String.raw`\b${variable}\s*=(?![=>])${ARGUMENT}`, 'g'))] : [];
@@ -88,12 +93,22 @@ function spellingsOf(expression: string, text: string): Spelling[] {
   return [parts];
 }
 
+/** Patterns for the calls of the scripts' own functions that read the file that they are given. */
+function callsOfReaders(texts: string[]): string[] {
+  const names = texts.flatMap((text) => {
+    const read = new Set(OPENINGS.reads.flatMap((pattern) => argumentsOf(pattern, text).map((word) => word.trim())));
+    return [...text.matchAll(FUNCTION)].flatMap(([, name, parameter = '']) => (read.has(parameter) && name) || []);
+  });
+  return names.map((name) => String.raw`\b${name}\(\s*${ARGUMENT}`);
+}
+
 export function filesOpened(texts: string[]): Opened {
   const matching = (pattern: string): Spelling[] =>
-    texts.flatMap((text) =>
-      [...text.matchAll(new RegExp(pattern, 'g'))].flatMap(([, expression = '']) => spellingsOf(expression, text)),
-    );
-  return { writes: OPENINGS.writes.flatMap(matching), reads: OPENINGS.reads.flatMap(matching) };
+    texts.flatMap((text) => argumentsOf(pattern, text).flatMap((expression) => spellingsOf(expression, text)));
+  return {
+    writes: OPENINGS.writes.flatMap(matching),
+    reads: [...OPENINGS.reads, ...callsOfReaders(texts)].flatMap(matching),
+  };
 }
 
 /** With `orPartly`, `out/1.json` is also spelt by `out` and `.json`, though not by `.json` alone. */

@@ -84,11 +84,30 @@ test('an upgrade in an active Python environment outside the project counts', as
   expect(snapshot.outdatedCode()).toHaveLength(1);
 });
 
-test('ignored data does not make `check` see a change', async () => {
-  const bench = agentOf("return 'right';", { '.gitignore': 'data\nruns', 'data/a.txt': 'right' });
+test('`check` gives the base the data that git ignores, and sees no change in it', async () => {
+  const body = "return fs.existsSync('data/a.txt') ? fs.readFileSync('data/a.txt', 'utf8') : 'missing';";
+  const spec = { ...specOf('js:agent.mjs'), repeat: 3, cases: [{ q: 'One.' }, { q: 'Two.' }] };
+  const bench = agentOf(body, { '.gitignore': 'data\nruns', 'data/a.txt': 'right', 'spec.yaml': spec });
   commit(bench.dir);
   const { stdout } = await bench.cli(['check', 'spec.yaml', '--base', 'HEAD', '--json']);
   expect(JSON.parse(stdout).harnesses[0].verdict).toBe('unchanged');
+  const agent = bench.read('agent.mjs');
+  bench.write({ 'agent.mjs': 'export default () => "wrong";' });
+  expect((await bench.cli(['check', 'spec.yaml', '--base', 'HEAD'])).code).toBe(1);
+  bench.write({ 'agent.mjs': agent });
+  expect(await figures(bench)).toEqual([1, 0]);
+});
+
+test('a report never replaces a file that an imported module reads, or one with a computed name', async () => {
+  const bench = project({
+    'agent.mjs': "import './lib/inner.mjs'; export default (name) => readFileSync(`prompts/${name}.md`);",
+    'lib/inner.mjs': "use('kb.json');",
+    'kb.json': 'mine',
+    'prompts/main.md': 'mine',
+    'spec.yaml': specOf('js:agent.mjs'),
+  });
+  for (const name of ['kb.json', 'prompts/main.md'])
+    expect([(await bench.cli(['run', 'spec.yaml', '-o', name])).code, bench.read(name)]).toEqual([2, 'mine']);
 });
 
 test('an index that is built on first use counts once it is there', async () => {
@@ -138,6 +157,8 @@ test.each([
   ["P = HERE / 'a.x'\npd.read_csv(P)", true],
   ["json.load(open('a.x', encoding='utf8'))", true],
   ["open('a.x', 'a+')", true],
+  ["def get(p): return open(p).read()\nget('a.x')", true],
+  ["def put(p): open(p, 'w')\nput('a.x')", false],
   ['cat a.x; echo 1 >> a.x', true],
   ["open('a.x', 'a'); Thread('a.x'); download('a.x')", false],
 ])('whether %s reads a.x: %s', (script, isRead) => {

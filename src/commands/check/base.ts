@@ -10,6 +10,7 @@ import { suggest } from '../../text/suggest.ts';
 import { listed } from '../../text/wording.ts';
 import { Checkout } from './checkout.ts';
 import { Repository } from './git.ts';
+import { lendIgnoredData } from './ignored-data.ts';
 import { confined, guardFor } from './trust.ts';
 
 const UNSHALLOW = 'run `git fetch --unshallow`, or on GitHub give actions/checkout `fetch-depth: 0`';
@@ -127,6 +128,9 @@ export async function withBase<T>(candidate: Plan, options: BaseOptions, work: (
       throw error instanceof UsageError ? inCommit(error, ref, checkout) : error;
     });
     const findings = outsideFindings(plan, checkout);
+    // Ignored files may hold keys, which are not for a base that is not trusted.
+    if (isTrusted && plan.snapshot.fingerprints.length > 0)
+      findings.push(...(await lendIgnoredData(checkout.root, repository.root, changed)));
     if (former !== name && !moved)
       findings.push({ code: 'spec-moved', message: `${ref} has no ${name}, so its ${former} is taken as the base.` });
     return work({ plan: fix ? confined(plan, fix) : plan, commit, changed, findings });
