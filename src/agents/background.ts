@@ -2,18 +2,21 @@
 // that work belong to the trial, which therefore keeps its process until the work has ended.
 import type { MeterAccess } from '../system/meter-access.ts';
 
-/** Work that makes no model call for this long is taken for a standing one, such as a server or a forgotten timer. */
+/** Work that makes no model call for this long is taken to be endless, like a server or a forgotten timer. */
 const LONGEST_QUIET_MS = 2000;
 /** For work that never stops calling. */
 const LONGEST_WAIT_MS = 60_000;
 const SLICE_MS = 50;
 
-/** The waits of one agent. */
+/** Waits for the work that one agent's calls leave running. */
 export class BackgroundWork {
   /** It halves with each wait that brings no call, so that code which always leaves a timer loses 4 s in all. */
   private quietMs = LONGEST_QUIET_MS;
 
-  /** `isBusyAfter` lets the work go on for some milliseconds at most, and says whether any is left. So does this. */
+  /**
+   * Gives true if work is still running when the wait ends.
+   * `isBusyAfter` lets the work go on for up to `ms`, and says whether any is left.
+   */
   async outlast(meter: MeterAccess, isBusyAfter: (ms: number) => Promise<boolean>): Promise<boolean> {
     const { quietMs } = this;
     const answeredAt = performance.now();

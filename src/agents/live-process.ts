@@ -7,7 +7,8 @@ import type { MeterLine } from '../system/meter-access.ts';
 import { LOAD_TIMEOUT_MS } from '../system/module-host.ts';
 import type { ProcessMark } from '../system/strays.ts';
 import type { AgentEnding } from './answer.ts';
-import { HOSTS, REPLY_MARK } from './hosts.ts';
+import { REPLY_MARK } from './host-protocol.ts';
+import { HOSTS } from './hosts.ts';
 import { AgentProcess } from './process.ts';
 
 /** JSON may take six characters for one. */

@@ -56,7 +56,7 @@ describe('the layers of src', () => {
       .map(({ path }) => path);
     // These hold the code of threads and processes that run a user's module.
     expect(speakers.filter((path) => folderOf(path) !== 'cli')).toEqual([
-      'agents/hosts.ts',
+      'agents/node-host.ts',
       'system/threads.ts',
       'system/worker-in-folder.ts',
     ]);

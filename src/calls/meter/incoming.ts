@@ -12,7 +12,7 @@ const MOST_MEGABYTES = 64;
 /** The only headers of a client that can change a reply. */
 const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta', 'openai-beta'];
 
-const OPENAI_PATH =
+const OPENAI_OR_ANTHROPIC_PATH =
   /^(?:\/v1){0,2}\/(chat\/completions|responses|embeddings|messages)(\/count_tokens|\/input_tokens)?\/?$/;
 const GEMINI_PATH =
   /^(?:\/v1\w*)?\/models\/(.+):(generateContent|streamGenerateContent|embedContent|batchEmbedContents|countTokens)$/;
@@ -36,7 +36,7 @@ const BODY_ERRORS = {
 
 export async function readIncoming(request: IncomingMessage): Promise<Incoming> {
   const [path = '', query = ''] = (request.url ?? '').split('?');
-  const [, name, count] = OPENAI_PATH.exec(path) ?? [];
+  const [, name, count] = OPENAI_OR_ANTHROPIC_PATH.exec(path) ?? [];
   const [, geminiModel, method] = GEMINI_PATH.exec(path) ?? [];
   if (request.method !== 'POST' || !(name || method)) {
     const known = 'Chat Completions, Responses, Messages, Gemini’s generateContent, and embeddings';

@@ -26,8 +26,8 @@ import { ToolUses } from './tool-uses.ts';
 
 /** A cached reply waits this long at most, so that calls which the code makes at once are seen to overlap. */
 const LONGEST_HOLD_MS = 15;
-const MOST_BESIDE = 64;
-const MOST_NOTES = 5;
+const MOST_OVERLAPS_KEPT = 64;
+const MOST_REFUSALS_KEPT = 5;
 /** Far above any real task. It ends code that is stuck in a loop. */
 const MOST_CALLS = 10_000;
 
@@ -84,7 +84,7 @@ export class InnerCalls {
   readonly handle = (request: IncomingMessage, response: ServerResponse): void => {
     void this.serve(request, response).catch((error) => {
       if (!(error instanceof MeterRefusal)) return refuse(response, this.fail(error));
-      if (!this.gate && !this.failure && this.refusals.size < MOST_NOTES) this.refusals.add(error.message);
+      if (!this.gate && !this.failure && this.refusals.size < MOST_REFUSALS_KEPT) this.refusals.add(error.message);
       refuse(response, error);
     });
   };
@@ -140,7 +140,7 @@ export class InnerCalls {
     };
     call.tap = relay;
 
-    const beside = [...this.underWay].slice(-MOST_BESIDE).map((other) => other.tag);
+    const beside = [...this.underWay].slice(-MOST_OVERLAPS_KEPT).map((other) => other.tag);
     const startMs = this.used.ms;
     this.calls.push(inner);
     this.underWay.add(inner);

@@ -1,4 +1,4 @@
-// Turns what the code sent into a call like any other: to which model, and passed through or put to its adapter.
+// Turns what the code sent into a call like any other. It is passed through if the model has that API, or else translated.
 import { byKey, type Json, type JsonObject } from '../../language/json.ts';
 import { isClaude } from '../../models/clouds/location.ts';
 import { isOpenAi, PROVIDERS } from '../../models/providers.ts';
@@ -12,6 +12,7 @@ import { gemini } from './dialects/gemini.ts';
 import { messages } from './dialects/messages.ts';
 import { responses } from './dialects/responses.ts';
 import type { Incoming } from './incoming.ts';
+import { modelNamed } from './model-choice.ts';
 import { MeterRefusal } from './refusal.ts';
 
 export const DIALECTS: Record<WireApi, Dialect> = {
@@ -35,49 +36,6 @@ const UNREAD_FIELDS = new Set([
   'stream_options',
   'labels',
 ]);
-
-const embedders = new WeakMap<Model, Map<string, Model>>();
-
-/** The embedding model of that name at the same server. The spec's price and settings are for the other model. */
-function embedderBeside(model: Model, name: string): Model {
-  const known = embedders.get(model) ?? new Map<string, Model>();
-  embedders.set(model, known);
-  if (!known.has(name)) {
-    const id = `${model.provider}:${name}`;
-    const { price, ...settings } = model.settings;
-    const isFree = price?.input === 0;
-    // Gemini has the model's name in the path.
-    const path = model.endpoint?.path.replace(
-      /\/(?:models|tunedModels)\/[^/]+(?=:\w+(?:\?|$))/,
-      `/models/${encodeURIComponent(name)}`,
-    );
-    known.set(name, {
-      ...model,
-      id,
-      model: name,
-      endpoint: model.endpoint && { ...model.endpoint, path: path as string },
-      identity: model.identity.replace(/^\S+/, () => id),
-      settings: isFree ? model.settings : settings,
-    });
-  }
-  return known.get(name) as Model;
-}
-
-export const namesOf = ({ name, model, id }: Model): string[] => [name, model, id];
-
-/** The model that a call goes to, where the code asks for that name. */
-export function modelNamed({ models, isList }: Metering, asked: string, isEmbedding = false): Model {
-  const named = models.find(({ name }) => name === asked) ?? models.find((model) => namesOf(model).includes(asked));
-  if (named) return named;
-  const only = models[0] as Model;
-  if (!isList) return isEmbedding && asked ? embedderBeside(only, asked) : only;
-  const allowed = models.map(({ name, model }) => (name === model ? name : `${name} (${model})`)).join(', ');
-  throw new MeterRefusal(
-    404,
-    `The model \`${asked.slice(0, 200)}\` is not in \`meter\`, which lists ${allowed}.`,
-    'model_not_found',
-  );
-}
 
 /** Whether the model's server takes the request as it is. */
 function speaks(model: Model, api: WireApi, request: ModelRequest, isTranslatable: boolean): boolean {

@@ -3,7 +3,8 @@ import { unescape as decodePath } from 'node:querystring';
 import { estimateInput } from '../../models/cost.ts';
 import type { Metering } from '../../models/types.ts';
 import type { Incoming } from './incoming.ts';
-import { modelNamed, readRequest } from './inner-request.ts';
+import { readRequest } from './inner-request.ts';
+import { modelNamed } from './model-choice.ts';
 
 const MODELS_PATH = /^(?:\/v1\w*){0,2}\/models(?:\/(.*))?$/;
 

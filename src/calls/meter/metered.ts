@@ -26,7 +26,7 @@ function noResult({ kind }: Call): Outcome['result'] {
   return kind === 'command' ? { exit: 1, stdout: '', stderr: '', files: {} } : { text: '', stop: 'done' };
 }
 
-/** `named` is as in `Screen`. */
+/** `named` has the variables that the spec lists in `env`, or is undefined where the code gets no others. */
 export async function meterLinesFor(
   { secrets }: Metering,
   named: string[] | undefined,

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { listen } from '../../system/listen.ts';
 import { type MeterLine, TAG_LENGTH } from '../../system/meter-access.ts';
 import { MeterRefusal, refuse } from './refusal.ts';
-import { meteredEnvironment, type Screen } from './variables.ts';
+import { meteredEnvironment, type VariableFilter } from './variables.ts';
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => void;
 
@@ -42,10 +42,10 @@ export class MeterServer {
     this.origin = origin;
   });
 
-  newLine(screen: Screen): MeterLine {
+  newLine(filter: VariableFilter): MeterLine {
     const key = `meter-${randomBytes(24).toString('hex')}`;
     const line: MeterLine = {
-      env: (base, origin = this.origin) => meteredEnvironment(base, screen, origin, key + '0'.repeat(TAG_LENGTH)),
+      env: (base, origin = this.origin) => meteredEnvironment(base, filter, origin, key + '0'.repeat(TAG_LENGTH)),
       url: (origin = this.origin) => `${origin}/v1`,
       guard: (mayCall) => {
         this.guards.set(key, mayCall);

@@ -5,7 +5,7 @@ import { isCredentialVariable, isTooShortForKey } from '../../system/credentials
 const KEY_VARIABLES = ['OPENAI_API_KEY', 'ANTHROPIC_API_KEY', 'GOOGLE_API_KEY', 'GEMINI_API_KEY'];
 
 /** What decides which variables metered code keeps. */
-export interface Screen {
+export interface VariableFilter {
   /** The variables that the spec names in `env`. Undefined where the code gets no others. */
   named?: readonly string[];
   /** The credentials of the models. */
@@ -13,7 +13,7 @@ export interface Screen {
 }
 
 /** A key to another service, such as a search engine, stays if the spec names it. A model's never does. */
-function isWithheld(name: string, value: string, { named, secrets }: Screen): boolean {
+function isWithheld(name: string, value: string, { named, secrets }: VariableFilter): boolean {
   if (PROVIDER_KEYS.has(name) || name === 'ANTHROPIC_AUTH_TOKEN') return true;
   if (secrets.some((secret) => !isTooShortForKey(secret) && value.includes(secret))) return true;
   return named !== undefined && !named.includes(name) && isCredentialVariable(name);
@@ -21,13 +21,13 @@ function isWithheld(name: string, value: string, { named, secrets }: Screen): bo
 
 export function meteredEnvironment(
   base: Record<string, string>,
-  screen: Screen,
+  filter: VariableFilter,
   origin: string,
   key: string,
 ): Record<string, string> {
   const direct = [base.NO_PROXY ?? base.no_proxy ?? [], new URL(origin).hostname].flat().join(',');
   return {
-    ...Object.fromEntries(Object.entries(base).filter(([name, value]) => !isWithheld(name, value, screen))),
+    ...Object.fromEntries(Object.entries(base).filter(([name, value]) => !isWithheld(name, value, filter))),
     ...Object.fromEntries(KEY_VARIABLES.map((name) => [name, key])),
     OPENAI_BASE_URL: `${origin}/v1`,
     OPENAI_API_BASE: `${origin}/v1`,
