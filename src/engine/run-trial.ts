@@ -18,7 +18,10 @@ async function runUnscored(plan: Plan, { variant, caseIndex, repeat }: Job, gate
   const item = plan.withColumnAliases(plan.cases.at(caseIndex));
   const { run, snapshots } = await play(plan, variant, item, repeat, gateway);
   // A logged output was paid for elsewhere. Counted as 0, it would look cheaper and faster than any harness that is run.
-  if (isLogged(variant)) run.spend = { ...run.spend, tokens: null, cost: null };
+  if (isLogged(variant)) {
+    run.spend = { ...run.spend, tokens: null, cost: null };
+    run.usage = undefined;
+  }
   return {
     harness: variant.info.id,
     isUntimed: isUntimed(variant) || isLogged(variant),

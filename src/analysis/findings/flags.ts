@@ -17,7 +17,10 @@ const EXPLANATIONS: Record<Flag, [string, string]> = {
     'a reply was cut off',
     'It reached the model’s output limit and was used as it stood. Raise `max_tokens`, or ask for less.',
   ],
-  empty: ['the output was empty', `The step that gives the output was skipped or returned nothing. ${READ_ONE}`],
+  empty: [
+    'the output was empty',
+    `Its step was skipped or returned nothing, or its cell in a log is blank. ${READ_ONE}`,
+  ],
   overflow: [
     'a prompt overflowed the model’s context',
     'That step gave no reply. Shorten its prompt, or use a model with a larger context.',

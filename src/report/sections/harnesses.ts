@@ -45,7 +45,9 @@ export function criteria(summary: Summary): Section[] {
   );
   const weights = shown.map(({ name, weight }) => `${name} ${percent(weight)}`).join(', ');
   const table = tableOf(summary.harnesses, [harnessField, ...fields]);
-  const notes = [`From 0 to 1, over the trials in which each was scored. Weights: ${weights}.`];
+  const rubricsDiffer = summary.criteria.reduce((sum, { weight }) => sum + weight, 0) > 1.01;
+  const title = rubricsDiffer ? 'Mean weights in the rubrics that have them' : 'Weights';
+  const notes = [`From 0 to 1, over the trials in which each was scored. ${title}: ${weights}.`];
   if (shown.length < summary.criteria.length) notes.push(`The first ${MOST_COLUMNS} criteria; \`--json\` has all.`);
   return [{ title: 'Criteria', table, notes }];
 }
