@@ -1,5 +1,5 @@
 // What a `pairwise` criterion shows of a harness.
-import type { CriterionScore, TrialOutcome } from '../results/trial.ts';
+import { type CriterionScore, shareOfWin, type TrialOutcome } from '../results/trial.ts';
 import { scoreSeries, type VerdictScope } from '../stats/interval.ts';
 import { sampleOf } from '../stats/sample.ts';
 import { estimateOf } from './comparison.ts';
@@ -15,20 +15,21 @@ export function winRatesOf(harness: HarnessTrials, scope: VerdictScope): WinRate
   return [...names].flatMap((criterion) => {
     const markIn = ({ criteria }: TrialOutcome): CriterionScore | undefined =>
       criteria.find(({ name }) => name === criterion);
-    const total = (figure: (score: number, mark?: CriterionScore) => number | boolean | undefined): number =>
-      sumOf(harness.scored, ({ outcome, count }) => {
-        const mark = markIn(outcome);
-        return count * Number(figure(mark?.score ?? NaN, mark) ?? 0);
-      });
-    const scores = columnOf(harness, ({ outcome }) => markIn(outcome)?.score ?? NaN);
+    const shareIn = (outcome: TrialOutcome): number => {
+      const mark = markIn(outcome);
+      return mark ? shareOfWin(mark) : NaN;
+    };
+    const total = (figure: (share: number, mark?: CriterionScore) => number | boolean | undefined): number =>
+      sumOf(harness.scored, ({ outcome, count }) => count * Number(figure(shareIn(outcome), markIn(outcome)) ?? 0));
+    const scores = columnOf(harness, ({ outcome }) => shareIn(outcome));
     const rate = estimateOf(scoreSeries(sampleOf(scores, harness.quality.sample.repeat)), scope);
     if (!rate) return [];
     return {
       criterion,
       win_rate: rate,
-      wins: total((score) => score > 0.5),
-      ties: total((score) => score === 0.5),
-      losses: total((score) => score < 0.5),
+      wins: total((share) => share > 0.5),
+      ties: total((share) => share === 0.5),
+      losses: total((share) => share < 0.5),
       judged: total((_, mark) => mark?.orders?.judged),
       order_changed: total((_, mark) => mark?.orders?.changed),
     };

@@ -36,7 +36,12 @@ export interface CriterionScore {
   picked?: string;
   /** Of a `pairwise` criterion: how many judges were asked, and for how many the order changed the verdict. */
   orders?: { judged: number; changed: number };
+  /** Of a `pairwise` criterion: the baseline gave nothing to compare with. */
+  unopposed?: true;
 }
+
+/** What a `pairwise` score adds to the win rate: 1 for a win, 0.5 for a tie and 0 for a loss. NaN where it is open. */
+export const shareOfWin = ({ score, unopposed }: CriterionScore): number => (unopposed ? 1 : (score ?? NaN));
 
 export interface DecisionCosts {
   false_accept?: number;

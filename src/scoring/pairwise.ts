@@ -72,7 +72,9 @@ export async function compareWithBaseline(
   judges: Judge[],
   caller: Caller,
 ): Promise<Mark[]> {
-  if (!baseline) return [settled(1, 'wins, since the baseline gave nothing')];
+  // Every win is half a point ahead of the baseline. A whole one would count its failures twice, and ours once.
+  if (!baseline)
+    return [{ ...settled(0.5, 'wins by half a point, as the baseline gave nothing and scores 0'), unopposed: true }];
   const pair = [own.output, baseline.output];
   const [ours, theirs] = [sideOf(criterion, own, pair), sideOf(criterion, baseline, pair)];
   if (JSON.stringify(ours) === JSON.stringify(theirs)) return [settled(TIE, 'ties, since it equals the baseline’s')];

@@ -22,12 +22,16 @@ export interface Grade {
   unanswered: boolean;
 }
 
-export function scoreOf({ name, weight, required }: Criterion, { score, votes, picked, orders }: Mark): CriterionScore {
+export function scoreOf(
+  { name, weight, required }: Criterion,
+  { score, votes, picked, orders, unopposed }: Mark,
+): CriterionScore {
   const scored: CriterionScore = { name, score, weight };
   if (required) scored.required = true;
   if (votes) scored.votes = votes;
   if (picked !== undefined) scored.picked = picked;
   if (orders) scored.orders = orders;
+  if (unopposed) scored.unopposed = true;
   return scored;
 }
 

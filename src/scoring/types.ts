@@ -40,7 +40,7 @@ export interface Subject {
   read<T>(value: Value<T>, names?: Scope): T;
 }
 
-export interface Mark extends Pick<CriterionScore, 'votes' | 'picked' | 'orders'> {
+export interface Mark extends Pick<CriterionScore, 'votes' | 'picked' | 'orders' | 'unopposed'> {
   /** Null where the criterion is left open. */
   score: number | null;
   reason: string;

@@ -82,6 +82,42 @@ test('pairwise asks in both orders, and counts how often the order decided', asy
   expect((await cli(['report'])).stdout).toMatch(/new +60(\.0)?%.* 2 +2 +1 +1 of 3/);
 });
 
+test('pairwise counts an empty output the same against either side', async () => {
+  const judge = await chatServer(biasedJudge);
+  const { run } = project({
+    'cases.csv': 'q,old,new\n1,,any\n2,any,\n3,same,same\n',
+    'spec.yaml': {
+      models: { judge: judge.model('judge') },
+      cases: 'file://cases.csv',
+      rubric: PAIRWISE,
+      harnesses: logged('old', 'new'),
+    },
+  });
+  const { harness } = await run();
+  expect(harness.new.quality.mean).toBe(harness.old.quality.mean);
+  expect(harness.new.pairwise).toMatchObject([{ win_rate: { mean: 0.5 }, wins: 1, ties: 1, losses: 1 }]);
+});
+
+test('a log’s tokens are unknown in an export, and the report explains blank cells and differing rubrics', async () => {
+  const own = (name) => rubricOf({ [name]: { type: 'contains', value: 'a' } });
+  const { cli, read } = project({
+    'spec.yaml': {
+      cases: [
+        { old: 'a', rubric: own('first') },
+        { old: '', rubric: own('second') },
+      ],
+      harnesses: logged('old'),
+    },
+  });
+  const said = (await cli(['run', 'spec.yaml', '-o', 'out.csv'])).stdout.replace(/\s+/g, ' ');
+  expect(parse(read('out.csv'), { columns: true, bom: true })[0]).toMatchObject({
+    input_tokens: '',
+    output_tokens: '',
+  });
+  expect(said).toContain('its cell in a log is blank');
+  expect(said).toContain('in the rubrics that have them: first 100%, second 100%');
+});
+
 test('pairwise pays for the baseline once, whether or not a run includes it', async () => {
   const judge = await chatServer(biasedJudge);
   const writer = await chatServer(({ prompt, index }) => `${prompt} ${index}`);

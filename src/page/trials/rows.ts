@@ -3,7 +3,7 @@ import { erred, riskOf } from '../../analysis/outcomes.ts';
 import type { Columns, SharedResult, TrialTable } from '../../analysis/table.ts';
 import { mentions, type RunData, trialNumber } from '../../report/html/data.ts';
 import type { HarnessInfo } from '../../results/run.ts';
-import type { CriterionScore, TrialAddress } from '../../results/trial.ts';
+import { type CriterionScore, shareOfWin, type TrialAddress } from '../../results/trial.ts';
 import { smallestFirst } from '../order.ts';
 import { asShown } from '../reweighted.ts';
 import { type Route, searchIn } from '../route.ts';
@@ -55,9 +55,9 @@ const ORDERS = new Map<string | undefined, (row: ListedTrial) => number>([
 ]);
 
 const COMPARED = new Map<string | undefined, (mark: CriterionScore) => boolean>([
-  ['wins', ({ score }) => score !== null && score > 0.5],
-  ['ties', ({ score }) => score === 0.5],
-  ['losses', ({ score }) => score !== null && score < 0.5],
+  ['wins', (mark) => shareOfWin(mark) > 0.5],
+  ['ties', (mark) => shareOfWin(mark) === 0.5],
+  ['losses', (mark) => shareOfWin(mark) < 0.5],
   ['order changed', ({ orders }) => Boolean(orders?.changed)],
 ]);
 
