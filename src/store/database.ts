@@ -96,6 +96,8 @@ export class Database {
       refuse('this store was written by a newer harnessbench', 'Upgrade harnessbench, or choose another --runs-dir.');
     }
     if (version() < MIGRATIONS.length) {
+      // Only a new store takes it. Rows of a kilobyte or two fill SQLite's usual 4 kB pages badly.
+      this.sqlite.pragma('page_size = 16384');
       this.useWriteAheadLog();
       try {
         if (version() === 1 && !this.connection?.isCopy) scrub(this);
@@ -112,7 +114,10 @@ export class Database {
     // With a write-ahead log, NORMAL loses no commit when the process is killed, and readers never block a run.
     this.sqlite.pragma('synchronous = NORMAL');
     // Each checkpoint waits for the disk and copies the key index again, so they come every 32 MB and not every 4.
-    this.sqlite.pragma('wal_autocheckpoint = 8000');
+    // Said again, since SQLite has already turned it into a number of pages of the old size.
+    this.sqlite.pragma('cache_size = -16000');
+    const pageBytes = this.sqlite.pragma('page_size', { simple: true }) as number;
+    this.sqlite.pragma(`wal_autocheckpoint = ${2 ** 25 / pageBytes}`);
   }
 
   /** SQLite does not wait for this lock by itself, so two first runs at once would fail one of them. */
