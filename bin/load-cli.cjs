@@ -24,6 +24,10 @@ exports.runCli = () => {
   setFlagsFromString('--liftoff-only');
   // With memory to spare, V8 lets garbage grow to four times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=100');
+  // With less inlining, V8 has optimised a run's code sooner, and the run is over before more would pay off.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
+  // Collections of the young heap are too short to gain from other threads, which only take a core from the run.
+  setFlagsFromString('--no-parallel-scavenge');
   const source = readFileSync(filename);
   const script = new Script(wrap(source.toString()), { filename, cachedData: compiledFrom(source) });
   script.runInThisContext()({}, createRequire(filename), {}, filename, dirname(filename));

@@ -93,13 +93,17 @@ function spendInScope({ latencyMs, calls = 0, tokens = 0, cost = 0 }: Delivery['
 
 function subjectOf(scoring: Scoring, item: Case, run: Delivery): Subject & { conduct: Conduct } {
   const conduct = run.conduct ?? plainConduct(run.output);
-  const scope = Object.assign(scoringScope(item, scoring.vars), conduct, { spend: spendInScope(run.spend) });
-  const read: Subject['read'] = (value, names) => readValue(value, names ? { ...scope, ...names } : scope);
+  const ofCase = scoringScope(item, scoring.vars);
+  const read: Subject['read'] = (value, names) =>
+    // Most values are fixed, and need no scope.
+    value.fixed
+      ? value.fixed.value
+      : readValue(value, { ...ofCase, ...conduct, spend: spendInScope(run.spend), ...names });
   return {
     output: run.output,
     files: run.files,
     workspace: run.workspace,
-    case: scope.case,
+    case: ofCase.case,
     gold: item.gold,
     conduct,
     attached: forJudge(scoring.attachments, item.fields, run.sent),

@@ -39,6 +39,7 @@ export class ScoringCalls implements Caller {
   }
 
   get spend(): Spend | undefined {
+    if (this.charges.length === 0) return undefined;
     // Sorted, because judges answer in any order and the last digit of a floating-point sum depends on the order.
     const judged = this.charges
       .filter(({ kind }) => kind === 'model')
