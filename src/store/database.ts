@@ -97,7 +97,7 @@ export class Database {
     }
     if (version() < MIGRATIONS.length) {
       // Only a new store takes it. Rows of a kilobyte or two fill SQLite's usual 4 kB pages badly.
-      this.sqlite.pragma('page_size = 16384');
+      this.sqlite.pragma('page_size = 8192');
       this.useWriteAheadLog();
       try {
         if (version() === 1 && !this.connection?.isCopy) scrub(this);
