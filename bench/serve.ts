@@ -8,6 +8,7 @@ import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { request } from 'undici';
+import { alarmAt } from '../src/commands/serve/alarm.ts';
 import type { Reply } from '../src/commands/serve/reply.ts';
 import { listen } from '../src/system/listen.ts';
 import { type Goal, isMet } from './goal.ts';
@@ -34,7 +35,8 @@ const model = createServer({ keepAliveTimeout: 60_000 }, async (incoming, respon
   if (!name.startsWith('hang')) return answer();
   upstream.open++;
   response.on('close', () => upstream.open--);
-  if (upstream.hung++ % 2 === 0) setTimeout(answer, TIMEOUT_MS);
+  // A plain timer can fire a millisecond early, and its answer would then be in time.
+  if (upstream.hung++ % 2 === 0) alarmAt(performance.now() + TIMEOUT_MS, answer);
 });
 
 const dir = mkdtempSync(join(tmpdir(), 'harnessbench-bench-'));
