@@ -22,8 +22,6 @@ const SKIPPED =
 /** What editors, build tools and test runners keep for themselves. It counts only where git has it or a script names it. */
 const CLUTTER =
   /(?:^|\/)(?:\.(?:idea|vscode|vs|history|claude|cursor|next|nuxt|svelte-kit|turbo|parcel-cache|gradle|terraform|direnv|tox|nox|hypothesis|ipynb_checkpoints|nyc_output|coverage|eslintcache)|coverage|htmlcov|[^/]+\.(?:egg-info|tsbuildinfo|pyc|pid))\/?$|~$/;
-/** A folder of more files than this is too slow to look through on the chance that the code reads it. */
-const MOST_IGNORED = 2000;
 /** A line of `git ls-files -v --stage`. An untracked file has only its tag and path. */
 const INDEX_ENTRY = /^(?:\? |(.) (\d+) (\w+) \d\t)(.*)$/s;
 
@@ -104,7 +102,7 @@ export class Lister {
       if (entry.startsWith(added) || SKIPPED.test(name)) continue;
       const path = join(folder, name);
       if (isInside(path, this.notes) || (folder === this.home && /^\.[^/]*\//.test(entry))) continue;
-      if (CLUTTER.test(name) || isLog(name) || hasMoreThan(MOST_IGNORED, path)) this.unlisted.push(prefix + name);
+      if (CLUTTER.test(name) || isLog(name)) this.unlisted.push(prefix + name);
       else {
         added = `${name}/`;
         this.add(path, prefix + name);

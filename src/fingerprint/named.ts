@@ -1,4 +1,4 @@
-// The paths that scripts name, since a project's listing leaves out large ignored folders and all that lies outside it.
+// The paths that scripts name, since a project's listing leaves out ignored clutter and all that lies outside it.
 import { realpathSync } from 'node:fs';
 import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import { isInside, statOf } from '../system/paths.ts';

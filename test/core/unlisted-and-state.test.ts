@@ -34,20 +34,17 @@ async function figures(bench) {
 }
 
 test('ignored data, files outside the repository and patched packages count, and clutter does not', async () => {
-  const counted = ['data/a.txt', 'kb.db', '.env.local', 'corpus/7.txt', 'coverage/read.txt', 'node_modules/dep/a.js'];
+  const counted = ['data/a.txt', 'kb.db', '.env.local', 'big/7.txt', 'coverage/read.txt', 'node_modules/dep/a.js'];
   const outside = ['shared/prompt.txt', 'lib/word.mjs'];
-  const clutter = ['.idea/workspace.xml', 'server.log', 'big/7.txt', 'node_modules/other/a.js'];
-  const many = (folder) => Array.from({ length: 2001 }, (_, index) => `${folder}/${index}.txt`);
-  const inside = [...counted, ...clutter, ...many('corpus'), ...many('big')];
+  const clutter = ['.idea/workspace.xml', 'server.log', 'node_modules/other/a.js'];
+  const named = [...counted, ...clutter];
+  const inside = [...named, ...Array.from({ length: 2500 }, (_, index) => `big/${index}.txt`)];
   const bench = project({
     ...Object.fromEntries([...inside.map((name) => `app/${name}`), ...outside].map((name) => [name, ''])),
-    'app/.gitignore': inside
-      .slice(0, 10)
-      .map((name) => name.split('/')[0])
-      .join('\n'),
+    'app/.gitignore': named.map((name) => name.split('/')[0]).join('\n'),
     'app/agent.mjs': "import './src/inner.mjs';",
     'app/src/inner.mjs': `import 'dep/a.js'; import '../../lib/word.mjs';
-      for (const name of ['corpus/' + 7, 'coverage/read.txt', '../shared/prompt.txt']) use(name);`,
+      for (const name of ['coverage/read.txt', '../shared/prompt.txt']) use(name);`,
     'app/spec.yaml': specOf('js:agent.mjs'),
   });
   commit(join(bench.dir, 'app'));
@@ -55,7 +52,7 @@ test('ignored data, files outside the repository and patched packages count, and
     (await loadSpec(join(bench.dir, 'app/spec.yaml'), { env: {} })).models.get('default').identity;
   const noticed = [];
   let last = await identity();
-  for (const name of [...counted, ...clutter, ...outside]) {
+  for (const name of [...named, ...outside]) {
     bench.write({ [outside.includes(name) ? name : `app/${name}`]: 'A=edited' });
     const now = await identity();
     if (now !== last) noticed.push(name);
