@@ -51,7 +51,7 @@ const NUMBER = [
   String.raw`(?:(?<whole>\d{1,15}) (?=\d+/\d))?(?<digits>${DIGITS})`,
   String.raw`(?:[eE](?<e>[-+]?\d+)| ?[×x*·] ?10${power('tens')}|${power('power')}`,
   String.raw`|(?<!/\d+)(?:/| / )(?<divisor>-?(?:${DIGITS}))(?![/\d]))?`,
-  String.raw`(?:(?: (?!k))?(?<scale>${Object.keys(SCALES).join('|')})(?![A-Za-zΩ]))?(?<percent> ?(?:%|percent\b))?`,
+  String.raw`(?:(?: (?!k))?(?<scale>dozens?|${Object.keys(SCALES).join('|')})(?![A-Za-zΩ]))?(?<percent> ?(?:%|percent\b))?`,
 ].join('');
 /** Digits that belong to a unit or a name: cm^2, CO2, x_1, COVID-19. */
 const NAME = String.raw`[A-Za-zµμ](?:\^[{(]?-?\d[})]?|_?\d+(?:\.\d+)*|_\{\d+\})|[A-Z]{2}-\d+`;
@@ -87,7 +87,7 @@ function amountOf({
     const wholePart = Number(decimal) < below ? Number(`${whole ?? 0}e${places}`) : 0;
     return (sign * (wholePart * below + Number(`${mantissa}e${exponent}`))) / below;
   };
-  const amount: Amount = { value: shifted(SCALES[scale ?? ''] ?? 0) };
+  const amount: Amount = { value: scale?.startsWith('dozen') ? 12 * shifted(0) : shifted(SCALES[scale ?? ''] ?? 0) };
   if (scale) amount.unscaled = shifted(0);
   if (percent) amount.isPercent = true;
   const isWhole = /^\d+(\.0+)?$/.test(decimal) && !(e ?? tens ?? divisor ?? scale) && !power?.startsWith('-');
