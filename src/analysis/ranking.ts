@@ -1,5 +1,4 @@
 import type { Series } from '../stats/interval.ts';
-import { tidy } from '../stats/sample.ts';
 import { type HarnessTrials, hasScores } from './harness-trials.ts';
 import { gapIn, type Method } from './method.ts';
 import { acrossSnapshots } from './snapshots.ts';
@@ -21,12 +20,6 @@ export interface Ranking {
   method: Method;
   /** The replies come from two snapshots of a model, so none wins. */
   modelChanged: boolean;
-}
-
-/** Being cheap must not make a useless harness first. By default the floor is half the best quality. */
-export function qualityFloor(ranked: HarnessTrials[], qualityWeight: number, minQuality: number | undefined): number {
-  const best = Math.max(0, ...ranked.map(({ quality }) => quality.sample.mean));
-  return minQuality ?? (qualityWeight ? tidy(best / 2) : 0);
 }
 
 /** Luck alone can put a harness under the floor, so a lead over one must show in quality. */

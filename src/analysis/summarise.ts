@@ -11,9 +11,10 @@ import { classifierOf } from './labels.ts';
 import { methodFor } from './method.ts';
 import { countsByName, decisionsOf, isChecklist, isPassFail, meansByName, passesOf, spendOf } from './outcomes.ts';
 import { panelOf } from './panel.ts';
+import { qualityFloor } from './quality-floor.ts';
 import { asRace } from './race.ts';
 import { onSharedGround } from './ranked-cases.ts';
-import { paretoFront, qualityFloor, type RankedHarness, rank, winnerOf } from './ranking.ts';
+import { paretoFront, type RankedHarness, rank, winnerOf } from './ranking.ts';
 import { onCases } from './shared-cases.ts';
 import type { Comparison, HarnessSummary, Passes, Summary } from './summary.ts';
 import { ablationsOf, staircaseOf, sweepsOf } from './sweeps.ts';
@@ -127,7 +128,8 @@ export function summarise(table: TrialTable, footer: RunFooter | undefined, opti
   const anchors = anchorsOf(ranked, pinned);
   for (const harness of harnesses) harness.composite = compositeOf(harness, weights, anchors);
 
-  const floor = qualityFloor(ranked, weights.quality, header.composite.minQuality);
+  const best = Math.max(0, ...ranked.map(({ quality }) => quality.sample.mean));
+  const floor = tidy(qualityFloor(best, { ...header.composite, weights }));
   const ranking = rank(ranked, floor, method);
   const { baseline: baselineId = header.baseline } = options;
   const baseline = harnesses.find(({ info }) => info.id === baselineId);

@@ -1,5 +1,6 @@
 // Where the variants stand: what each would score in a full run, and how sure that is.
 import { type Anchors, compositeFormula, SPENDS } from '../analysis/composite.ts';
+import { isFloorRelative, qualityFloor } from '../analysis/quality-floor.ts';
 import type { CompositeSettings } from '../results/run.ts';
 import type { QualityModel, Score } from './quality-model.ts';
 
@@ -118,9 +119,8 @@ export function standingsOf(results: RacedTrial[][], model: QualityModel, setup:
     return own.length ? { mean, above: above / size ** 2, below: below / size ** 2 } : undefined;
   });
   const best = Math.max(0, ...qualities.map((quality) => quality?.mean ?? 0));
-  const isFloorRelative = composite.minQuality === undefined && composite.weights.quality > 0;
-  const floor = composite.minQuality ?? (isFloorRelative ? best / 2 : 0);
-  const floorSetBy = isFloorRelative ? qualities.findIndex((quality) => quality?.mean === best) : undefined;
+  const floor = qualityFloor(best, composite);
+  const floorSetBy = isFloorRelative(composite) ? qualities.findIndex((quality) => quality?.mean === best) : undefined;
 
   const spends = best >= floor ? spendsOf(results, setup) : undefined;
   if (!spends) {
