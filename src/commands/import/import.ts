@@ -9,7 +9,7 @@ import { redact, redactValue } from '../../system/redact.ts';
 import type { ImportContext } from './harnesses.ts';
 import { fieldsOf, type Note, PromptfooConfig } from './source.ts';
 import { specFor } from './spec.ts';
-import { asYaml, headerOf, MOST_NOTES_LISTED } from './spec-text.ts';
+import { asYaml, headerOf } from './spec-text.ts';
 import { suitesOf } from './suites.ts';
 import { TemplateEnv } from './template-env.ts';
 import { readTests } from './tests.ts';
@@ -74,7 +74,7 @@ export async function importConfig(path: string, output: string): Promise<Import
   }
   const notes = source.notes.map((note) => ({ ...note, message: redact(note.message, secrets) }));
   if (written.length === 0) {
-    const lost = notes.filter(({ kind }) => kind === 'lost').slice(0, MOST_NOTES_LISTED);
+    const lost = notes.filter(({ kind }) => kind === 'lost');
     throw new UsageError([
       ...lost,
       {

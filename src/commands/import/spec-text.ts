@@ -3,7 +3,7 @@ import { Document, isCollection, isScalar, visit } from 'yaml';
 import { yamlOf } from '../../language/yaml.ts';
 import type { Fields, Note } from './source.ts';
 
-export const MOST_NOTES_LISTED = 20;
+const MOST_NOTES_LISTED = 20;
 const LONGEST_LINE = 90;
 
 export const describeNote = ({ at, message }: Note): string => `${at.file}${at.line ? `:${at.line}` : ''}: ${message}`;
@@ -12,7 +12,10 @@ export function headerOf(notes: Note[]): string {
   const lost = notes
     .filter(({ kind }) => kind === 'lost')
     .map((note) => `#   ${describeNote(note).replace(/\s+/g, ' ')}\n`);
-  const more = lost.length > MOST_NOTES_LISTED ? `#   and ${lost.length - MOST_NOTES_LISTED} more\n` : '';
+  const more =
+    lost.length > MOST_NOTES_LISTED
+      ? `#   and ${lost.length - MOST_NOTES_LISTED} more. \`import\` prints them all.\n`
+      : '';
   return `# Imported from promptfoo.${lost.length > 0 ? ' These parts did not come over:' : ''}\n${lost.slice(0, MOST_NOTES_LISTED).join('')}${more}`;
 }
 
