@@ -40,6 +40,11 @@ test('a logged output does not look cheaper than a harness that is run', async (
   expect(weighed.findings.map(({ message }) => message).join()).toContain('A logged output has none of these');
 });
 
+test('`plan` says that a logged output has no steps', async () => {
+  const { cli } = project({ 'spec.yaml': { ...base, harnesses: logged } });
+  expect((await cli(['plan', 'spec.yaml'])).stdout).toContain('old\n  No steps');
+});
+
 test('a harness of `compute` steps has the usual repeats and weights', async () => {
   const { run } = project({ 'spec.yaml': { ...base, harnesses: { own: { steps: { a: { compute: 'case.new' } } } } } });
   const { summary } = await run();

@@ -49,7 +49,8 @@ function drawings({ harnesses }: Preview, { color, width, full }: RenderOptions)
       firstWith.set(content, id);
       return messageLines(role, content, fit, full);
     });
-    const steps = graphLines(graph);
+    const lines = graphLines(graph);
+    const steps = lines.length > 0 ? lines : ['No steps: its `output` is scored as it stands.'];
     const heading = fit(`${oneLine(id)}  ${oneLine(description)}`.trimEnd());
     return [
       paint.bold(heading),
