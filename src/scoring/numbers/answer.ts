@@ -129,17 +129,27 @@ function marked(text: string, box: string | undefined): NumericAnswer | undefine
   return (boxed.value !== undefined && /final answer/i.test(rest) && labelled(rest)) || boxed;
 }
 
-/** The whole of `12 or 15`, `between 10 and 12` or `2031-05-06`, where the number is only the end of it. */
+const HEDGE_OR_DATE = new RegExp(
+  [
+    String.raw`(?<![\d.,/])(\d+) or (?!\1$)\d+$`,
+    String.raw`\bbetween \S{1,20}\d and \S+$`,
+    String.raw`\b\d{4}-\d\d-\d\d$`,
+    String.raw`(?<![\w.,-])\d[\d.,]{0,20}%?-\p{Sc}?\d\S*(?: \p{L}+)?$`,
+    String.raw`(?:\bnot|n't) \**\p{Sc}?-?\d\S*(?: \p{L}+)?$`,
+  ].join('|'),
+  'iu',
+);
+
+/** The whole of `12 or 15`, `12-15`, `not 15` or `2031-05-06`, where the number is only the end of it. */
 function hedgeOrDate({ before, typed }: NumberInText): string | undefined {
-  const ending = before.slice(-NEARBY) + typed;
-  return /(?<![\d.,/])(\d+) or (?!\1$)\d+$|\bbetween \S{1,20}\d and \S+$|\b\d{4}-\d\d-\d\d$/i.exec(ending)?.[0];
+  return HEDGE_OR_DATE.exec(before.slice(-NEARBY) + typed)?.[0];
 }
 
 /** The boxed or labelled answer of a reply, or else its last number. */
 export function answerOf(reply: string): NumericAnswer | undefined {
   const answer = marked(reply, boxesIn(reply).at(-1));
   if (answer) return answer;
-  const found = lastNumber(plainNotation(withoutClosingRemark(reply)));
+  const found = lastNumber(plainNotation(inDigits(withoutClosingRemark(reply))));
   if (!found) return undefined;
   const typed = hedgeOrDate(found);
   if (typed) return { typed };

@@ -1,4 +1,5 @@
 // Finds the last number of a text that is in plain notation.
+import { SCALES } from './scale-words.ts';
 
 export interface Amount {
   value: number;
@@ -31,19 +32,7 @@ const DIGITS = [
 ].join('|');
 const power = (name: string): string => String.raw`\^ ?[{(]?(?<${name}>[-+]?\d{1,3})(?![\d/]|\.\d)[})]?`;
 const CURRENCY = String.raw`\p{Sc}|\b(?:Rs\.?|Rp|RM|USD|EUR|GBP|INR|CHF|R(?=\d\d))`;
-const SCALES: Record<string, number> = {
-  hundred: 2,
-  k: 3,
-  thousand: 3,
-  lakh: 5,
-  million: 6,
-  crore: 7,
-  billion: 9,
-  bn: 9,
-  trillion: 12,
-  万: 4,
-  亿: 8,
-};
+const DOZEN = 'dozens?|[Dd]utzend|docenas?|douzaines?|dozzin[ae]|dúzias?';
 
 const NUMBER = [
   // A minus counts only where it cannot be a subtraction or a hyphen.
@@ -51,7 +40,7 @@ const NUMBER = [
   String.raw`(?:(?<whole>\d{1,15}) (?=\d+/\d))?(?<digits>${DIGITS})`,
   String.raw`(?:[eE](?<e>[-+]?\d+)| ?[×x*·] ?10${power('tens')}|${power('power')}`,
   String.raw`|(?<!/\d+)(?:/| / )(?<divisor>-?(?:${DIGITS}))(?![/\d]))?`,
-  String.raw`(?:(?: (?!k))?(?<scale>dozens?|${Object.keys(SCALES).join('|')})(?![A-Za-zΩ]))?(?<percent> ?(?:%|percent\b))?`,
+  String.raw`(?:(?: (?!k))?(?<scale>${DOZEN}|${Object.keys(SCALES).join('|')})(?![A-Za-zΩ]))?(?<percent> ?(?:%|percent\b))?`,
 ].join('');
 /** Digits that belong to a unit or a name: cm^2, CO2, x_1, COVID-19. */
 const NAME = String.raw`[A-Za-zµμ](?:\^[{(]?-?\d[})]?|_?\d+(?:\.\d+)*|_\{\d+\})|[A-Z]{2}-\d+`;
@@ -87,7 +76,7 @@ function amountOf({
     const wholePart = Number(decimal) < below ? Number(`${whole ?? 0}e${places}`) : 0;
     return (sign * (wholePart * below + Number(`${mantissa}e${exponent}`))) / below;
   };
-  const amount: Amount = { value: scale?.startsWith('dozen') ? 12 * shifted(0) : shifted(SCALES[scale ?? ''] ?? 0) };
+  const amount: Amount = { value: scale && !(scale in SCALES) ? 12 * shifted(0) : shifted(SCALES[scale ?? ''] ?? 0) };
   if (scale) amount.unscaled = shifted(0);
   if (percent) amount.isPercent = true;
   const isWhole = /^\d+(\.0+)?$/.test(decimal) && !(e ?? tens ?? divisor ?? scale) && !power?.startsWith('-');

@@ -1,4 +1,5 @@
 // Rewrites LaTeX and Unicode maths as it would be typed on a keyboard, so that one pattern can find the numbers.
+import { inEnglishScales } from './scale-words.ts';
 
 const isDigit = (code: number): boolean => /\p{Nd}/u.test(String.fromCodePoint(code));
 
@@ -60,10 +61,6 @@ function fromLatex(text: string): string {
 }
 
 const MONEY_SCALES: Record<string, string> = { K: 'thousand', M: 'million', B: 'billion' };
-/** Also as a heading, or French, German, Dutch, Spanish, Portuguese and Italian write them. */
-const MILLIONS = /(?<=\d) (?:million(?:s|en)?|miljoen|mill(?:ón|ones)|milh(?:ão|ões)|milion[ei]|mio)(?!\p{L})/giu;
-const BILLIONS =
-  /(?<=\d) (?:billion|milliard(?:s|en?)?|miljard|mil mil(?:lones|hões)|bilh(?:ão|ões)|miliard[oi]|mrd)(?!\p{L})/giu;
 
 /** Ways to write one number with words, letters or a programming language's signs. */
 function fromShorthand(text: string): string {
@@ -72,8 +69,6 @@ function fromShorthand(text: string): string {
       .replace(/(?<=(?:^|\bis|[:=])[ *]{0,3})(?:minus|negative) (?=\d)/gi, '-')
       // Without a currency, these letters are units.
       .replace(/(?<=\p{Sc}[\d.,]{1,20})[KMB]\b/gu, (letter) => ` ${MONEY_SCALES[letter]}`)
-      .replace(MILLIONS, ' million')
-      .replace(BILLIONS, ' billion')
       .replace(/(?<![\w.])\d{1,3}(?:_\d{3})+\b/g, (digits) => digits.replaceAll('_', ''))
       .replace(/(?<=(?<![*\d.,])\d{1,15})\*\*(?=-?\d)/g, '^')
   );
@@ -94,5 +89,5 @@ function fromMyriads(text: string): string {
 export function plainNotation(text: string): string {
   const ascii = /[^\0-~]/.test(text) ? fromMyriads(fromUnicode(text)) : text;
   const plain = ascii.includes('\\') || ascii.includes('{,}') ? fromLatex(ascii) : ascii;
-  return fromShorthand(plain).replace(/= ?- (?=\d)/g, '= -');
+  return inEnglishScales(fromShorthand(plain)).replace(/= ?- (?=\d)/g, '= -');
 }
