@@ -197,3 +197,18 @@ test('a large table becomes one rubric and one file of cases', async () => {
     __expected2: 'output.length > 2',
   });
 });
+
+test('a test that loses all its assertions is left out, and never passes on any answer', async () => {
+  const tests = [{ assert: [{ type: 'perplexity', threshold: 2 }] }, { assert: [{ type: 'equals', value: 'no' }] }];
+  const place = project({ 'promptfooconfig.yaml': { prompts: ['yes'], providers: ['echo'], tests } });
+  const { code, stderr } = await place.cli(['import']);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('so the test is left out')]);
+  expect((await trialsOf(place)).map(({ passed }) => passed)).toEqual([false]);
+});
+
+test('a config with red teaming alone writes nothing', async () => {
+  const place = project({ 'promptfooconfig.yaml': { targets: ['openai:gpt-6-luna'], redteam: { plugins: ['pii'] } } });
+  const { code, stderr } = await place.cli(['import']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Red teaming has no counterpart')]);
+  expect(existsSync(join(place.dir, 'bench.yaml'))).toBe(false);
+});

@@ -42,7 +42,9 @@ export async function importConfig(path: string, output: string): Promise<Import
       return `js:./${name}`;
     },
   };
-  const tests = await readTests(config, templateEnv, source);
+  // As with red teaming alone. Its one call would have an empty prompt.
+  const isEmpty = (config.prompts ?? config.tests ?? config.scenarios ?? config.defaultTest) == null;
+  const tests = isEmpty ? [] : await readTests(config, templateEnv, source);
   const written = [];
   for (const suite of suitesOf(config, tests, source)) {
     const extension = extname(output);
@@ -79,7 +81,7 @@ export async function importConfig(path: string, output: string): Promise<Import
       ...lost,
       {
         at: { file: path },
-        message: `${tests.length > 0 ? 'no test is left that has a prompt and a provider' : 'it has no tests that can be read'}, so nothing was written`,
+        message: `${tests.length > 0 ? 'no test is left that has a prompt, a provider and its assertions' : 'it has no tests that can be read'}, so nothing was written`,
       },
     ]);
   }

@@ -21,6 +21,7 @@ export interface SharedRubric {
 /** With fewer tests of one shape, each is easier to read with its own rubric. */
 const FEWEST_TO_SHARE = 4;
 
+/** Leaves out a test none of whose assertions came over, since it would pass on any answer. */
 export function draftCriteria(tests: Test[], source: PromptfooConfig): TestWithDrafts[] {
   const criteria = new Map<string, Fields>();
   // Tests mostly differ only in their values, so each criterion is held once.
@@ -28,7 +29,7 @@ export function draftCriteria(tests: Test[], source: PromptfooConfig): TestWithD
     const key = JSON.stringify(criterion);
     return criteria.get(key) ?? (criteria.set(key, criterion).get(key) as Fields);
   };
-  return tests.map((test) => ({
+  const drafted = tests.map((test) => ({
     test,
     drafts: draftsFor(test, source).map(({ name, weight, criterion, value, template, grader, at }) => ({
       name,
@@ -40,6 +41,7 @@ export function draftCriteria(tests: Test[], source: PromptfooConfig): TestWithD
       at,
     })),
   }));
+  return drafted.filter(({ drafts }) => drafts.length > 0);
 }
 
 function draftsFor(test: Test, source: PromptfooConfig): CriterionDraft[] {
@@ -53,6 +55,9 @@ function draftsFor(test: Test, source: PromptfooConfig): CriterionDraft[] {
     const column = Object.keys(test.vars).find((name) => /^_?expected/i.test(name));
     const hint = column ? ` To check against \`${column}\`, name that column \`__expected\`.` : '';
     source.noteOnce(test.at, `A test with no assertion passes on any answer, as in promptfoo.${hint}`);
+  } else if (drafts.length === 0) {
+    source.note('lost', test.at, 'None of this test’s assertions came over, so the test is left out.');
+    return [];
   }
   // promptfoo passes a test that has nothing to fail.
   if (drafts.every(({ weight }) => weight === 0))

@@ -97,7 +97,7 @@ function placeRubrics(
 }
 
 export function specFor(
-  tests: Test[],
+  given: Test[],
   pairs: PromptWithProvider[],
   path: string,
   top: Fields,
@@ -105,8 +105,10 @@ export function specFor(
 ): ImportedSpec | undefined {
   const { source } = around;
   const callSchema = callSchemaOf(pairs, source);
-  if (callSchema) for (const test of tests) test.callSchema = callSchema;
-  const drafted = draftCriteria(tests, source);
+  if (callSchema) for (const test of given) test.callSchema = callSchema;
+  const drafted = draftCriteria(given, source);
+  if (drafted.length === 0) return undefined;
+  const tests = drafted.map(({ test }) => test);
   const drafts = drafted.flatMap((one) => one.drafts);
   const code = codeIn(drafted, resolve(path, '..'), source);
   const needs = {
