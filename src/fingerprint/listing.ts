@@ -62,6 +62,8 @@ export class Lister {
   readonly files: Listing = new Map();
   /** The ignored files and folders that were passed over. */
   readonly unlisted: string[] = [];
+  /** Those that were listed. */
+  readonly ignored: string[] = [];
   /** Real paths of the folders that are listed, so that a link into one adds nothing. */
   private readonly entered: string[] = [];
   private readonly notes = dirname(notesFolder());
@@ -105,6 +107,7 @@ export class Lister {
       if (CLUTTER.test(name) || isLog(name)) this.unlisted.push(prefix + name);
       else {
         added = `${name}/`;
+        this.ignored.push(prefix + name);
         this.add(path, prefix + name);
       }
     }
