@@ -14,12 +14,12 @@ function fateOf({ id, rank, below_floor, possibly_best }: HarnessSummary, { race
   return possibly_best ? { text: 'still in' } : { text: 'out', tone: 'faint' };
 }
 
-function savings({ race, spent_usd: spent, simulated }: Summary): string {
+function savings({ race, spent_usd: spent, simulated, stopped }: Summary): string {
   const { trials, of, cached, saved_usd: saved } = race as NonNullable<Summary['race']>;
   const money = saved && !simulated ? `, which would have cost about ${dollars(saved)}` : '';
   const paid = money && spent ? ` It paid ${dollars(spent)}.` : '';
   const free = cached ? ` ${counted(cached, 'trial')} came from other runs, through the cache.` : '';
-  return `The race saved ${counted(of - trials, 'trial')}${money}.${paid}${free}`;
+  return `The race ${stopped ? 'was cut short, and left out' : 'saved'} ${counted(of - trials, 'trial')}${money}.${paid}${free}`;
 }
 
 export function raceSection(summary: Summary): Section[] {
