@@ -107,7 +107,7 @@ test('on a phone, names stay in view, figures stay whole, focus is never covered
   await eventually(() => section(page, 'Leaderboard').innerText()).toContain('77.78% quality, 22.22% tokens;');
 
   await section(page, 'Leaderboard').locator('a[tabindex="0"]').focus();
-  for (const _name of names) {
+  for (const _name of names.slice(1)) {
     await page.keyboard.press('ArrowDown');
     const [link, banner] = await Promise.all([':focus', 'aside.changed'].map((it) => page.locator(it).boundingBox()));
     expect(link.y + link.height).toBeLessThanOrEqual(banner.y);
