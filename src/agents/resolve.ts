@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { extname, isAbsolute, relative, resolve } from 'node:path';
 import { withVersion } from '../fingerprint/changes.ts';
+import { valuesAmong } from '../fingerprint/variables.ts';
 import type { Model, ModelId } from '../models/types.ts';
 import type { Agent } from '../models/user-code.ts';
 import type { ModelSpec } from '../shape/model.ts';
@@ -59,7 +60,12 @@ export function resolveAgent(
     settings.push('PYTHONPATH', ...(isAbsolute(live.start.command[0]) ? [] : ACTIVATION_VARIABLES));
   const setup = redact(JSON.stringify([given ?? [], pick(env, settings.toSorted())]), secrets);
   const words = live ? [live.file, ...(given ?? [])] : (given ?? [model]);
-  const code = { words, sources: spec.sources, env: seesAll ? around.env : undefined };
+  const code = {
+    words,
+    sources: spec.sources,
+    env: seesAll ? around.env : undefined,
+    passed: valuesAmong(env, spec.env ?? []),
+  };
   const fingerprint = around.fingerprint(code);
   // Copies of one script in two folders may read different data.
   const name = given && !live ? model : withSlashes(relative(around.folder, resolve(around.folder, model)));

@@ -2,6 +2,7 @@
 import { digest } from '../system/hash.ts';
 import type { Listing } from './listing.ts';
 import { hasNote, readNote, writeNote } from './notes.ts';
+import { MARKED } from './written.ts';
 
 const KEPT_LISTINGS = 60;
 const FINGERPRINT = /\bcode=([\w-]{22})/;
@@ -37,7 +38,8 @@ export function changedBetween(...identities: [string, string]): string[] {
     const entries = id && readNote<[string, string][]>(`listings/${id}`);
     return entries ? new Map(entries) : undefined;
   });
-  return was && now ? namesThatDiffer(was, now) : [];
+  const names = was && now ? namesThatDiffer(was, now) : [];
+  return names.filter((name) => !(name.endsWith(MARKED) && names.includes(name.slice(0, -MARKED.length))));
 }
 
 export function namesThatDiffer(was: Listing, now: Listing): string[] {

@@ -23,7 +23,7 @@ import {
   sourcesBeside,
   splitOption,
 } from './sources.ts';
-import { settingsAmong, variablesNamedIn, variablesOfFile } from './variables.ts';
+import { settingsAmong, valuesAmong, variableFilesIn, variablesNamedIn, variablesOfFile } from './variables.ts';
 import { MARKED } from './written.ts';
 
 export type { CommitCopy };
@@ -35,6 +35,8 @@ export interface Code {
   sources?: string[];
   /** The variables of a module that gets all of them. */
   env?: Environment;
+  /** The values of the variables that the spec passes to it. */
+  passed?: string[];
 }
 
 export interface Fingerprint extends Reach {
@@ -86,7 +88,7 @@ export class Fingerprints {
   }
 
   private take(folder: string, code: Code): Taken {
-    const key = JSON.stringify([folder, code.words, code.sources, Boolean(code.env)]);
+    const key = JSON.stringify([folder, code.words, code.sources, Boolean(code.env), code.passed]);
     const known = this.taken.get(key);
     if (known) return known;
     const { files, sets, opened } = this.list(realpathSync(folder), code);
@@ -158,12 +160,16 @@ export class Fingerprints {
   }
 
   /** Paths are relative to the folder of the file that declares the code. */
-  private list(folder: string, { words, sources, env }: Code): Listed & { opened: Opened } {
+  private list(folder: string, code: Code): Listed & { opened: Opened } {
+    const { words, sources, env } = code;
     const named = filesNamed(words, folder);
     const scripts = scriptsAmong(named);
     const opened = filesOpened([...words, ...scripts.values()]);
     const isWhole = !sources || (sources.length > 0 && sources.every(isExclusion));
-    const elsewhere = isWhole ? this.pathsNamed(scripts, folder, opened) : [];
+    // Code that is not given the variables of `.env` can still load it.
+    const here = this.copy?.workingFolder ?? process.cwd();
+    const places = isWhole ? [here, this.projects.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
+    const elsewhere = isWhole ? this.pathsNamed(code, scripts, folder, places, opened) : [];
     const listed = isWhole ? this.projects.list(folder, named, elsewhere) : this.listSources(folder, sources);
     const { files } = listed;
     if (isWhole) for (const [name, id] of packagesImported(scripts)) files.set(name, id);
@@ -172,9 +178,6 @@ export class Fingerprints {
     for (const path of [...named, ...this.specFilesNamedIn(named)])
       files.set(nameOf(path, folder), digestOfNamed(path));
 
-    // Code that is not given the variables of `.env` can still load it.
-    const here = this.copy?.workingFolder ?? process.cwd();
-    const places = isWhole ? [here, this.projects.rootOf(folder), folder, ...named.map((path) => dirname(path))] : [];
     for (const place of places) files.delete(nameOf(join(place, '.env'), folder));
     for (const place of new Set(places.map((path) => this.projects.original(path))))
       for (const [name, id] of settingsAmong(variablesOfFile(join(place, '.env'))))
@@ -190,13 +193,26 @@ export class Fingerprints {
   }
 
   /** A commit's copy stands for the working tree, so its paths are looked up there. */
-  private pathsNamed(scripts: Map<string, string>, folder: string, opened: Opened): string[] {
-    const originals = new Map([...scripts].map(([path, text]) => [this.projects.original(path), text]));
-    return pathsNamed(
-      originals,
-      [process.cwd(), this.projects.original(folder), this.projects.original(this.projects.rootOf(folder))],
-      opened,
-    );
+  private pathsNamed(
+    { words, env = {}, passed = [] }: Code,
+    scripts: Map<string, string>,
+    folder: string,
+    places: string[],
+    opened: Opened,
+  ): string[] {
+    const original = (path: string): string => this.projects.original(path);
+    const values = [
+      ...words.map((word) => splitOption(word)[1]),
+      ...passed,
+      ...valuesAmong(env, variablesNamedIn([...scripts.keys()])),
+      ...variableFilesIn(places.map(original)).flatMap((variables) => valuesAmong(variables)),
+    ];
+    const pointers = {
+      scripts: new Map([...scripts].map(([path, text]) => [original(path), text])),
+      values,
+      bases: [process.cwd(), original(folder), original(this.projects.rootOf(folder))],
+    };
+    return pathsNamed(pointers, opened);
   }
 
   /** A script may open the cases or the gold for itself. */

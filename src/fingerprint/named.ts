@@ -1,32 +1,64 @@
-// The paths that scripts name, since a project's listing leaves out ignored clutter and all that lies outside it.
+// The paths that code is pointed to, since a project's listing leaves out ignored clutter and all that lies outside it.
 import { realpathSync } from 'node:fs';
-import { dirname, isAbsolute, resolve, sep } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, resolve, sep } from 'node:path';
 import { isInside, statOf } from '../system/paths.ts';
 import { isLog, isReadBy } from './author.ts';
 import { isVirtualEnvironment } from './listing.ts';
 import { type Opened, spells, stringsIn } from './opened.ts';
+import { settingsFilesAmong, valuesIn } from './settings-files.ts';
+import { isInstalledProgram } from './sources.ts';
 
 /** The start of a path, up to its first computed part. */
-const PATH = /^[\w./ -]{3,200}/;
-/** These change by themselves. */
-const SYSTEM = /^\/(?:dev|proc|sys|run)\//;
+const PATH = /^(?:~\/|[A-Za-z]:[\\/])?[\p{L}\p{N}_./\\ -]{3,200}/u;
+/** These change by themselves, or hold installed software. */
+const SYSTEM = /^\/(?:dev|proc|sys|run|s?bin|lib\w*|usr\/(?:local\/)?(?:s?bin|lib\w*|include))(?:\/|$)/;
+/** Folders that all programs share. Their names are also those of many a URL's path. */
+const SHARED =
+  /^(?:\/private)?\/(?:etc|home|Users|media|mnt|opt|root|srv|tmp|usr(?:\/(?:local|share))?|var(?:\/\w+)?)$/;
 
-/** The real paths that the scripts' texts spell, from their own folders or from `folders`, and may read. */
-export function pathsNamed(scripts: Map<string, string>, folders: string[], { reads, writes }: Opened): string[] {
-  const found = new Set<string>();
-  for (const [script, text] of scripts) {
-    const bases = new Set([dirname(script), ...folders]);
-    for (const word of new Set(stringsIn(text).flatMap((string) => PATH.exec(string) ?? []))) {
-      for (const path of new Set([...bases].map((base) => resolve(base, word)))) {
-        const stats = statOf(path);
-        if (!stats || SYSTEM.test(path) || isInside(script, path) || path.split(sep).includes('node_modules')) continue;
-        const isRead = isReadBy(reads, path, word);
-        const isOutput = isLog(word) || writes.some((parts) => spells(parts, path, true));
-        // An absolute path may be a URL's, or a folder that all programs share.
-        const counts = isAbsolute(word) ? stats.isFile() && isRead : isRead || !isOutput;
-        if (counts && !isVirtualEnvironment(path)) found.add(realpathSync(path));
-      }
+function isCommonGround(path: string): boolean {
+  const home = homedir();
+  const isOfHome = path === home || (dirname(path) === home && path.startsWith(`${home}${sep}.`));
+  const isShared = SHARED.test(path) || isOfHome || path === tmpdir();
+  return SYSTEM.test(path) || isInstalledProgram(path) || (isShared && !statOf(path)?.isFile());
+}
+
+/** What some texts lead to, from any of `bases`. A folder around one of those is a project, or more than that. */
+function* pathsAmong(texts: string[], bases: string[]): Generator<[path: string, word: string]> {
+  for (const word of new Set(texts.flatMap((text) => PATH.exec(text) ?? []))) {
+    for (const path of new Set(bases.map((base) => resolve(base, word.replace(/^~/, homedir()))))) {
+      if (!statOf(path) || bases.some((base) => isInside(base, path)) || path.split(sep).includes('node_modules'))
+        continue;
+      if (!isCommonGround(path) && !isVirtualEnvironment(path)) yield [realpathSync(path), word];
     }
   }
+}
+
+export interface Pointers {
+  /** Their texts, by path. */
+  scripts: Map<string, string>;
+  /** The code's arguments, and the values of its variables. */
+  values: string[];
+  /** Where a relative path may start, apart from the folder of the file that holds it. */
+  bases: string[];
+}
+
+/** The real paths that the code may read, by its scripts, its values, and the files of settings that those name. */
+export function pathsNamed({ scripts, values, bases }: Pointers, { reads, writes }: Opened): string[] {
+  const found = new Set<string>();
+  for (const [script, text] of scripts) {
+    for (const [path, word] of pathsAmong(stringsIn(text), [dirname(script), ...bases])) {
+      const isOutput = isLog(word) || writes.some((parts) => spells(parts, path, true));
+      if (isReadBy(reads, path, word) || !isOutput) found.add(path);
+    }
+  }
+  const starts = [...bases, ...new Set([...scripts.keys()].map((script) => dirname(script)))];
+  // Nothing shows what the code does with a setting, so only a log file is taken for an output.
+  const addSettings = (texts: string[], from: string[]): void => {
+    for (const [path, word] of pathsAmong(texts, from)) if (!(isLog(word) && statOf(path)?.isFile())) found.add(path);
+  };
+  addSettings(values, starts);
+  for (const file of settingsFilesAmong([...found])) addSettings(valuesIn(file), [dirname(file), ...starts]);
   return [...found];
 }

@@ -1,6 +1,6 @@
 // Lists the projects around a spec's code, each of them once.
 import { realpathSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { digest } from '../system/hash.ts';
 import { ancestors, isInside, statOf } from '../system/paths.ts';
 import { FileDigests } from './digests.ts';
@@ -72,8 +72,11 @@ export class Projects {
     const inRoot = root && nameOf(path, this.original(root));
     if (root && !this.unlisted.get(root)?.some((entry) => `${inRoot}/`.startsWith(`${entry}/`))) return;
     if (this.specFiles.has(path) || roots.some((other) => isInside(this.original(other), path))) return;
-    if (statOf(path)?.isFile()) return void files.set(name, digestOfAll(path));
-    for (const [inner, id] of this.project(path, path)) files.set(`${name}/${inner}`, id);
+    if (statOf(path)?.isFile()) {
+      const own: Listing = new Map([[basename(path), digestOfAll(path)]]);
+      this.undoWrites(own, dirname(path), digest(path));
+      for (const [inner, id] of own) files.set(slashed(join(dirname(name), inner)), id);
+    } else for (const [inner, id] of this.project(path, path)) files.set(`${name}/${inner}`, id);
     roots.push(path);
   }
 

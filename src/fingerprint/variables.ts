@@ -51,11 +51,18 @@ export function variablesNamedIn(paths: string[]): string[] {
   return paths.flatMap((path) => (SOURCE_FILE.test(path) && readFileSync(path, 'latin1').match(VARIABLE)) || []);
 }
 
-/** Entries for a listing, each named `$NAME`. */
-export function settingsAmong(env: Environment, names: string[] = Object.keys(env)): [string, string][] {
+/** Without keys, and what is incidental. */
+function settingsOf(env: Environment, names: string[] = Object.keys(env)): [name: string, value: string][] {
   return names.flatMap((name): [string, string][] => {
     const value = env[name];
     const isKey = isCredentialVariable(name) && !isTooShortForKey(value);
-    return value === undefined || isKey || INCIDENTAL.test(name) ? [] : [[`$${name}`, digest(value)]];
+    return value === undefined || isKey || INCIDENTAL.test(name) ? [] : [[name, value]];
   });
 }
+
+export const valuesAmong = (env: Environment, names?: string[]): string[] =>
+  settingsOf(env, names).map(([, value]) => value);
+
+/** Entries for a listing, each named `$NAME`. */
+export const settingsAmong = (env: Environment, names?: string[]): [string, string][] =>
+  settingsOf(env, names).map(([name, value]) => [`$${name}`, digest(value)]);

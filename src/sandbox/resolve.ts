@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { withCode } from '../fingerprint/changes.ts';
 import { splitOption } from '../fingerprint/sources.ts';
+import { valuesAmong } from '../fingerprint/variables.ts';
 import { isRecord } from '../language/json.ts';
 import type { ConfinementSpec } from '../shape/confinement.ts';
 import type { Surroundings } from '../shape/surroundings.ts';
@@ -54,7 +55,9 @@ export function resolveConfinement(
   });
   const copies = sandboxed ? Object.keys(code) : [];
   const sources = copies.map((path) => [relative(folder, path), around.digestOfCopy(path)]);
-  const fingerprint = sandboxed ? undefined : around.fingerprint({ words, sources: spec.sources });
+  const fingerprint = sandboxed
+    ? undefined
+    : around.fingerprint({ words, sources: spec.sources, passed: valuesAmong(environment.env) });
   const version = spec.meter || spec.workspace ? programVersion(String(argv[0]), searchPath) : undefined;
   const settings = digest(JSON.stringify({ sandboxed, timeoutMs, limits, variables, data, sources, version }));
   return {

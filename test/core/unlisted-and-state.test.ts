@@ -1,8 +1,10 @@
 // Files that git does not list, and files that the code both writes and reads, decide its answers like any other.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Fingerprints } from '../../src/fingerprint/fingerprints.ts';
 import { filesOpened, spells } from '../../src/fingerprint/opened.ts';
 import { loadSpec } from '../../src/spec/load.ts';
 import { project } from '../support/project.ts';
@@ -59,6 +61,76 @@ test('ignored data, files outside the repository and patched packages count, and
     last = now;
   }
   expect(noticed).toEqual([...counted, ...outside]);
+});
+
+test.each([
+  ['a JSON file', (path) => ({ 'config.json': JSON.stringify({ corpus: path }) })],
+  ['a YAML list', (path) => ({ 'conf/prod.yaml': `folders:\n  - ${path} # all of it\n` })],
+  ['an INI file', (path) => ({ 'conf/a.ini': `[rag]\ncorpus = ${path}\n` })],
+  ['`.env`', (path) => ({ '.env': `CORPUS=${path}` })],
+  ['the script', (path) => ({ 'agent.py': `index = Index.of('${path}')` })],
+  [
+    'an argument',
+    (path) => ({ 'spec.yaml': specOf({ id: 'exec:a', command: ['python3', 'agent.py', `--in=${path}`] }) }),
+  ],
+  ['a variable', () => ({ 'spec.yaml': specOf({ id: 'exec:agent.py', env: ['CORPUS'] }) })],
+])('a folder outside the project counts where %s points to it', async (_, pointing) => {
+  for (const kind of ['relative', 'absolute', 'logs']) {
+    const bench = project({
+      'app/agent.py': "use('config.json', 'conf/' + name)",
+      'app/spec.yaml': specOf('exec:agent.py'),
+    });
+    const path = { relative: '../my docs', absolute: join(bench.dir, 'my docs'), logs: 'logs' }[kind];
+    const files = pointing(path);
+    // A script that names `logs` is taken to write there.
+    if (kind === 'logs' && files['agent.py']) continue;
+    const page = kind === 'logs' ? 'app/logs/a.txt' : 'my docs/a.txt';
+    bench.write({ [page]: 'first', 'app/.gitignore': 'logs', 'other/a.txt': '' });
+    for (const [name, content] of Object.entries(files)) bench.write({ [`app/${name}`]: content });
+    commit(join(bench.dir, 'app'));
+    const env = { CORPUS: path, PATH: process.env.PATH };
+    const { snapshot } = await loadSpec(join(bench.dir, 'app/spec.yaml'), { env });
+    bench.write({ 'other/a.txt': 'edited' });
+    expect(snapshot.outdatedCode(), kind).toHaveLength(0);
+    bench.write({ [page]: 'second' });
+    expect(snapshot.outdatedCode(), kind).toHaveLength(1);
+  }
+});
+
+test('a file outside the project that the code only writes stops counting, and one that it reads does not', async () => {
+  const outside = project({ 'prompt.txt': 'right', 'calls.txt': '' });
+  const body = `const { from, to } = JSON.parse(fs.readFileSync('config.json', 'utf8'));
+    fs.appendFileSync(to, 'x');
+    return fs.readFileSync(from, 'utf8');`;
+  const paths = { from: join(outside.dir, 'prompt.txt'), to: join(outside.dir, 'calls.txt') };
+  const bench = agentOf(body, { 'config.json': JSON.stringify(paths) });
+  for (let run = 0; run < 4; run++) await bench.run();
+  expect(await figures(bench)).toEqual([1, 0]);
+  outside.write({ 'prompt.txt': 'wrong' });
+  expect(await figures(bench)).toEqual([0, 1]);
+});
+
+test('a folder that all programs share does not count', async () => {
+  const bench = agentOf("use('/tmp', '/etc', '/usr/bin/env', '/var/log', '~/.cache', 'config.json');", {
+    'config.json': JSON.stringify({ scratch: tmpdir(), home: homedir(), root: '/', above: '../' }),
+  });
+  const fingerprints = new Fingerprints(new Set());
+  fingerprints.of(bench.dir, { words: ['agent.mjs'] });
+  expect([...fingerprints.files(bench.dir).keys()].filter((name) => name.startsWith('..'))).toEqual([]);
+});
+
+test('`check` links a large ignored folder, and says when it has changed', async () => {
+  const body = "return fs.readFileSync('data/7.txt', 'utf8');";
+  const data = Object.fromEntries(Array.from({ length: 2100 }, (_, index) => [`data/${index}.txt`, 'right']));
+  const spec = { ...specOf('js:agent.mjs'), repeat: 3, cases: [{ q: 'One.' }, { q: 'Two.' }] };
+  const bench = agentOf(body, { ...data, '.gitignore': 'data\nruns', 'spec.yaml': spec });
+  commit(bench.dir);
+  const check = async () => (await bench.cli(['check', 'spec.yaml', '--base', 'HEAD', '--json'])).stdout;
+  expect(JSON.parse(await check()).harnesses[0].verdict).toBe('unchanged');
+  bench.write({ 'agent.mjs': bench.read('agent.mjs').replace('7.txt', 'missing.txt'), 'data/missing.txt': 'wrong' });
+  const report = await check();
+  expect(JSON.parse(report).harnesses[0].verdict).toBe('regressed');
+  expect(report).toContain('Git ignores data,');
 });
 
 test('a new key in `.env.local` costs nothing', async () => {

@@ -27,7 +27,7 @@ test('a server starts once for the run and once for each trial that calls it, an
   const server = `import { appendFileSync } from 'node:fs'; appendFileSync(process.env.STARTS, 'x');\n${closed}`
     // The SDK's own reader stops at 10 MB.
     .replace('total: 0,', "total: 0, notes: 'x'.repeat(11e6),");
-  const starts = join(project().dir, 'starts');
+  const starts = join(project().dir, 'starts.log');
   const till = { mcp: [process.execPath, 'till.mjs'], final: 'dump', env: { STARTS: starts } };
   const folder = await tillProject(till, ['Hello', 'Bye', 'Add -1'], { 'till.mjs': server });
 
