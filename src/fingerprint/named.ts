@@ -1,11 +1,12 @@
 // The paths that code is pointed to, since a project's listing leaves out ignored clutter and all that lies outside it.
 import { realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { isInside, statOf } from '../system/paths.ts';
 import { isLog, isReadBy } from './author.ts';
+import { builtPaths } from './built-paths.ts';
 import { isVirtualEnvironment } from './listing.ts';
-import { type Opened, spells, stringsIn } from './opened.ts';
+import { modulesIn, type Opened, spells, stringsIn } from './opened.ts';
 import { settingsFilesAmong, valuesIn } from './settings-files.ts';
 import { isInstalledProgram } from './sources.ts';
 
@@ -24,15 +25,28 @@ function isCommonGround(path: string): boolean {
   return SYSTEM.test(path) || isInstalledProgram(path) || (isShared && !statOf(path)?.isFile());
 }
 
-/** What some texts lead to, from any of `bases`. A folder around one of those is a project, or more than that. */
+/** A folder around one of `bases` is a project, or more than that. */
+function mayBeData(path: string, bases: string[]): boolean {
+  if (!statOf(path) || bases.some((base) => isInside(base, path)) || path.split(sep).includes('node_modules'))
+    return false;
+  return !isCommonGround(path) && !isVirtualEnvironment(path);
+}
+
+/** What some texts lead to, from any of `bases`. */
 function* pathsAmong(texts: string[], bases: string[]): Generator<[path: string, word: string]> {
-  for (const word of new Set(texts.flatMap((text) => PATH.exec(text) ?? []))) {
-    for (const path of new Set(bases.map((base) => resolve(base, word.replace(/^~/, homedir()))))) {
-      if (!statOf(path) || bases.some((base) => isInside(base, path)) || path.split(sep).includes('node_modules'))
-        continue;
-      if (!isCommonGround(path) && !isVirtualEnvironment(path)) yield [realpathSync(path), word];
-    }
-  }
+  for (const word of new Set(texts.flatMap((text) => PATH.exec(text) ?? [])))
+    for (const path of new Set(bases.map((base) => resolve(base, word.replace(/^~/, homedir())))))
+      if (mayBeData(path, bases)) yield [realpathSync(path), word];
+}
+
+/** A script may build a folder's path to import from there, as with `sys.path`. */
+function pathsBuilt(scripts: Map<string, string>, bases: string[]): string[] {
+  const built = [...new Set([...new Set(bases)].flatMap((base) => builtPaths(scripts, base)))];
+  const imported = new Set([...scripts.values()].flatMap(modulesIn).flatMap((name) => name.split('.')[0] || []));
+  const modules = built
+    .filter((folder) => bases.some((base) => isInside(base, folder)))
+    .flatMap((folder) => [...imported].flatMap((name) => [join(folder, name), join(folder, `${name}.py`)]));
+  return [...built, ...modules].filter((path) => mayBeData(path, bases)).map((path) => realpathSync(path));
 }
 
 export interface Pointers {
@@ -47,13 +61,14 @@ export interface Pointers {
 /** The real paths that the code may read, by its scripts, its values, and the files of settings that those name. */
 export function pathsNamed({ scripts, values, bases }: Pointers, { reads, writes }: Opened): string[] {
   const found = new Set<string>();
-  for (const [script, text] of scripts) {
-    for (const [path, word] of pathsAmong(stringsIn(text), [dirname(script), ...bases])) {
-      const isOutput = isLog(word) || writes.some((parts) => spells(parts, path, true));
-      if (isReadBy(reads, path, word) || !isOutput) found.add(path);
-    }
-  }
+  const addUnlessOutput = (path: string, word: string): void => {
+    const isOutput = isLog(word) || writes.some((parts) => spells(parts, path, true));
+    if (isReadBy(reads, path, word) || !isOutput) found.add(path);
+  };
+  for (const [script, text] of scripts)
+    for (const [path, word] of pathsAmong(stringsIn(text), [dirname(script), ...bases])) addUnlessOutput(path, word);
   const starts = [...bases, ...new Set([...scripts.keys()].map((script) => dirname(script)))];
+  for (const path of pathsBuilt(scripts, bases)) addUnlessOutput(path, relative(bases[0] ?? '', path));
   // Nothing shows what the code does with a setting, so only a log file is taken for an output.
   const addSettings = (texts: string[], from: string[]): void => {
     for (const [path, word] of pathsAmong(texts, from)) if (!(isLog(word) && statOf(path)?.isFile())) found.add(path);

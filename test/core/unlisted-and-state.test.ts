@@ -97,6 +97,38 @@ test.each([
   }
 });
 
+test.each([
+  ['py', "text = (Path(__file__).resolve().parent.parent / 'kept' / 'a.py').read_text()"],
+  ['py', 'ROOT = Path(__file__).parents[1]\ntext = open(ROOT / "kept" / name, "r").read()'],
+  ['py', 'HERE = os.path.dirname(os.path.abspath(__file__))\nUP = os.path.dirname(HERE)\nuse(f"{UP}/kept/{name}.py")'],
+  ['py', "use(os.path.join(\r\n    os.path.dirname(__file__),\r\n    os.pardir,\r\n    'kept',\r\n))"],
+  ['py', "path = Path(__file__)\nuse(os.path.join('..', 'kept', 'a.py'))"],
+  ['py', "from places import ROOT\nuse(ROOT.joinpath('kept'))"],
+  ['py', 'sys.path.insert(0, str(Path(__file__).parent.parent))\nfrom kept.a import word'],
+  ['py', "sys.path.append('..')\nimport kept"],
+  ['py', "use(Path.home() / 'kept')"],
+  ['py', "use(os.path.join(os.environ['HOME'], 'kept'))"],
+  ['mjs', "const here = dirname(fileURLToPath(import.meta.url));\nuse(join(here, '..', 'kept'));"],
+  ['mjs', 'use(`${import.meta.dirname}/../kept/a.py`);'],
+  ['cjs', "use(__dirname + '/../kept');"],
+  ['sh', 'cat "$(dirname "$0")/../kept/a.py"'],
+  ['sh', 'cat "$HOME/kept/a.py"'],
+])('a path outside the project counts where a .%s script builds it: %j', (extension, script) => {
+  const bench = project({
+    [`app/agent.${extension}`]: script,
+    'app/places.py': 'ROOT: Path = Path(__file__).parent.parent',
+    'kept/a.py': '',
+    'other/a.py': '',
+  });
+  const folder = join(bench.dir, 'app');
+  commit(folder);
+  vi.stubEnv('HOME', script.match(/home/i) ? bench.dir : homedir());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const fingerprints = new Fingerprints(new Set());
+  fingerprints.of(folder, { words: [`agent.${extension}`] });
+  expect([...fingerprints.files(folder).keys()].filter((name) => name.startsWith('..'))).toEqual(['../kept/a.py']);
+});
+
 test('a file outside the project that the code only writes stops counting, and one that it reads does not', async () => {
   const outside = project({ 'prompt.txt': 'right', 'calls.txt': '' });
   const body = `const { from, to } = JSON.parse(fs.readFileSync('config.json', 'utf8'));
