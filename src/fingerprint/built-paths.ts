@@ -10,6 +10,8 @@ const LINE_BREAK_IN_EXPRESSION = /(?<=[(,=])\r?\n|\r?\n(?=[ \t]{0,40}(?:[).]|\/ 
 /** As in f"{ROOT}/a", `${root}/a` and "$ROOT/a". */
 const LEADING_VARIABLE = /f?(["'`])(?:\$?\{([\w.()]{1,60})\}|\$(\w+))/g;
 const SHELL_FOLDER = /\$\(dirname "?\$0"?\)/g;
+const COMPUTED_END = /[^/]*[{$*].*/;
+const OUTWARD_START = /^(?:\.\.|\/\w)/;
 
 /** The names by which a script knows a place. */
 function placesKnownTo(script: string, base: string): [name: string, path: string][] {
@@ -30,15 +32,19 @@ function pathsInStatement(statement: string, base: string, places: Map<string, s
     const next = paths.length > 0 && join(paths.at(-1) as string, step);
     if (next && statOf(next)) paths[paths.length - 1] = next;
   };
+  const addPart = (part: string): void => {
+    if (paths.length > 0) goTo(part.replace(COMPUTED_END, ''));
+    else if (OUTWARD_START.test(part)) paths.push(resolve(base, part));
+  };
   for (const { 0: token, groups: { text, levels } = {} } of statement.matchAll(TOKEN)) {
     const place = places.get(text === 'HOME' || text === '~' ? 'HOME' : token);
     if (place) paths.push(place);
-    else if (token.endsWith('(')) brackets.push(token);
-    else if (token === ')' ? brackets.pop() === 'dirname(' : token === 'parent') goTo('..');
+    else if (text !== undefined) addPart(text);
+    else if (token === 'pardir') addPart('..');
+    else if (token === 'parent') goTo('..');
     else if (levels) goTo('../'.repeat(Number(levels) + 1));
-    else if (text === undefined && token !== 'pardir') continue;
-    else if (paths.length > 0) goTo(text?.replace(/[^/]*[{$*].*/, '') ?? '..');
-    else if (/^(?:\.\.|\/\w)/.test(text ?? '..')) paths.push(resolve(base, text ?? '..'));
+    else if (token.endsWith('(')) brackets.push(token);
+    else if (token === ')' && brackets.pop() === 'dirname(') goTo('..');
   }
   return paths;
 }

@@ -40,7 +40,7 @@ function* pathsAmong(texts: string[], bases: string[]): Generator<[path: string,
 }
 
 /** A script may build a folder's path to import from there, as with `sys.path`. */
-function pathsBuilt(scripts: Map<string, string>, bases: string[]): string[] {
+function builtPathsAndModules(scripts: Map<string, string>, bases: string[]): string[] {
   const built = [...new Set([...new Set(bases)].flatMap((base) => builtPaths(scripts, base)))];
   const imported = new Set([...scripts.values()].flatMap(modulesIn).flatMap((name) => name.split('.')[0] || []));
   const modules = built
@@ -68,7 +68,7 @@ export function pathsNamed({ scripts, values, bases }: Pointers, { reads, writes
   for (const [script, text] of scripts)
     for (const [path, word] of pathsAmong(stringsIn(text), [dirname(script), ...bases])) addUnlessOutput(path, word);
   const starts = [...bases, ...new Set([...scripts.keys()].map((script) => dirname(script)))];
-  for (const path of pathsBuilt(scripts, bases)) addUnlessOutput(path, relative(bases[0] ?? '', path));
+  for (const path of builtPathsAndModules(scripts, bases)) addUnlessOutput(path, relative(bases[0] ?? '', path));
   // Nothing shows what the code does with a setting, so only a log file is taken for an output.
   const addSettings = (texts: string[], from: string[]): void => {
     for (const [path, word] of pathsAmong(texts, from)) if (!(isLog(word) && statOf(path)?.isFile())) found.add(path);

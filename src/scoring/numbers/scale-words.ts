@@ -64,7 +64,7 @@ function knownWords(): NonNullable<typeof known> {
   return { words, pattern: new RegExp(String.raw`(\d[\d.,]{0,30})([*$]{0,2}) {0,3}(${longestFirst})${end}`, 'giu') };
 }
 
-const nameOf = (power: number): string | undefined => Object.keys(SCALES).find((name) => SCALES[name] === power);
+const wordFor = (power: number): string | undefined => Object.keys(SCALES).find((name) => SCALES[name] === power);
 
 const PART = String.raw`(\d{1,3}) (billion|crore|million|lakh|thousand)`;
 const SUM = new RegExp(String.raw`(?<![\d.,])${PART}(?:,? ${PART}){1,3}(?: (\d{3})(?![\d,]))?`, 'g');
@@ -89,7 +89,7 @@ export function inEnglishScales(text: string): string {
       const scale = words.get(word.toLowerCase());
       if (!scale) return all;
       const isGrouped = scale.groupsByDots && /^[1-9]\d{0,2}\.\d{3}$/.test(digits);
-      return `${isGrouped ? digits.replace('.', '') : digits} ${nameOf(scale.power)}${closing}`;
+      return `${isGrouped ? digits.replace('.', '') : digits} ${wordFor(scale.power)}${closing}`;
     })
     .replace(SUM, summed);
 }
