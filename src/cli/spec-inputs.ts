@@ -1,5 +1,4 @@
 // The files that a spec reads, which no report may replace.
-import { statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { isReadBy } from '../fingerprint/author.ts';
 import { filesOpened, scriptsAmong } from '../fingerprint/opened.ts';
@@ -47,7 +46,7 @@ function reads({ path, resolved: { cases: _, ...settings }, names, textOf }: Inp
     wordsIn(settings, 'mounts').some(isMounted) ||
     [...scripts].some(isNamedIn) ||
     // Such as f"prompts/{name}.md". A report of ours may lie among those files.
-    (!isOutput(statSync(file)) && isReadBy(filesOpened([...scripts.values()]).reads, resolve(file), basename(file)))
+    (!isOutput(statOf(file)) && isReadBy(filesOpened([...scripts.values()]).reads, resolve(file), basename(file)))
   );
 }
 

@@ -1,12 +1,12 @@
 // Lists a folder's files with their digests: through git's index where there is one, and otherwise by walking it.
 
 import { spawnSync } from 'node:child_process';
-import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { ValueError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
-import { isInside, isInsideAny, statOf } from '../system/paths.ts';
+import { destinationOf, isInside, isInsideAny, statOf } from '../system/paths.ts';
 import { isLog } from './author.ts';
 import { FileDigests } from './digests.ts';
 import { notesFolder } from './notes.ts';
@@ -78,7 +78,7 @@ export class Lister {
 
   /** Adds a folder, with `prefix` in front of its paths. */
   enter(folder: string, prefix = ''): void {
-    const real = realpathSync(folder);
+    const real = destinationOf(folder);
     if (isInsideAny(real, this.entered)) return;
     this.entered.push(real);
     this.addFolder(real, prefix);
@@ -91,7 +91,7 @@ export class Lister {
     const stats = statOf(path);
     if (stats?.isFile()) this.files.set(name, this.digests.of(path, stats));
     else if (!stats?.isDirectory()) return;
-    else if (!lstatSync(path).isSymbolicLink()) this.addFolder(path, `${name}/`);
+    else if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) this.addFolder(path, `${name}/`);
     else if (!isVirtualEnvironment(path)) this.enter(path, `${name}/`);
   }
 

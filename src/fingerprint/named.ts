@@ -1,8 +1,7 @@
 // The paths that code is pointed to, since a project's listing leaves out ignored clutter and all that lies outside it.
-import { realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { isInside, statOf } from '../system/paths.ts';
+import { destinationOf, isInside, statOf } from '../system/paths.ts';
 import { isLog, isReadBy } from './author.ts';
 import { builtPaths } from './built-paths.ts';
 import { isVirtualEnvironment } from './listing.ts';
@@ -36,7 +35,7 @@ function mayBeData(path: string, bases: string[]): boolean {
 function* pathsAmong(texts: string[], bases: string[]): Generator<[path: string, word: string]> {
   for (const word of new Set(texts.flatMap((text) => PATH.exec(text) ?? [])))
     for (const path of new Set(bases.map((base) => resolve(base, word.replace(/^~/, homedir())))))
-      if (mayBeData(path, bases)) yield [realpathSync(path), word];
+      if (mayBeData(path, bases)) yield [destinationOf(path), word];
 }
 
 /** A script may build a folder's path to import from there, as with `sys.path`. */
@@ -46,7 +45,7 @@ function builtPathsAndModules(scripts: Map<string, string>, bases: string[]): st
   const modules = built
     .filter((folder) => bases.some((base) => isInside(base, folder)))
     .flatMap((folder) => [...imported].flatMap((name) => [join(folder, name), join(folder, `${name}.py`)]));
-  return [...built, ...modules].filter((path) => mayBeData(path, bases)).map((path) => realpathSync(path));
+  return [...built, ...modules].filter((path) => mayBeData(path, bases)).map((path) => destinationOf(path));
 }
 
 export interface Pointers {

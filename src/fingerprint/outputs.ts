@@ -24,7 +24,8 @@ export function isOfRuns(path: string): boolean {
   return STORE.test(path) || RUN_RESULT.test(path);
 }
 
-export function isOutput(stats: Stats): boolean {
+export function isOutput(stats: Stats | undefined): boolean {
+  if (!stats) return false;
   const note = noteOf(stats);
   return ourStreams().some((stream) => noteOf(stream) === note) || readNote(note) === stats.ctimeMs;
 }

@@ -46,11 +46,20 @@ export function destinationOf(path: string, links = 0): string {
   }
 }
 
+/** One look at the file, since another process may remove it between two. An inode's number can exceed 53 bits. */
+function inodeOf(path: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(path, { bigint: true });
+    return `${dev}:${ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
 /** By any spelling, link or hard link. Neither has to exist. */
 export function isSameFile(a: string, b: string): boolean {
-  if (!statOf(a) || !statOf(b)) return destinationOf(a) === destinationOf(b);
-  const [first, second] = [statSync(a, { bigint: true }), statSync(b, { bigint: true })];
-  return first.dev === second.dev && first.ino === second.ino;
+  const [first, second] = [inodeOf(a), inodeOf(b)];
+  return first && second ? first === second : destinationOf(a) === destinationOf(b);
 }
 
 export function isWritable(path: string): boolean {
