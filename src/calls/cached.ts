@@ -16,8 +16,7 @@ import {
 import type { Records, StoredRecord } from '../store/records.ts';
 import type { Secrets } from '../system/secrets.ts';
 import { crashError, isFailure, isSameFailure, isUnscoredCrash } from './failed.ts';
-import { HidingRecords } from './hiding-records.ts';
-import { withKeysWithheld } from './keys-withheld.ts';
+import { HidingRecords, withKeysWithheld } from './hiding.ts';
 import { offlineSender } from './offline.ts';
 
 export interface CacheSettings {

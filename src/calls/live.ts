@@ -2,9 +2,10 @@
 
 import { availableParallelism } from 'node:os';
 import { RunTimes } from '../fingerprint/run-times.ts';
+import type { ApiClient } from '../models/api.ts';
 import { hasAttachments } from '../models/attachments/attachment.ts';
 import { refusedAttachment } from '../models/attachments/refusals.ts';
-import type { Endpoint, Model, ModelOutcome, ModelRequest, Tap } from '../models/types.ts';
+import type { Endpoint, Model, ModelOutcome, ModelRequest } from '../models/types.ts';
 import { type Call, meterOf, type Outcome, type Sender } from '../plan/effects.ts';
 import { CallError } from '../system/errors.ts';
 import { serverOf } from '../system/hostnames.ts';
@@ -34,6 +35,8 @@ export function localExecutor(concurrency: number, resources: Resources = new Re
   const sessions = new SessionResources();
   const times = new RunTimes();
   const servers = new Map<string, Capacity>();
+  const clients = new WeakMap<Model, ApiClient>();
+  let stalls: Stalls | undefined;
 
   /** A provider's default concurrency is about its server, whose models would wait for each other. */
   function capacityFor({ kind, target }: Target): Capacity | undefined {
@@ -43,12 +46,41 @@ export function localExecutor(concurrency: number, resources: Resources = new Re
     return servers.get(server);
   }
 
+  /** The reply is left as it came, since it has yet to be scored. */
+  async function callModel(
+    { target: model, request, session, tap }: Call<'model'>,
+    signal: AbortSignal,
+    meter?: MeterAccess,
+  ): Promise<ModelOutcome> {
+    try {
+      requireSendable(model, request);
+      let outcome: ModelOutcome;
+      if (model.agent) {
+        agents ??= await import('../agents/call.ts');
+        signal.throwIfAborted();
+        outcome = await agents.callAgent(model, model.agent, request, resources, signal, meter, session);
+      } else if (model.app) {
+        apps ??= await import('../agents/app/call.ts');
+        signal.throwIfAborted();
+        outcome = await apps.callApp(model, model.app, request, resources, signal, session);
+      } else {
+        api ??= await import('../models/api.ts');
+        signal.throwIfAborted();
+        if (!clients.has(model)) clients.set(model, new api.ApiClient(model, resources));
+        outcome = await (clients.get(model) as ApiClient).call(request, signal, tap);
+        if (model.provider === 'ollama') await addOllamaSnapshot(model, outcome, resources);
+      }
+      const { result } = outcome;
+      if (result.detail) result.detail = shorten(redactMessage(result.detail, model.secrets));
+      return outcome;
+    } catch (error) {
+      throw error instanceof CallError && error !== signal.reason ? asFailureOf(model, error) : error;
+    }
+  }
+
   /** Does what no trial should be charged for, and gives the call itself. */
   async function prepare(work: Work, signal: AbortSignal, meter?: MeterAccess): Promise<() => Promise<Outcome>> {
-    if (work.kind === 'model') {
-      const { target, request, session, tap } = work;
-      return () => callModel(target, request, resources, signal, { session, meter, tap });
-    }
+    if (work.kind === 'model') return () => callModel(work, signal, meter);
     if (work.kind === 'tool') {
       const trial = work.sessionEnd && sessions.until(work.sessionEnd);
       const runner = (trial ?? resources).of(work.target, () => work.target.open(trial));
@@ -62,8 +94,9 @@ export function localExecutor(concurrency: number, resources: Resources = new Re
     };
   }
 
+  /** One attempt, with no retry and no queue. Rejects with the signal's reason, or a `CallError` that holds no secret. */
   async function execute(work: Work, signal: AbortSignal): Promise<Outcome> {
-    const stalls = resources.of(Stalls, () => new Stalls());
+    stalls ??= resources.of(Stalls, () => new Stalls());
     try {
       if (meterOf(work)) {
         const { runMetered } = await import('./meter/metered.ts');
@@ -107,13 +140,6 @@ function shorten(text: string): string {
   return text.length > LONGEST_MESSAGE ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
 }
 
-/** What only some calls have. */
-interface Extras {
-  session?: string;
-  meter?: MeterAccess;
-  tap?: Tap;
-}
-
 async function addOllamaSnapshot(model: Model, { result }: ModelOutcome, resources: Resources): Promise<void> {
   const { ollamaSnapshot } = await import('../models/ollama-digest.ts');
   const servedBy = await ollamaSnapshot(model, model.endpoint as Endpoint, resources);
@@ -128,45 +154,8 @@ function requireSendable(model: Model, request: ModelRequest): void {
   if (refusal) throw new CallError('request', `${refusal.message}. ${refusal.fix}`);
 }
 
-/**
- * One attempt at a call, with no retry and no queue. Rejects with a `CallError`, or with the signal's reason.
- * No message holds a secret. The reply is left as it came, since it has yet to be scored.
- */
-export async function callModel(
-  model: Model,
-  request: ModelRequest,
-  resources: Resources,
-  signal?: AbortSignal,
-  { session, meter, tap }: Extras = {},
-): Promise<ModelOutcome> {
-  try {
-    requireSendable(model, request);
-    let outcome: ModelOutcome;
-    if (model.agent) {
-      agents ??= await import('../agents/call.ts');
-      signal?.throwIfAborted();
-      outcome = await agents.callAgent(model, model.agent, request, resources, signal, meter, session);
-    } else if (model.app) {
-      apps ??= await import('../agents/app/call.ts');
-      signal?.throwIfAborted();
-      outcome = await apps.callApp(model, model.app, request, resources, signal, session);
-    } else {
-      api ??= await import('../models/api.ts');
-      signal?.throwIfAborted();
-      outcome = await api.callApi(model, model.endpoint as Endpoint, request, resources, signal, tap);
-      if (model.provider === 'ollama') await addOllamaSnapshot(model, outcome, resources);
-    }
-    const { result } = outcome;
-    if (result.detail) result.detail = shorten(redactMessage(result.detail, model.secrets));
-    return outcome;
-  } catch (error) {
-    if (!(error instanceof CallError) || error === signal?.reason) throw error;
-    const oneLine = singleSpaced(redactMessage(error.message, model.secrets));
-    throw new CallError(
-      error.kind,
-      shorten(oneLine.startsWith(`${model.id} `) ? oneLine : `${model.id}: ${oneLine}`),
-      error.retryAfterMs,
-      error.cost,
-    );
-  }
+/** The same error in one line, which begins with the model's name. */
+function asFailureOf({ id, secrets }: Model, { kind, message, retryAfterMs, cost }: CallError): CallError {
+  const oneLine = singleSpaced(redactMessage(message, secrets));
+  return new CallError(kind, shorten(oneLine.startsWith(`${id} `) ? oneLine : `${id}: ${oneLine}`), retryAfterMs, cost);
 }

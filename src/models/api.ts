@@ -1,18 +1,19 @@
-import { asText, isRecord } from '../language/json.ts';
+import { isRecord } from '../language/json.ts';
 import { CallError } from '../system/errors.ts';
 import { TIMED_OUT } from '../system/interruption.ts';
 import { redactValue } from '../system/redact.ts';
 import type { Resources } from '../system/resources.ts';
 import { hasAttachments } from './attachments/attachment.ts';
 import { requireOllamaVision } from './attachments/ollama-vision.ts';
+import { traitsOf } from './catalog/traits.ts';
 import { bedrock, vertex } from './clouds/protocols.ts';
 import { signedEndpoint } from './clouds/sign-in.ts';
-import { connectionFailure, replyOrThrow } from './failures.ts';
+import { connectionFailure } from './failures.ts';
 import { BodyParser } from './http/body.ts';
-import { connectionsTo } from './http/connections.ts';
+import { type Connections, connectionsTo } from './http/connections.ts';
 import { post, type Timing } from './http/post.ts';
+import { costOf, timedOut, turnedDown, withCost } from './outcomes.ts';
 import { WIRE_PROTOCOLS, wireBody, wireEndpoint, wireReplyOf } from './pass-through.ts';
-import { listPriceOf } from './prices.ts';
 import { anthropic } from './protocols/anthropic.ts';
 import { chat } from './protocols/chat.ts';
 import { embedding, embeddingEndpoint } from './protocols/embeddings.ts';
@@ -22,9 +23,9 @@ import { type Draft, emptyDraft, type Parser, type Protocol, ReportedFailure } f
 import { responses } from './protocols/responses.ts';
 import { PROVIDERS, type ProtocolName, type Provider, unsupportedSetting } from './providers.ts';
 import { checkContext, isOllama, refuseSilentCut, replyOf, usageOf } from './reply.ts';
-import { needsResponses, responsesBeside } from './responses-route.ts';
+import { needsResponses, offersBothApis, responsesBeside } from './responses-route.ts';
 import { type Delivery, secondTry } from './second-try.ts';
-import type { Endpoint, Model, ModelOutcome, ModelReply, ModelRequest, Tap, Usage } from './types.ts';
+import type { Endpoint, Model, ModelOutcome, ModelRequest, Tap } from './types.ts';
 
 const PROTOCOLS: Record<ProtocolName, Protocol> = { chat, responses, anthropic, google, ollama, bedrock, vertex };
 
@@ -40,54 +41,18 @@ function withExtra(base: Record<string, unknown>, extra: Record<string, unknown>
 }
 
 export function bodyOf(protocol: Protocol, model: Model, request: ModelRequest, rerouted: boolean): string {
+  // The model's own settings were checked as the spec was loaded.
+  const isChecked = request.sampling === model.sampling && !rerouted;
   const unsupported =
     request.sampling &&
     !request.wire &&
+    !isChecked &&
     unsupportedSetting(rerouted ? { ...model, provider: 'openai-responses' } : model, request.sampling);
   if (unsupported) throw new CallError('request', `${unsupported.message} ${unsupported.fix}`);
   const own = request.wire ? wireBody(model, request, request.wire) : protocol.body(model, request);
   if (!request.sampling?.extra) return JSON.stringify(own);
   const body = withExtra(own, request.sampling.extra);
   return JSON.stringify(body.stream ? body : { ...body, stream_options: undefined });
-}
-
-/** Whether a model's calls with tools go through Responses, where its server has corrected what the catalog says. */
-const learntRoutes = new WeakMap<Model, boolean>();
-
-function goesThroughResponses(model: Model, request: ModelRequest): boolean {
-  const learnt = request.tools?.length && request.sampling?.stop === undefined ? learntRoutes.get(model) : undefined;
-  return learnt ?? (!request.embed && needsResponses(model, request));
-}
-
-export async function callApi(
-  model: Model,
-  endpoint: Endpoint,
-  request: ModelRequest,
-  resources: Resources,
-  signal: AbortSignal | undefined,
-  tap?: Tap,
-): Promise<ModelOutcome> {
-  refuseSilentCut(model, request);
-  if (hasAttachments(request) && isOllama(model)) await requireOllamaVision(model, endpoint, resources);
-  const target = request.embed ? embeddingEndpoint(model, endpoint) : endpoint;
-  let delivery = { request, rerouted: goesThroughResponses(model, request) };
-  for (let isFirst = true; ; isFirst = false) {
-    const draft = emptyDraft();
-    const startedAt = performance.now();
-    try {
-      const outcome = await deliver(model, target, delivery, draft, resources, signal, tap);
-      if (!isFirst && !request.wire && request.tools?.length) learntRoutes.set(model, delivery.rerouted);
-      return outcome;
-    } catch (error) {
-      if (!(error instanceof ReportedFailure)) throw await withCost(error, model, draft);
-      const again =
-        isFirst &&
-        !request.embed &&
-        (request.wire ? retryTranslated(model, request, error) : secondTry(model, delivery, error));
-      if (!again) return turnedDown(model, request, error, draft, performance.now() - startedAt);
-      delivery = again;
-    }
-  }
 }
 
 /** Many servers that copy Chat Completions have no Responses API. Its absence must not stop other calls to the model. */
@@ -120,104 +85,106 @@ function tapped(parser: Parser, draft: Draft, tap: Tap | undefined, kept: Buffer
   };
 }
 
-/** Posts one request, and reads its reply into `draft`. */
-async function deliver(
-  model: Model,
-  endpoint: Endpoint,
-  { request, rerouted }: Delivery,
-  draft: Draft,
-  resources: Resources,
-  signal: AbortSignal | undefined,
-  tap: Tap | undefined,
-): Promise<ModelOutcome> {
-  const { wire } = request;
-  const own = rerouted ? responses : protocolOf(model);
-  const protocol = wire ? WIRE_PROTOCOLS[wire.api] : request.embed ? embedding : own;
-  const body = bodyOf(protocol, model, request, rerouted);
-  const signed = endpoint.cloud && (await signedEndpoint(model, endpoint, body, resources, signal));
-  const address = wire ? wireEndpoint(endpoint, wire) : rerouted ? responsesBeside(endpoint) : (signed ?? endpoint);
-  const target = protocol.headers
-    ? { ...address, headers: { ...protocol.headers(request), ...address.headers } }
-    : address;
-  const reader = protocol.reader(draft, model, request);
-  const parser = protocol.parser?.(reader, draft) ?? new BodyParser(reader, draft, protocol.jsonLines ?? false);
-  const connections = connectionsTo(endpoint.origin, resources);
-  const kept: Buffer[] = [];
-  let timing: Timing;
-  try {
-    timing = await post(
-      connections.dispatcher,
-      target,
-      body,
-      tapped(parser, draft, tap, wire && kept),
-      model.timeoutMs,
-      signal,
-    );
-  } catch (error) {
-    if (error === TIMED_OUT) return timedOut(model, request, draft);
-    const isExplained = error instanceof CallError || error instanceof ReportedFailure;
-    if (isExplained || (signal?.aborted && error === signal.reason)) throw error;
-    throw connectionFailure(model, error, connections.hasAnswered);
+/** One session's way to one model's API. What holds for all of its calls is worked out once. */
+export class ApiClient {
+  private readonly endpoint: Endpoint;
+  private readonly protocol: Protocol;
+  private readonly connections: Connections;
+  private readonly isOllama: boolean;
+  private readonly mayNeedResponses: boolean;
+  /** Whether calls with tools go through Responses, where the server has corrected what the catalog says. */
+  private learntRoute?: boolean;
+
+  constructor(
+    private readonly model: Model,
+    private readonly resources: Resources,
+  ) {
+    this.endpoint = model.endpoint as Endpoint;
+    this.protocol = protocolOf(model);
+    this.connections = connectionsTo(this.endpoint.origin, resources);
+    this.isOllama = isOllama(model);
+    this.mayNeedResponses = offersBothApis(model) && traitsOf(model).needsResponses !== undefined;
   }
-  connections.hasAnswered = true;
-  if (!draft.stop) throw new CallError('transient', 'The response ended before the reply was complete.');
 
-  // At an unusual address, Ollama is known only by its reply.
-  if (draft.mayCutPrompt && hasAttachments(request)) await requireOllamaVision(model, endpoint, resources);
-  const reply = replyOf(model, request, draft, draft.stop);
-  // The store hides only the credentials that were known when the spec was loaded.
-  const result = signed ? redactValue(reply, signed.credentials) : reply;
-  if (wire) result.wire = wireReplyOf(kept, wire);
-  const usage = usageOf(model, request, result, draft.usage);
-  checkContext(model, request, draft, usage);
-  const cost = await costOf(model, usage, draft);
-  const lessLoading = (ms: number): number => Math.max(0, Math.round(ms - (draft.loadMs ?? 0)));
-  const outcome: ModelOutcome = { result, usage, cost, durationMs: lessLoading(timing.lastByteMs) };
-  if (timing.firstTokenMs !== undefined) outcome.firstTokenMs = lessLoading(timing.firstTokenMs);
-  return outcome;
-}
-
-function costOf(model: Model, usage: Usage, { cost, servedBy, billing }: Draft): number | Promise<number | null> {
-  const reported = model.settings.price && !usage.hasOwnCost ? undefined : cost;
-  return reported ?? listPriceOf(model, usage, servedBy === model.model ? undefined : servedBy || undefined, billing);
-}
-
-/** A try that failed after the API had reported usage is billed all the same. */
-async function withCost(error: unknown, model: Model, draft: Draft): Promise<unknown> {
-  if (!(error instanceof CallError) || !(draft.usage?.input || draft.usage?.output)) return error;
-  const cost = await costOf(model, usageOf(model, { messages: [] }, { text: '', stop: 'done' }, draft.usage), draft);
-  return new CallError(error.kind, error.message, error.retryAfterMs, cost);
-}
-
-/** What had arrived is no answer, but it was paid for. */
-async function timedOut(model: Model, request: ModelRequest, draft: Draft): Promise<ModelOutcome> {
-  const usage = usageOf(model, request, replyOf(model, request, draft, 'timeout'), {
-    input: draft.usage?.input || undefined,
-  });
-  return {
-    result: { text: '', stop: 'timeout' },
-    usage,
-    cost: await listPriceOf(model, usage),
-    durationMs: model.timeoutMs,
-  };
-}
-
-/** An overflow or a filtered prompt comes with no usage. The harness still spent that prompt, though it is not billed. */
-export async function turnedDown(
-  model: Model,
-  request: ModelRequest,
-  failure: ReportedFailure,
-  draft: Draft,
-  elapsedMs: number,
-): Promise<ModelOutcome> {
-  let result: ModelReply;
-  try {
-    result = replyOrThrow(model, request, failure);
-  } catch (error) {
-    throw await withCost(error, model, draft);
+  async call(request: ModelRequest, signal: AbortSignal, tap?: Tap): Promise<ModelOutcome> {
+    const { model } = this;
+    if (this.isOllama) {
+      refuseSilentCut(model, request);
+      if (hasAttachments(request)) await requireOllamaVision(model, this.endpoint, this.resources);
+    }
+    let delivery = { request, rerouted: this.goesThroughResponses(request) };
+    for (let isFirst = true; ; isFirst = false) {
+      const draft = emptyDraft();
+      const startedAt = performance.now();
+      try {
+        const outcome = await this.deliver(delivery, draft, signal, tap);
+        if (!isFirst && !request.wire && request.tools?.length) this.learntRoute = delivery.rerouted;
+        return outcome;
+      } catch (error) {
+        if (!(error instanceof ReportedFailure)) throw await withCost(error, model, draft);
+        const again =
+          isFirst &&
+          !request.embed &&
+          (request.wire ? retryTranslated(model, request, error) : secondTry(model, delivery, error));
+        if (!again) return turnedDown(model, request, error, draft, performance.now() - startedAt);
+        delivery = again;
+      }
+    }
   }
-  if (request.wire)
-    result.wire = { status: failure.status ?? 400, body: redactValue(asText(failure.body), model.secrets) };
-  const usage = usageOf(model, request, result);
-  return { result, usage, cost: await listPriceOf(model, { input: 0, output: 0 }), durationMs: Math.round(elapsedMs) };
+
+  private goesThroughResponses(request: ModelRequest): boolean {
+    const learnt = request.tools?.length && request.sampling?.stop === undefined ? this.learntRoute : undefined;
+    return learnt ?? (this.mayNeedResponses && !request.embed && needsResponses(this.model, request));
+  }
+
+  /** Posts one request, and reads its reply into `draft`. */
+  private async deliver(
+    { request, rerouted }: Delivery,
+    draft: Draft,
+    signal: AbortSignal,
+    tap: Tap | undefined,
+  ): Promise<ModelOutcome> {
+    const { model, connections, resources } = this;
+    const { wire } = request;
+    const endpoint = request.embed ? embeddingEndpoint(model, this.endpoint) : this.endpoint;
+    const own = rerouted ? responses : this.protocol;
+    const protocol = wire ? WIRE_PROTOCOLS[wire.api] : request.embed ? embedding : own;
+    const body = bodyOf(protocol, model, request, rerouted);
+    const signed = endpoint.cloud && (await signedEndpoint(model, endpoint, body, resources, signal));
+    const address = wire ? wireEndpoint(endpoint, wire) : rerouted ? responsesBeside(endpoint) : (signed ?? endpoint);
+    const target = protocol.headers
+      ? { ...address, headers: { ...protocol.headers(request), ...address.headers } }
+      : address;
+    const kept: Buffer[] = [];
+    const openParser = (): Parser => {
+      const reader = protocol.reader(draft, model, request);
+      const parser = protocol.parser?.(reader, draft) ?? new BodyParser(reader, draft, protocol.jsonLines ?? false);
+      return tapped(parser, draft, tap, wire && kept);
+    };
+    let timing: Timing;
+    try {
+      timing = await post(connections.dispatcher, target, body, openParser, model.timeoutMs, signal);
+    } catch (error) {
+      if (error === TIMED_OUT) return timedOut(model, request, draft);
+      const isExplained = error instanceof CallError || error instanceof ReportedFailure;
+      if (isExplained || (signal.aborted && error === signal.reason)) throw error;
+      throw connectionFailure(model, error, connections.hasAnswered);
+    }
+    connections.hasAnswered = true;
+    if (!draft.stop) throw new CallError('transient', 'The response ended before the reply was complete.');
+
+    // At an unusual address, Ollama is known only by its reply.
+    if (draft.mayCutPrompt && hasAttachments(request)) await requireOllamaVision(model, endpoint, resources);
+    const reply = replyOf(model, request, draft, draft.stop);
+    // The store hides only the credentials that were known when the spec was loaded.
+    const result = signed ? redactValue(reply, signed.credentials) : reply;
+    if (wire) result.wire = wireReplyOf(kept, wire);
+    const usage = usageOf(model, request, result, draft.usage);
+    checkContext(model, request, draft, usage);
+    const cost = await costOf(model, usage, draft);
+    const lessLoading = (ms: number): number => Math.max(0, Math.round(ms - (draft.loadMs ?? 0)));
+    const outcome: ModelOutcome = { result, usage, cost, durationMs: lessLoading(timing.lastByteMs) };
+    if (timing.firstTokenMs !== undefined) outcome.firstTokenMs = lessLoading(timing.firstTokenMs);
+    return outcome;
+  }
 }

@@ -2,17 +2,27 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { callModel as call } from '../../src/calls/live.ts';
+import { localExecutor } from '../../src/calls/live.ts';
 import { resolveModel } from '../../src/spec/compile/model.ts';
-import { Resources } from '../../src/system/resources.ts';
 
-const resources = new Resources();
-export const callModel = (model, request, signal, session) => call(model, request, resources, signal, { session });
-export const closeModels = () => resources.close();
+let executor = localExecutor(1);
+export const callModel = (target, request, signal, session) =>
+  executor.execute({ kind: 'model', target, request, session }, signal ?? new AbortController().signal);
+
+export function closeModels() {
+  const closing = executor.close();
+  executor = localExecutor(1);
+  return closing;
+}
 
 export function modelOf(spec, env = {}, folder = import.meta.dirname) {
   const read = (path) => readFileSync(join(folder, path), 'utf8');
-  const around = { folder, env, read, fingerprint: () => ({ digest: 'code', sets: [] }) };
+  const around = {
+    folder,
+    env,
+    read,
+    fingerprint: () => ({ digest: 'code', sets: [], opened: { writes: [], reads: [] } }),
+  };
   return resolveModel('default', typeof spec === 'string' ? { id: spec } : spec, around);
 }
 

@@ -67,7 +67,8 @@ export async function callApp(
   const startedAt = performance.now();
   let durationMs: number;
   try {
-    durationMs = (await post(connections.dispatcher, endpoint, sent, received, model.timeoutMs, signal)).lastByteMs;
+    durationMs = (await post(connections.dispatcher, endpoint, sent, () => received, model.timeoutMs, signal))
+      .lastByteMs;
   } catch (error) {
     if (error === TIMED_OUT) return timedOut(model);
     if (error instanceof CallError || (signal?.aborted && error === signal.reason)) throw error;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Executor } from '../../calls/executor.ts';
-import { withKeysWithheld } from '../../calls/keys-withheld.ts';
+import { withKeysWithheld } from '../../calls/hiding.ts';
 import { localExecutor } from '../../calls/live.ts';
 import { PacedSender } from '../../calls/pacing/paced.ts';
 import type { Model } from '../../models/types.ts';

@@ -77,7 +77,7 @@ export class BatchClient {
     const parser = { hasStreamedOutput: false, write, end() {} };
     const target = { origin: url.origin, path: url.pathname + url.search, headers };
     try {
-      await post(connections.dispatcher, target, sent?.body, parser, timeoutMs, signal);
+      await post(connections.dispatcher, target, sent?.body, () => parser, timeoutMs, signal);
     } catch (error) {
       if (error === TIMED_OUT) throw new CallError('transient', 'The batch API gave no answer.');
       if (error === fault || error instanceof ReportedFailure || signal.aborted) throw error;

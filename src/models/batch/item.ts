@@ -1,7 +1,8 @@
 // One call as a request in a batch, and its result as an outcome.
 import { isRecord } from '../../language/json.ts';
 import { CallError } from '../../system/errors.ts';
-import { bodyOf, turnedDown } from '../api.ts';
+import { bodyOf } from '../api.ts';
+import { turnedDown } from '../outcomes.ts';
 import { priceOf } from '../prices.ts';
 import { anthropic } from '../protocols/anthropic.ts';
 import { chat } from '../protocols/chat.ts';

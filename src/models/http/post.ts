@@ -18,6 +18,7 @@ const CONNECT_TIMEOUT_MS = 30_000;
 
 class ResponseHandler implements Dispatcher.DispatchHandler {
   private controller?: Dispatcher.DispatchController;
+  private parser?: Parser;
   private startedAt = 0;
   private firstTokenMs?: number;
   private refusal?: { status: number; headers: Headers; chunks: Buffer[]; bytes: number };
@@ -25,7 +26,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   private unwatch: () => void;
 
   constructor(
-    private readonly parser: Parser,
+    private readonly openParser: () => Parser,
     private readonly resolve: (timing: Timing) => void,
     private readonly reject: (reason: unknown) => void,
     private readonly timeoutMs: number,
@@ -56,6 +57,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
     const { refusal } = this;
     try {
       if (!refusal) {
+        this.parser ??= this.openParser();
         this.parser.write(chunk);
         if (this.firstTokenMs === undefined && this.parser.hasStreamedOutput) {
           this.firstTokenMs = performance.now() - this.startedAt;
@@ -75,7 +77,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
     this.controller = undefined;
     try {
       if (this.refusal) throw this.reported();
-      this.parser.end();
+      (this.parser ?? this.openParser()).end();
       this.unwatch();
       this.resolve({ lastByteMs, firstTokenMs: this.firstTokenMs });
     } catch (error) {
@@ -106,19 +108,20 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
 }
 
 /**
- * Sends a POST, or a GET where there is no `body`, and follows no redirect. Writes the response to `parser`. Rejects
- * with `TIMED_OUT`, the signal's reason, a `ReportedFailure`, or the error of the socket or the parser.
+ * Sends a POST, or a GET where there is no `body`, and follows no redirect. The response goes to a parser that is
+ * opened as it arrives. Rejects with `TIMED_OUT`, the signal's reason, a `ReportedFailure`, or the error of the socket
+ * or the parser.
  */
 export function post(
   dispatcher: Dispatcher,
   { origin, path, headers }: Endpoint,
   body: string | undefined,
-  parser: Parser,
+  openParser: () => Parser,
   timeoutMs: number,
   signal: AbortSignal | undefined,
 ): Promise<Timing> {
   return new Promise((resolve, reject) => {
-    const handler = new ResponseHandler(parser, resolve, reject, timeoutMs, signal);
+    const handler = new ResponseHandler(openParser, resolve, reject, timeoutMs, signal);
     dispatcher.dispatch({ origin, path, method: body === undefined ? 'GET' : 'POST', headers, body }, handler);
   });
 }
