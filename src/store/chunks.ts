@@ -1,7 +1,7 @@
 import { digest } from '../system/hash.ts';
 import { type Database, parseStored } from './database.ts';
 
-const LONGEST_INLINE = 2048;
+export const LONGEST_INLINE = 2048;
 const SHORTEST_CHUNK = 256;
 const LONGEST_CHUNK = 8192;
 const LONGEST_LIST = 64;

@@ -142,6 +142,11 @@ export class Records {
     return outcome ? parseStored(outcome).result.text : '';
   }
 
+  /** As it is stored: its JSON, or the list of its chunks. */
+  packedRequest(id: number): string {
+    return this.db.sql<string>('SELECT request FROM records WHERE id = ?').pluck().get(id) ?? '';
+  }
+
   call(id: number): StoredCall | undefined {
     const row = this.db
       .sql<CallRow>(

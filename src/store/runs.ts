@@ -7,7 +7,7 @@ import { BrokenChainError } from '../system/errors.ts';
 import { digest } from '../system/hash.ts';
 import type { Chunks } from './chunks.ts';
 import { type Database, parseStored } from './database.ts';
-import { type StoredTrace, withPointers, withTexts } from './pointers.ts';
+import { caseWithTexts, type StoredTrace, withPointers, withTexts } from './pointers.ts';
 import type { Records } from './records.ts';
 import { isLocked, lockPathOf } from './running.ts';
 
@@ -185,7 +185,7 @@ export class StoredRun {
     for (const { id } of this.header.harnesses) {
       const packed = read.get(this.slot({ harness: id, caseIndex, repeat: 1 }));
       const trace: StoredTrace | undefined = packed && parseStored(this.chunks.unpack(packed));
-      if (trace?.case) return trace.case;
+      if (trace?.case) return caseWithTexts(trace, this.records);
     }
     return undefined;
   }
