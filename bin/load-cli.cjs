@@ -1,6 +1,6 @@
 // Node 20 has no compile cache of its own, and compiling the bundle takes longer than a warm run does.
 const { existsSync, readFileSync, writeFileSync } = require('node:fs');
-const { createRequire, wrap } = require('node:module');
+const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
 const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
@@ -29,7 +29,7 @@ exports.runCli = () => {
   // Collections of the young heap are too short to gain from other threads, which only take a core from the run.
   setFlagsFromString('--no-parallel-scavenge');
   const source = readFileSync(filename);
-  const script = new Script(wrap(source.toString()), { filename, cachedData: compiledFrom(source) });
+  const script = new Script(source.toString(), { filename, cachedData: compiledFrom(source) });
   script.runInThisContext()({}, createRequire(filename), {}, filename, dirname(filename));
   return () => writeFileSync(cacheFile, Buffer.concat([readFileSync(filename), script.createCachedData()]));
 };

@@ -50,10 +50,15 @@ const cli = await build({
   format: 'cjs',
   supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'bundleUrl' },
-  banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
+  // Wrapped here as Node wraps a module, since doing that as it loads would copy the whole script.
+  banner: {
+    js: `(function (exports, require, module, __filename, __dirname) {
+      'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;`,
+  },
+  footer: { js: '})' },
   plugins: [slimCompressors, slimUndici, withoutPriceTable],
 });
-writeCompileCache();
+await writeCompileCache();
 
 const library = await build({
   ...shared,

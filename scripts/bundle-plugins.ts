@@ -32,6 +32,12 @@ export const slimUndici: Plugin = {
         .map(([name, file]) => `export { default as ${name} } from 'undici/lib/${file}';`)
         .join('\n'),
     }));
+    // Its HTTP/2 client is off by default, but loads Node's HTTP/2 and TLS all the same.
+    bundler.onResolve({ filter: /^\.\/client-h2\.js$/ }, ({ path }) => ({ path, namespace: 'on-demand' }));
+    bundler.onLoad({ filter: /./, namespace: 'on-demand' }, () => ({
+      resolveDir: '.',
+      contents: `module.exports = (...args) => require('undici/lib/dispatcher/client-h2.js')(...args);`,
+    }));
   },
 };
 
