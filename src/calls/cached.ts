@@ -34,7 +34,7 @@ export interface CacheSettings {
 }
 
 export interface Traffic {
-  /** Model calls. */
+  /** Model calls that were answered, or that failed and may be billed all the same. */
   sent: number;
   cached: number;
   /** USD paid; null once a price is unknown. */
@@ -164,10 +164,7 @@ export class CachedGateway implements Gateway {
       const from = { at: Date.now(), epoch, run: this.settings.run };
       if (call.kind === 'model') {
         // The calls of metered code have each been counted already.
-        if (!outcome.children) {
-          this.traffic.sent++;
-          this.countSpent(outcome.cost);
-        }
+        if (!outcome.children) this.countSent(outcome.cost);
         if ((outcome as Outcome<'model'>).result.stop === 'timeout') {
           const timedOut = asTimeout(parts, call.target.timeoutMs);
           return this.records.add(keyOf(timedOut), timedOut, outcome, from);
@@ -182,7 +179,7 @@ export class CachedGateway implements Gateway {
       if (failed) this.stored.forget(failed.id);
       return this.records.add(isUsable ? key : null, parts, outcome, from);
     };
-    const sending = this.sender.send(meterOf(call) ? { ...call, inner: this } : call, keep, this.countSpent);
+    const sending = this.sender.send(meterOf(call) ? { ...call, inner: this } : call, keep, this.countSent);
     if (options?.isResent) return sending;
     this.inFlight.set(key, sending);
     try {
@@ -194,8 +191,9 @@ export class CachedGateway implements Gateway {
     }
   }
 
-  private readonly countSpent = (cost: number | null): void => {
+  private readonly countSent = (cost: number | null): void => {
     const { traffic } = this;
+    traffic.sent++;
     traffic.spent = traffic.spent === null || cost === null ? null : traffic.spent + cost;
   };
 

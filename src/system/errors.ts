@@ -65,7 +65,7 @@ export class CallError extends Error {
     readonly kind: FailureKind,
     message: string,
     readonly retryAfterMs?: number,
-    /** USD for the usage that the failed try reported, or null where its price is unknown. */
+    /** USD for the usage that the failed try reported, or null where it did work whose cost is unknown. */
     readonly cost?: number | null,
   ) {
     super(message);

@@ -160,6 +160,21 @@ test.each([
   expect(result.text.replace(/\s/g, '')).toBe(expected);
 });
 
+test('a response that cannot be read counts as a call sent, at an unknown cost', async () => {
+  const { id, requests } = await app(() => ({ reply: 'ok' }));
+  const { summary } = await project({
+    'spec.yaml': {
+      models: { default: { id, ...SHAPE } },
+      cases: [{ q: 'a' }, { q: 'b' }],
+      rubric: { criteria: { ok: { type: 'contains', value: 'ok' } } },
+      repeat: 1,
+      harnesses: { live: { steps: { answer: { prompt: '{{case.q}}' } } } },
+    },
+  }).run();
+  expect(requests).toHaveLength(2);
+  expect(summary).toMatchObject({ calls: { sent: 2, cached: 0 }, spent_usd: null, trials: { errors: 2 } });
+});
+
 test.each([
   [{ error: 'upstream is down' }, 'request', /finds nothing.*upstream is down/],
   ['<html>Sign in</html>', 'request', /finds nothing.*Sign in/],

@@ -77,5 +77,10 @@ export async function callApp(
     return { result, usage: null, cost: null, durationMs: Math.round(performance.now() - startedAt) };
   }
   connections.hasAnswered = true;
-  return outcomeOf(model, request, { answer: app.read(received.response), durationMs });
+  try {
+    return outcomeOf(model, request, { answer: app.read(received.response), durationMs });
+  } catch (error) {
+    // The app has done its work, at a cost that we cannot read.
+    throw error instanceof CallError ? new CallError(error.kind, error.message, undefined, null) : error;
+  }
 }
