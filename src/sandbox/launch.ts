@@ -60,8 +60,11 @@ export async function planLaunch(
 
   const temporary = inBubblewrap ? '/tmp' : join(root, 'tmp');
   const basics = { LANG: 'C.UTF-8', TMPDIR: temporary };
+  // If we die in the command's first moment, only the mark finds it.
+  const mark = new ProcessMark().env;
   if (!sandboxed) {
-    return { argv, cwd, inBubblewrap, env: { ...basics, PATH: searchPath, HOME: homedir(), ...confinement.env } };
+    const env = { ...basics, PATH: searchPath, HOME: homedir(), ...confinement.env, ...mark };
+    return { argv, cwd, inBubblewrap, env };
   }
 
   const sandbox = findSandbox(searchPath);
@@ -75,8 +78,7 @@ export async function planLaunch(
   // The command's own variables are set inside. One such as LD_PRELOAD would act on the programs that start the sandbox.
   const env = { ...basics, PATH, HOME: temporary };
   if (inBubblewrap) {
-    // If we die in its first moment, bubblewrap's first process stays. The mark finds it, and the command does not get it.
-    const mark = new ProcessMark().env;
+    // It is bubblewrap's first process that could stay, so the command does not get the mark.
     const unmark = Object.keys(mark).flatMap((name) => ['--unsetenv', name]);
     const inside = [...(meter ? withRelay() : []), ...kernelLimits(confinement.limits), ...argv];
     return {

@@ -16,7 +16,7 @@ end() {
   for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end "$child"; done
   kill -9 "$1"
 }
-while read -r line; do running=$line; done
+while IFS= read -r line; do running=$line; done
 for pid in $running; do end "$pid"; kill -9 "-$pid"; done
 [ -z "$running" ] || for path in $(grep -lsz '^${OUR_MARKS}' /proc/[0-9]*/environ); do path=\${path#/proc/}; end "\${path%/*}"; done`;
 
@@ -48,8 +48,9 @@ function killAll(): void {
   running.forEach(killGroup);
 }
 
-function tellCleaner(): void {
-  cleaner?.stdin?.write(`${Array.from(running, ({ pid }) => pid).join(' ')}\n`);
+/** A program that is starting has no id yet. A space stands for it, so that the cleaner still looks for marks. */
+function tellCleaner({ isStarting = false } = {}): void {
+  cleaner?.stdin?.write(`${Array.from(running, ({ pid }) => pid).join(' ')}${isStarting ? ' ' : ''}\n`);
 }
 
 /** Starts a program with pipes for its first `pipes` descriptors. Whatever it starts is ended when it exits. */
@@ -58,9 +59,9 @@ export function spawnGroup(
   { cwd, env, pipes = 3 }: Pick<SpawnOptions, 'cwd' | 'env'> & { pipes?: number },
 ): ChildProcessWithoutNullStreams {
   cleaner ??= startCleaner();
+  tellCleaner({ isStarting: true });
   const child = spawn(program, args, { cwd, env, stdio: Array<'pipe'>(pipes).fill('pipe'), detached: HAS_GROUPS });
-  if (child.pid === undefined) return child;
-  running.add(child);
+  if (child.pid !== undefined) running.add(child);
   tellCleaner();
   return child.once('exit', () => {
     killGroup(child);

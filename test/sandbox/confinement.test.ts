@@ -137,6 +137,23 @@ describe.each([true, false])('with sandbox: %s', (sandbox) => {
     ours.kill('SIGKILL');
     await soon(() => expect(processesWith(seconds)).toEqual([]));
   });
+
+  test.runIf(process.platform === 'linux')('nor does a kill -9 at the moment that the command starts', async () => {
+    const [seconds, { dir }] = [uniqueSeconds(), project()];
+    const program = `import { ChildProcess } from 'node:child_process';
+      import { execute } from './test/sandbox/support.ts';
+      const { spawn } = ChildProcess.prototype;
+      ChildProcess.prototype.spawn = function (options) {
+        const result = spawn.call(this, options);
+        if (options.args.includes('${seconds}')) process.kill(process.pid, 'SIGKILL');
+        return result;
+      };
+      await execute('${dir}', ['sleep', '${seconds}'], { sandbox: ${sandbox} });`;
+    const env = { PATH: process.env.PATH, TMPDIR: dir };
+    const ours = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program], { cwd: ROOT, env });
+    expect(await new Promise((resolve) => ours.on('exit', (_, signal) => resolve(signal)))).toBe('SIGKILL');
+    await soon(() => expect(processesWith(seconds)).toEqual([]));
+  });
 });
 
 test('with no sandbox installed a command is refused, unless it says so', () => {
