@@ -8,7 +8,7 @@ const HAS_GROUPS = process.platform !== 'win32';
  * No code of ours runs after a `kill -9`, so a shell cleans up for us. Each line of its input lists the programs that
  * are running. Its input ends when we die, however we die, and it then ends those of the last line. It follows their
  * children too, since one may have started a group of its own, as a browser does, and then looks for the
- * marks of strays.ts.
+ * marks of strays.ts. It looks more than once, since a program can fork and exit while the list is being read.
  */
 const CLEANER = `
 end() {
@@ -18,7 +18,10 @@ end() {
 }
 while IFS= read -r line; do running=$line; done
 for pid in $running; do end "$pid"; kill -9 "-$pid"; done
-[ -z "$running" ] || for path in $(grep -lsz '^${OUR_MARKS}' /proc/[0-9]*/environ); do path=\${path#/proc/}; end "\${path%/*}"; done`;
+[ -z "$running" ] || for sweep in 1 2 3; do
+  for path in $(grep -lsz '^${OUR_MARKS}' /proc/[0-9]*/environ); do path=\${path#/proc/}; end "\${path%/*}"; done
+  sleep 0.2
+done`;
 
 /** These belong to the whole process and not to a session, since it is the process's death that they are for. */
 const running = new Set<ChildProcess>();
