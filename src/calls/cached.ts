@@ -1,4 +1,4 @@
-import { attachmentsOf, hasAttachments } from '../models/attachments/attachment.ts';
+import { attachmentsOf } from '../models/attachments/attachment.ts';
 import { costAt, isBilledByUsage } from '../models/cost.ts';
 import { latePriceOf, shareOfListPrice } from '../models/prices.ts';
 import { asTimeout, type KeyParts, keyOf, keyPartsOf } from '../plan/cache-key.ts';
@@ -156,7 +156,7 @@ export class CachedGateway implements Gateway {
   ): Promise<StoredRecord> {
     this.settings.onMiss?.(call);
     // Before the call is paid for, since a file can change while its reply is on the way.
-    if (call.kind === 'model' && this.sender !== offlineSender && hasAttachments(call.request))
+    if (call.kind === 'model' && this.sender !== offlineSender)
       for (const file of attachmentsOf(call.request)) this.stored.attachments.keep(file);
     this.hasRunCode ||= 'fingerprint' in call.target && call.target.fingerprint !== undefined;
     const keep = (outcome: Outcome): Promise<StoredRecord> => {

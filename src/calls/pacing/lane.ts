@@ -73,8 +73,7 @@ export class Lane {
     signal?.throwIfAborted();
     this.closed.throwIfAborted();
     const now = performance.now();
-    if (this.pool.free > 0 && !this.pool.waiting.has(this) && this.readyAt(size, now) <= now)
-      return this.take(size, now);
+    if (this.pool.free > 0 && !this.next && this.readyAt(size, now) <= now) return this.take(size, now);
     return new Promise((resolve, reject) => {
       (isRetry ? this.retried : this.fresh).push({ size, signal, resolve, reject });
       signal?.addEventListener('abort', () => this.dropAbandoned());

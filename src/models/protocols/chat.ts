@@ -87,10 +87,8 @@ function responseFormat(model: Model, schema: JsonSchema): { type: string; json_
 
 function wireMessage(message: Message, model: Model, detail?: string): object {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.content };
-  if (message.role !== 'assistant') {
-    const parts = 'attachments' in message ? contentParts(message, 'chat', detail) : undefined;
-    return { role: message.role, content: parts ?? message.content };
-  }
+  if (message.role !== 'assistant')
+    return { role: message.role, content: contentParts(message, 'chat', detail) ?? message.content };
   const calls = message.toolCalls?.length ? message.toolCalls : undefined;
   const native = nativeTurn(message, model);
   return {
