@@ -43,11 +43,16 @@ export interface Traffic {
   imported?: { calls: number; from: number; to: number; imports: Set<number>; models: Set<string> };
 }
 
+/** Emptied when its call ends, since V8 keeps a map's outgrown tables, and through them would keep each reply. */
+interface InFlight {
+  record?: Promise<StoredRecord>;
+}
+
 /** Answers from the store where it can, and sends each other call once, however many trials want it. */
 export class CachedGateway implements Gateway {
   readonly traffic: Traffic = { sent: 0, cached: 0, spent: 0 };
   private readonly records: HidingRecords;
-  private readonly inFlight = new Map<string, Promise<StoredRecord>>();
+  private readonly inFlight = new Map<string, InFlight>();
   /** The failed calls that this gateway has made, by their records' ids. A run tries each only once. */
   private readonly tried = new Set<number>();
   /** Whether it has run any of the user's code outside the sandbox. */
@@ -73,7 +78,7 @@ export class CachedGateway implements Gateway {
     const key = keyOf(parts);
     const found = options?.isResent
       ? undefined
-      : (this.findTimeout(call, parts) ?? this.inFlight.get(key) ?? this.findRecord(call, parts, key));
+      : (this.findTimeout(call, parts) ?? this.inFlight.get(key)?.record ?? this.findRecord(call, parts, key));
     const stored = found instanceof Promise ? undefined : found;
     const isOutdated = this.isOutdated(call, stored);
     const failed = stored && this.needsAnotherTry(call, stored) ? stored : undefined;
@@ -88,7 +93,22 @@ export class CachedGateway implements Gateway {
     }
     // A later series takes the place of the outdated reply, which stored runs still need.
     const epoch = isOutdated ? this.openedAt : this.epochOf(call);
-    const record = await (known ?? this.send(sent, parts, key, epoch, options as CallOptions<EffectKind>, failed));
+    let record: StoredRecord;
+    if (known) record = known instanceof Promise ? await known : known;
+    else {
+      const sending: InFlight = {
+        record: this.send(sent, parts, key, epoch, options as CallOptions<EffectKind>, failed),
+      };
+      const isShared = !options?.isResent;
+      if (isShared) this.inFlight.set(key, sending);
+      try {
+        record = await (sending.record as Promise<StoredRecord>);
+        if (isShared && isFailure(record)) this.tried.add(record.id);
+      } finally {
+        if (isShared) this.inFlight.delete(key);
+        sending.record = undefined;
+      }
+    }
     if (call.kind === 'model' && isUnscoredCrash(call, record)) throw crashError(call, record as CallRecord<'model'>);
     if (known) this.countHits(call, record);
     this.hasResumedApp ||= 'unversioned' in call.target && record.at < this.openedAt;
@@ -146,7 +166,7 @@ export class CachedGateway implements Gateway {
     return this.records.find(keyOf(asTimeout(parts, call.target.timeoutMs)), this.epochOf(call));
   }
 
-  private async send(
+  private send(
     call: Call,
     parts: KeyParts,
     key: string,
@@ -179,16 +199,7 @@ export class CachedGateway implements Gateway {
       if (failed) this.stored.forget(failed.id);
       return this.records.add(isUsable ? key : null, parts, outcome, from);
     };
-    const sending = this.sender.send(meterOf(call) ? { ...call, inner: this } : call, keep, this.countSent);
-    if (options?.isResent) return sending;
-    this.inFlight.set(key, sending);
-    try {
-      const record = await sending;
-      if (isFailure(record)) this.tried.add(record.id);
-      return record;
-    } finally {
-      this.inFlight.delete(key);
-    }
+    return this.sender.send(meterOf(call) ? { ...call, inner: this } : call, keep, this.countSent);
   }
 
   private readonly countSent = (cost: number | null): void => {

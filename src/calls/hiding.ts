@@ -45,16 +45,16 @@ export class HidingRecords {
     return restored;
   }
 
-  async add(key: string | null, parts: KeyParts, outcome: Outcome, from: Provenance): Promise<StoredRecord> {
+  add(key: string | null, parts: KeyParts, outcome: Outcome, from: Provenance): Promise<StoredRecord> {
     const tags = new Set<string>();
     const result = this.secrets.hide(outcome.result, tags);
     // In a stream a secret may be split between events, so such a reply is stored without its original form.
     if (tags.size > 0 && 'wire' in result && result.wire?.stream) result.wire = undefined;
     const kept = tags.size > 0 ? { ...outcome, result, hidden: [...tags] } : outcome;
     const replaces = key === null ? undefined : this.unreadable.get(key);
-    const record = await this.records.add(key, this.hideRequest(parts), kept, from, replaces);
     // Only another process's answer can hold a secret that is unknown here.
-    return this.restore(record) ?? { ...record, ...outcome };
+    const restored = (record: StoredRecord): StoredRecord => this.restore(record) ?? { ...record, ...outcome };
+    return this.records.add(key, this.hideRequest(parts), kept, from, replaces).then(restored);
   }
 
   private hideRequest(parts: KeyParts): KeyParts {

@@ -20,6 +20,11 @@ export interface Schedule {
 export interface TrialOptions {
   /** Most trials under way. It bounds memory; the gateway bounds the calls. */
   window: number;
+  /**
+   * Whether a new call would be sent at once; if not, `wake` is called when it would. The second half of the window is
+   * used only then, since trials that just wait make the run slower and gain nothing.
+   */
+  hasRoom?(wake: () => void): boolean;
   /** A smaller window, where the budget might not pay for a whole window of trials. */
   affordable?(): number;
   /** Once it is aborted no trial starts, and one that is cut off is dropped. */
@@ -49,7 +54,7 @@ export function runTrials(
   plan: Plan,
   schedules: Schedule[],
   gateway: Gateway,
-  { window, affordable, stop, onTrial }: TrialOptions,
+  { window, hasRoom = () => true, affordable, stop, onTrial }: TrialOptions,
 ): Promise<void> {
   const all = schedules.map((schedule): Progress => {
     const { variants } = schedule;
@@ -72,7 +77,11 @@ export function runTrials(
         stop.abort();
       }
       progress.running -= jobs.length;
-      // Waiting for the next turn of the event loop lets a run of cache hits commit, show progress and hear Ctrl-C.
+      refill();
+    };
+
+    // Waiting for the next turn of the event loop lets a run of cache hits commit, show progress and hear Ctrl-C.
+    const refill = (): void => {
       if (!willRefill) setImmediate(fillWindow);
       willRefill = true;
     };
@@ -85,7 +94,8 @@ export function runTrials(
       const canStart = (progress: Progress): boolean => {
         const { schedule, running, width } = progress;
         const most = Math.min(window, (window * USUAL_WIDTH) / width, affordable?.() ?? window);
-        return running < (most * schedule.variants.length) / variants && hasWork(progress);
+        const share = (most * schedule.variants.length) / variants;
+        return running < share && hasWork(progress) && (running < share / 2 || hasRoom(refill));
       };
       for (let ready = open.filter(canStart); ready.length > 0; ready = ready.filter(canStart)) ready.forEach(runNext);
       if (all.some(({ running }) => running > 0)) return;

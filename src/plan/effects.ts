@@ -110,6 +110,8 @@ export interface Sender {
     keep: (outcome: Outcome) => Promise<T>,
     onBilledFailure?: (cost: number | null) => void,
   ): Promise<T>;
+  /** False while as many model calls are in flight as may be. `wake` is then called when there is room again. */
+  hasRoom?(wake: () => void): boolean;
   close(): Promise<void>;
 }
 

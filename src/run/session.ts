@@ -103,7 +103,7 @@ export class Session {
   private constructor(
     readonly stop: AbortController,
     readonly budget: Budget | undefined,
-    /** Most trials under way. Two for each call in flight, since a trial also waits for its commits and its judge. */
+    /** Most trials under way. Two for each call in flight, since a trial may also wait for tools and commands. */
     readonly window: number,
     private readonly sender: Sender,
     private readonly origin: RunOrigin,
@@ -152,6 +152,8 @@ export class Session {
     const ownEpoch = run && store.firstAttemptOf(run, editsToApps(this.plan));
     return new CachedGateway(store.records, this.sender, { epoch, ownEpoch, run, reask, secrets: this.secrets });
   }
+
+  readonly hasRoom = (wake: () => void): boolean => this.sender.hasRoom?.(wake) ?? true;
 
   async close(): Promise<void> {
     if (this.isClosed) return;

@@ -42,13 +42,14 @@ export class TrialRunner {
   /** Under a budget, it starts only as many trials as it can expect to finish. */
   run(schedules: Schedule[], onTrial?: Keep): Promise<void> {
     const { plan, seen } = this;
-    const { stop, window, budget } = this.session;
+    const { stop, window, hasRoom, budget } = this.session;
     const affordable = (): number => {
       if (seen.trials === 0) return plan.variants.length;
       return seen.usd === 0 ? Infinity : Math.max(1, Math.floor((budget?.usable ?? 0) / (seen.usd / seen.trials)));
     };
     return runTrials(plan, schedules, this.gateway, {
       window,
+      hasRoom,
       affordable: this.mayRunOut ? affordable : undefined,
       stop,
       onTrial: (finished) => {

@@ -5,7 +5,7 @@ import { jsonIn, printedJson } from '../language/find-json.ts';
 import { asText, isRecord, type Json, parseJson } from '../language/json.ts';
 import { EACH, type Reference } from '../language/reference.ts';
 import { areEqual, isTrue, quoted, readPath } from '../language/values.ts';
-import type { Criterion, CriterionBody, Measure } from '../plan/rubric.ts';
+import type { Criterion, CriterionBody, Measure, Observation } from '../plan/rubric.ts';
 import { overlay } from '../sandbox/files.ts';
 import type { CommandRequest } from '../sandbox/types.ts';
 import { CallError, ValueError } from '../system/errors.ts';
@@ -74,6 +74,11 @@ function differences(wanted: Json, found: Json): string {
   return named.join('; ') + (all.length > named.length ? `; and ${all.length - named.length} more` : '');
 }
 
+function markOf({ pass, reason, wanted }: Observation, output: Json): Mark {
+  const places = !pass && wanted && typeof output === 'object' ? differences(wanted as Json, output) : '';
+  return { score: Number(pass), reason: places || reason };
+}
+
 function measure(check: Measure, found: Json): Mark {
   try {
     return check(found);
@@ -134,11 +139,10 @@ async function callModule(
 }
 
 /** A null score means that the output is not of the form that the check needs, which fails it negated or not. */
-export async function runCheck(check: Check, output: Json, subject: Subject, caller: Caller): Promise<Mark> {
+export function runCheck(check: Check, output: Json, subject: Subject, caller: Caller): Mark | Promise<Mark> {
   if (check.type === 'text') {
-    const { pass, reason, wanted } = await subject.read(check.check)(asText(output));
-    const places = !pass && wanted && typeof output === 'object' ? differences(wanted as Json, output) : '';
-    return { score: Number(pass), reason: places || reason };
+    const seen = subject.read(check.check)(asText(output));
+    return seen instanceof Promise ? seen.then((later) => markOf(later, output)) : markOf(seen, output);
   }
   if (check.type === 'measure') return measure(subject.read(check.check), output);
   if (check.type === 'similar') return similarity(check, output, subject, caller);

@@ -1,24 +1,33 @@
 type Cancel = (reason: unknown) => void;
 
-/**
- * Emptied when its call ends. V8 keeps a set's outgrown tables, with their entries, until its next full collection, and
- * through `cancel` they would keep each call's whole reply.
- */
-interface Watcher {
-  cancel?: Cancel;
+/** Those who watch one signal. Not a `Set`: V8 keeps its outgrown tables, and what they held, until a full collection. */
+class Watchers {
+  private readonly slots: (Cancel | undefined)[] = [];
+  private readonly free: number[] = [];
+
+  constructor(signal: AbortSignal) {
+    signal.addEventListener('abort', () => {
+      for (const cancel of this.slots) cancel?.(signal.reason);
+    });
+  }
+
+  add(cancel: Cancel): number {
+    const slot = this.free.pop() ?? this.slots.length;
+    this.slots[slot] = cancel;
+    return slot;
+  }
+
+  remove(slot: number): void {
+    this.slots[slot] = undefined;
+    this.free.push(slot);
+  }
 }
 
-const watchers = new WeakMap<AbortSignal, Set<Watcher>>();
+const watchers = new WeakMap<AbortSignal, Watchers>();
 
-function watchersOf(signal: AbortSignal): Set<Watcher> {
-  const known = watchers.get(signal);
-  if (known) return known;
-  const waiting = new Set<Watcher>();
-  watchers.set(signal, waiting);
-  signal.addEventListener('abort', () => {
-    for (const { cancel } of waiting) cancel?.(signal.reason);
-  });
-  return waiting;
+function watchersOf(signal: AbortSignal): Watchers {
+  if (!watchers.has(signal)) watchers.set(signal, new Watchers(signal));
+  return watchers.get(signal) as Watchers;
 }
 
 /** A timer that is this late shows that the process was suspended or its event loop blocked. */
@@ -52,11 +61,12 @@ export function watch(timeoutMs: number, signal: AbortSignal | undefined, cancel
     if (performance.now() - dueAt - extendedMs < SHORTEST_STALL_MS) cancel(TIMED_OUT);
     else timer = setTimeout(cancel, timeoutMs, TIMED_OUT);
   }, timeoutMs);
-  const watcher: Watcher = { cancel };
-  const waiting = signal && watchersOf(signal).add(watcher);
+  let waiting = signal && watchersOf(signal);
+  const slot = waiting?.add(cancel) ?? 0;
   return () => {
     clearTimeout(timer);
-    waiting?.delete(watcher);
-    watcher.cancel = undefined;
+    waiting?.remove(slot);
+    // By a second call, the slot may be another's.
+    waiting = undefined;
   };
 }

@@ -92,16 +92,15 @@ export class PacedSender implements Sender {
     lane.closed.throwIfAborted();
     // Metered code is not paid for itself: each of its calls is.
     const reservation = toModel && budget && !toModel.target.meter ? await budget.reserve(toModel, notify) : undefined;
-    const attempt = async (sent: Call): Promise<Outcome> => {
-      try {
-        if (sent.kind === 'person') return await this.ask(sent.request);
-        call.tap?.onTry();
-        return await this.executor.execute(sent, call.signal ?? this.options.abort);
-      } catch (error) {
-        call.tap?.onFailure();
-        if (error instanceof CallError && error.cost !== undefined) onBilledFailure?.(error.cost);
-        throw error;
-      }
+    const attempt = (sent: Call): Promise<Outcome> => {
+      if (sent.kind === 'person') return this.ask(sent.request);
+      call.tap?.onTry();
+      return this.executor.execute(sent, call.signal ?? this.options.abort);
+    };
+    const noteFailure = (error: unknown): never => {
+      call.tap?.onFailure();
+      if (error instanceof CallError && error.cost !== undefined) onBilledFailure?.(error.cost);
+      throw error;
     };
 
     try {
@@ -112,7 +111,9 @@ export class PacedSender implements Sender {
         let failure: CallError;
         try {
           lane.closed.throwIfAborted();
-          outcome = await (reservation ? reservation.spend(attempt) : attempt(call));
+          outcome = await (reservation
+            ? reservation.spend((sent) => attempt(sent).catch(noteFailure))
+            : attempt(call).catch(noteFailure));
           lane.answered(turn, outcome.usage);
           retryPolicy.answered(outcome);
           const stored = await store(outcome);
@@ -135,6 +136,10 @@ export class PacedSender implements Sender {
     } finally {
       reservation?.release();
     }
+  }
+
+  hasRoom(wake: () => void): boolean {
+    return this.pools.model.hasRoom(wake);
   }
 
   close(): Promise<void> {

@@ -113,8 +113,10 @@ function subjectOf(scoring: Scoring, item: Case, run: Delivery): Subject & { con
   };
 }
 
-const hasDelivered = ({ status, flags }: Delivery): boolean =>
-  status === 'delivered' && !flags?.includes('empty') && !flags?.includes('never-stopped');
+const neverStopped = ({ flags }: Delivery): boolean => flags?.includes('never-stopped') === true;
+
+const hasDelivered = (run: Delivery): boolean =>
+  run.status === 'delivered' && !run.flags?.includes('empty') && !neverStopped(run);
 
 /**
  * Grades what a harness delivered. `opponent` is the baseline's run on the same case and repeat, for `pairwise`.
@@ -131,44 +133,46 @@ export async function scoreRun(
   const subject = subjectOf(scoring, item, run);
   if (opponent)
     subject.opponent = opponent === run ? subject : hasDelivered(opponent) ? subjectOf(scoring, item, opponent) : null;
-  const scored = await gradeRun(scoring, rubric, run, subject, caller);
-  // An output that picks nothing, or is empty, is still a miss of its right label.
-  for (const criterion of rubric.criteria) {
-    if (criterion.type !== 'measure' || !criterion.label) continue;
-    const own = scored.criteria.find(({ name }) => name === criterion.name);
-    if (own) own.label = subject.read(criterion.label);
-  }
-  return scored;
-}
-
-async function gradeRun(
-  scoring: Scoring,
-  rubric: Rubric,
-  run: Delivery,
-  subject: ReturnType<typeof subjectOf>,
-  caller: Caller,
-): Promise<Scored> {
-  const { conduct, read } = subject;
-  if (run.flags?.includes('never-stopped')) {
-    const unfinished = { ...run, cause: 'user.max_turns, as the user had not stopped' };
-    return scoreNothing(rubric, unfinished, read(rubric.pass), new Map());
-  }
-  const delivered = hasDelivered(run);
   const marks = new Map<Criterion, Mark>();
-  const decision = decide(rubric, run, delivered, subject, scoring, marks);
-  if (!delivered) {
-    // A harness that did its work with tools and said nothing is still graded on that work.
-    const hasWorked =
-      run.status === 'delivered' && conduct.tool_calls.length > 0 && rubric.criteria.some(ignoresOutput);
-    if (!hasWorked) return { ...scoreNothing(rubric, run, read(rubric.pass), marks), decision };
-    for (const criterion of rubric.criteria)
-      if (!marks.has(criterion) && !ignoresOutput(criterion)) marks.set(criterion, { score: 0, reason: EMPTY });
-  }
+  const decision = neverStopped(run) ? undefined : decide(rubric, run, hasDelivered(run), subject, scoring, marks);
+  const nothing = hasDelivered(run) ? undefined : scoreUndelivered(rubric, run, subject, marks);
+  let grade: Omit<Scored, 'credited' | 'decision'>;
   try {
     const judges = scoring.judges.map((model) => ({ model, sampling: model.sampling }));
-    const { score, threshold, criteria, reasons } = await gradeOutput(rubric, subject, judges, caller, marks);
-    return { score, threshold, criteria, reasons, credited: true, decision };
+    grade = nothing ?? (await gradeOutput(rubric, subject, judges, caller, marks));
   } catch (error) {
     throw error instanceof ValueError ? new CallError('spec', `The rubric cannot be applied: ${error.message}`) : error;
   }
+  const { score, threshold, criteria, reasons } = grade;
+  // An output that picks nothing, or is empty, is still a miss of its right label.
+  for (const criterion of rubric.criteria) {
+    if (criterion.type !== 'measure' || !criterion.label) continue;
+    const own = criteria.find(({ name }) => name === criterion.name);
+    if (own) own.label = subject.read(criterion.label);
+  }
+  return { score, threshold, criteria, reasons, credited: nothing?.credited ?? true, decision };
+}
+
+/**
+ * A harness that did its work with tools and said nothing is still graded on that work. For such a run this marks the
+ * criteria that need an output, and gives undefined.
+ */
+function scoreUndelivered(
+  rubric: Rubric,
+  run: Delivery,
+  { conduct, read }: ReturnType<typeof subjectOf>,
+  marks: Map<Criterion, Mark>,
+): Omit<Scored, 'decision'> | undefined {
+  if (neverStopped(run))
+    return scoreNothing(
+      rubric,
+      { ...run, cause: 'user.max_turns, as the user had not stopped' },
+      read(rubric.pass),
+      marks,
+    );
+  const hasWorked = run.status === 'delivered' && conduct.tool_calls.length > 0 && rubric.criteria.some(ignoresOutput);
+  if (!hasWorked) return scoreNothing(rubric, run, read(rubric.pass), marks);
+  for (const criterion of rubric.criteria)
+    if (!marks.has(criterion) && !ignoresOutput(criterion)) marks.set(criterion, { score: 0, reason: EMPTY });
+  return undefined;
 }

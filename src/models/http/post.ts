@@ -122,6 +122,8 @@ export function post(
 ): Promise<Timing> {
   return new Promise((resolve, reject) => {
     const handler = new ResponseHandler(openParser, resolve, reject, timeoutMs, signal);
-    dispatcher.dispatch({ origin, path, method: body === undefined ? 'GET' : 'POST', headers, body }, handler);
+    const method = body === undefined ? 'GET' : 'POST';
+    // Requests are not pipelined, so none needs to block its connection.
+    dispatcher.dispatch({ origin, path, method, headers, body, blocking: false }, handler);
   });
 }
