@@ -1,6 +1,6 @@
 import type { Goal, Result, Scenario, Settings } from './goal.ts';
 import { casesCsv } from './text.ts';
-import { TOOLS, type Tool } from './tools.ts';
+import { TOOLS, type Tool, type ToolName } from './tools.ts';
 import { expectCalls, type Measurement, median, Workspace } from './workspace.ts';
 
 /** Our time or memory in one state against a bar. A rival is a tool in a state, such as `floor cold`. */
@@ -47,29 +47,26 @@ function race(about: string, { cases, delayMs = 0, bars }: Race): Scenario {
   const run = async ({ server, tools, tries, scaled }: Settings): Promise<Result> => {
     const count = cases === 1 ? 1 : scaled(cases);
     const csv = casesCsv(count);
-    const measurements: Result['measurements'] = {};
+    const taken = new Map<string, Measurement[]>();
     server.delayMs = delayMs;
-    for (const name of tools) {
+    const take = async (name: ToolName, state: Bar['state'], place: Workspace): Promise<void> => {
       const tool: Tool = TOOLS[name];
-      const once = async (place: Workspace, calls: number): Promise<Measurement> => {
-        const measured = await place.measure(tool.command(server.url));
-        expectCalls(measured, calls);
-        if (!tool.passed(measured.stdout, count))
-          throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
-        return measured;
-      };
-      const hasWarm = tool.caches && bars.some(({ state }) => state === 'warm');
-      const cold: Measurement[] = [];
-      const warm: Measurement[] = [];
-      while (cold.length < tries) {
-        await Workspace.with(server, { 'cases.csv': csv, ...tool.files(server.url) }, async (place) => {
-          cold.push(await once(place, count));
-          if (hasWarm) warm.push(await once(place, 0));
+      const measured = await place.measure(tool.command(server.url));
+      expectCalls(measured, state === 'cold' ? count : 0);
+      if (!tool.passed(measured.stdout, count))
+        throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
+      taken.set(`${name} ${state}`, [...(taken.get(`${name} ${state}`) ?? []), measured]);
+    };
+    // The tools take turns, so that a slow minute of the machine hits them all alike.
+    for (let round = 0; round < tries; round++) {
+      for (const name of tools) {
+        await Workspace.with(server, { 'cases.csv': csv, ...TOOLS[name].files(server.url) }, async (place) => {
+          await take(name, 'cold', place);
+          if (TOOLS[name].caches && bars.some(({ state }) => state === 'warm')) await take(name, 'warm', place);
         });
       }
-      measurements[`${name} cold`] = median(cold);
-      if (hasWarm) measurements[`${name} warm`] = median(warm);
     }
+    const measurements = Object.fromEntries([...taken].map(([name, all]) => [name, median(all)]));
     return { measurements, goals: bars.flatMap((bar) => goalOf(bar, measurements) ?? []) };
   };
   return { about, run };

@@ -113,9 +113,9 @@ export class Database {
     }
     // With a write-ahead log, NORMAL loses no commit when the process is killed, and readers never block a run.
     this.sqlite.pragma('synchronous = NORMAL');
+    // Most pages are used once, and a larger cache only makes a run slower. The key index's pages stay in it.
+    this.sqlite.pragma('cache_size = -4000');
     // Each checkpoint waits for the disk and copies the key index again, so they come every 32 MB and not every 4.
-    // Said again, since SQLite has already turned it into a number of pages of the old size.
-    this.sqlite.pragma('cache_size = -16000');
     const pageBytes = this.sqlite.pragma('page_size', { simple: true }) as number;
     this.sqlite.pragma(`wal_autocheckpoint = ${2 ** 25 / pageBytes}`);
   }
