@@ -88,7 +88,8 @@ export class CaseIds {
     if (typeof given === 'object') {
       throw new UsageError({ message: 'An id must be a text or a number.', at: row.at() });
     }
-    const id = String(given).trim();
+    // A copy, since a string cut from the file's text would keep all of that text alive.
+    const id: string = JSON.parse(JSON.stringify(String(given).trim()));
     if (this.#count(id) === 1) return id;
     throw new UsageError({
       message: `An earlier case already has the id ${JSON.stringify(id)}.`,
@@ -100,10 +101,8 @@ export class CaseIds {
   }
 
   #count(id: string): number {
-    // A copy, since a string cut from the file's text would keep all of that text alive.
-    const key = JSON.stringify(id);
-    const count = (this.#counts.get(key) ?? 0) + 1;
-    this.#counts.set(key, count);
+    const count = (this.#counts.get(id) ?? 0) + 1;
+    this.#counts.set(id, count);
     return count;
   }
 }

@@ -4,7 +4,7 @@ import type { Gateway } from '../plan/effects.ts';
 import type { Plan, Variant } from '../plan/plan.ts';
 import { isLogged, isUntimed, rubricOf } from '../plan/queries.ts';
 import { whenAllEnd } from '../system/promises.ts';
-import { type Finished, scoreTrials, type UnscoredTrial } from './scoring/score-trials.ts';
+import { type Finished, scoreTrial, type UnscoredTrial } from './scoring/score-trial.ts';
 import { play } from './state/play.ts';
 
 /** A trial that has yet to run. */
@@ -61,7 +61,10 @@ async function addOpponents(
  * the whole run is thrown, and only after the other harnesses have ended, so that their calls in flight are kept.
  */
 export async function runTogether(plan: Plan, jobs: Job[], gateway: Gateway): Promise<Finished[]> {
+  // By far the usual case, and one that needs no waiting for others.
+  if (jobs.length === 1 && !plan.scoring.opponent)
+    return [await scoreTrial(plan.scoring, await runUnscored(plan, jobs[0] as Job, gateway), gateway)];
   const unscored = await whenAllEnd(jobs.map((job) => runUnscored(plan, job, gateway)));
   if (plan.scoring.opponent) await addOpponents(plan, plan.scoring.opponent, jobs, unscored, gateway);
-  return scoreTrials(plan.scoring, unscored, gateway);
+  return whenAllEnd(unscored.map((trial) => scoreTrial(plan.scoring, trial, gateway)));
 }

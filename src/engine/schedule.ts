@@ -2,7 +2,7 @@
 import type { Gateway } from '../plan/effects.ts';
 import type { Graph, Plan, Variant } from '../plan/plan.ts';
 import { type Job, runTogether } from './run-trial.ts';
-import type { Finished } from './scoring/score-trials.ts';
+import type { Finished } from './scoring/score-trial.ts';
 
 /**
  * Decides which trials run, and in what order. It is asked only when there is room for more, and is asked again after

@@ -8,11 +8,7 @@ import type { Draft, ReportedFailure } from './protocols/protocol.ts';
 import { replyOf, usageOf } from './reply.ts';
 import type { Model, ModelOutcome, ModelReply, ModelRequest, Usage } from './types.ts';
 
-export function costOf(
-  model: Model,
-  usage: Usage,
-  { cost, servedBy, billing }: Draft,
-): number | Promise<number | null> {
+export function costOf(model: Model, usage: Usage, { cost, servedBy, billing }: Draft): ReturnType<typeof listPriceOf> {
   const reported = model.settings.price && !usage.hasOwnCost ? undefined : cost;
   return reported ?? listPriceOf(model, usage, servedBy === model.model ? undefined : servedBy || undefined, billing);
 }

@@ -16,9 +16,11 @@ export interface Billing {
 
 type Tariff = (usage: Usage, billing?: Billing) => number | null;
 
+const UNKNOWN: Tariff = () => null;
+
 const DAY_MS = 86_400_000;
 
-const tariffs = new WeakMap<Model, Map<string | undefined, Promise<Tariff | undefined>>>();
+const tariffs = new WeakMap<Model, Map<string | undefined, Tariff | Promise<Tariff>>>();
 
 let calculator: Promise<typeof import('@pydantic/genai-prices')> | undefined;
 
@@ -42,18 +44,18 @@ export function pricesDateFor(models: Model[]): string | undefined {
     : undefined;
 }
 
-async function findTariff(model: Model, servedBy: string | undefined): Promise<Tariff | undefined> {
+async function findTariff(model: Model, servedBy: string | undefined): Promise<Tariff> {
   calculator ??= loadCalculator();
   const { calcPrice, findProvider } = await calculator;
   const { origin, path } = model.endpoint ?? {};
   const host = findProvider({ providerApiUrl: `${origin}${path}` })?.id;
   // An unknown host that serves a closed model is a gateway to its vendor. For open weights it sets its own price.
-  if (!host && /^(gpt-oss|gemma)/.test(model.model)) return undefined;
+  if (!host && /^(gpt-oss|gemma)/.test(model.model)) return UNKNOWN;
   const providerId = host ?? PROVIDERS.get(model.provider)?.pricedAs;
   // An Azure deployment may bear the name of another model than the one behind it.
   const names = model.provider === 'azure' ? [servedBy ?? model.model] : [servedBy, model.model];
   const name = names.find((candidate) => candidate && calcPrice({ input_tokens: 1 }, candidate, { providerId }));
-  if (name === undefined) return undefined;
+  if (name === undefined) return UNKNOWN;
   const premium = regionalPremium(model);
   return ({ input, output, cachedInput = 0, cacheWrite = 0 }, billing) => {
     const read = Math.min(cachedInput, input);
@@ -70,6 +72,19 @@ async function findTariff(model: Model, servedBy: string | undefined): Promise<T
   };
 }
 
+/** A promise only until it has been found. */
+function tariffOf(model: Model, servedBy: string | undefined): Tariff | Promise<Tariff> {
+  const known = tariffs.get(model) ?? new Map<string | undefined, Tariff | Promise<Tariff>>();
+  if (!known.has(servedBy)) {
+    const finding = findTariff(model, servedBy).then((tariff) => {
+      known.set(servedBy, tariff);
+      return tariff;
+    });
+    tariffs.set(model, known.set(servedBy, finding));
+  }
+  return known.get(servedBy) as Tariff | Promise<Tariff>;
+}
+
 /** OpenAI and Anthropic both charge half for a call in a batch. */
 export const shareOfListPrice = ({ settings }: Model): number => (settings.batch ? 0.5 : 1);
 
@@ -80,18 +95,17 @@ export async function priceOf(...args: Parameters<typeof listPriceOf>): Promise<
 }
 
 /** USD for this usage now, outside a batch, or null where the price is unknown. `servedBy` is the model that the API says answered. */
-export async function listPriceOf(
+export function listPriceOf(
   model: Model,
   usage: Usage,
   servedBy?: string,
   billing?: Billing,
-): Promise<number | null> {
+): number | null | Promise<number | null> {
   if (model.settings.price) return costAt(model.settings.price, usage);
   if (localServerOf(model)) return 0;
   if (!usesPriceTable(model) || billing?.surcharged) return null;
-  const known = tariffs.get(model) ?? new Map<string | undefined, Promise<Tariff | undefined>>();
-  if (!known.has(servedBy)) tariffs.set(model, known.set(servedBy, findTariff(model, servedBy)));
-  return (await known.get(servedBy))?.(usage, billing) ?? null;
+  const tariff = tariffOf(model, servedBy);
+  return tariff instanceof Promise ? tariff.then((found) => found(usage, billing)) : tariff(usage, billing);
 }
 
 /** The price of a cached reply that had none when it was bought, where the catalog has been refreshed since. */

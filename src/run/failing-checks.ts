@@ -1,4 +1,4 @@
-import type { Finished } from '../engine/scoring/score-trials.ts';
+import type { Finished } from '../engine/scoring/score-trial.ts';
 import type { Scoring } from '../plan/plan.ts';
 import type { Finding } from '../results/run.ts';
 import { singleSpaced, whole } from '../text/wording.ts';

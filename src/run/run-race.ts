@@ -1,7 +1,7 @@
 // Runs a plan as a race: the trials that src/race asks for, through the same engine as any other run.
 import type { Job } from '../engine/run-trial.ts';
 import type { Schedule } from '../engine/schedule.ts';
-import type { Finished } from '../engine/scoring/score-trials.ts';
+import type { Finished } from '../engine/scoring/score-trial.ts';
 import type { Plan, Variant } from '../plan/plan.ts';
 import { modelsOf } from '../plan/queries.ts';
 import { Race } from '../race/race.ts';

@@ -1,5 +1,5 @@
 import { runTrials, type Schedule } from '../engine/schedule.ts';
-import type { Finished } from '../engine/scoring/score-trials.ts';
+import type { Finished } from '../engine/scoring/score-trial.ts';
 import type { Gateway } from '../plan/effects.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { RunFooter } from '../results/run.ts';

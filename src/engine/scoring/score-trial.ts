@@ -7,7 +7,6 @@ import type { Trace } from '../../results/trace.ts';
 import type { Trial, TrialOutcome } from '../../results/trial.ts';
 import { withoutFileBytes } from '../../scoring/attached.ts';
 import { CallError } from '../../system/errors.ts';
-import { whenAllEnd } from '../../system/promises.ts';
 import { mapTexts } from '../../system/redact.ts';
 import { shortened } from '../../text/wording.ts';
 import type { HarnessRun } from '../harness.ts';
@@ -49,12 +48,7 @@ export interface Finished {
   trace: Trace;
 }
 
-/** Scores trials that were scheduled together. Only these are held in memory, however large the run. */
-export function scoreTrials(scoring: Scoring, trials: UnscoredTrial[], gateway: Gateway): Promise<Finished[]> {
-  return whenAllEnd(trials.map((trial) => scoreTrial(scoring, trial, gateway)));
-}
-
-async function scoreTrial(scoring: Scoring, unscored: UnscoredTrial, gateway: Gateway): Promise<Finished> {
+export async function scoreTrial(scoring: Scoring, unscored: UnscoredTrial, gateway: Gateway): Promise<Finished> {
   const { harness, item, caseIndex, repeat, run, opponent, snapshots } = unscored;
   const calls = new ScoringCalls(gateway, item.id, repeat, snapshots);
   let scored: Scored | undefined;
