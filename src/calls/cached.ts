@@ -1,6 +1,6 @@
 import { attachmentsOf } from '../models/attachments/attachment.ts';
 import { costAt, isBilledByUsage } from '../models/cost.ts';
-import { latePriceOf, shareOfListPrice } from '../models/prices.ts';
+import { latePriceOf, mayHaveLatePrice, shareOfListPrice } from '../models/prices.ts';
 import { asTimeout, type KeyParts, keyOf, keyPartsOf } from '../plan/cache-key.ts';
 import { modelCallsOf, repriced, snapshotsOf } from '../plan/children.ts';
 import {
@@ -120,7 +120,8 @@ export class CachedGateway implements Gateway {
     const { price } = call.target.settings;
     if (price && isBilledByUsage(record.usage, record.cost, (record as CallRecord<'model'>).result.stop))
       return { ...record, cost: costAt(price, record.usage) * shareOfListPrice(call.target) } as CallRecord<K>;
-    if (!known || record.cost !== null) return record as CallRecord<K>;
+    if (!known || record.cost !== null || !mayHaveLatePrice(call.target, record as CallRecord<'model'>))
+      return record as CallRecord<K>;
     return { ...record, cost: await latePriceOf(call.target, record as CallRecord<'model'>) } as CallRecord<K>;
   }
 

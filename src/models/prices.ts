@@ -108,15 +108,13 @@ export function listPriceOf(
   return tariff instanceof Promise ? tariff.then((found) => found(usage, billing)) : tariff(usage, billing);
 }
 
-/** The price of a cached reply that had none when it was bought, where the catalog has been refreshed since. */
-export async function latePriceOf(
-  model: Model,
-  { usage, result, at }: ModelOutcome & { at: number },
-): Promise<number | null> {
+/** Whether a cached reply that had no price when it was bought may have one now, as the catalog has been refreshed since. */
+export function mayHaveLatePrice(model: Model, { usage, at }: ModelOutcome & { at: number }): boolean {
+  if (!usage || !usesPriceTable(model) || at >= Date.parse(catalog('models').date) + DAY_MS) return false;
   // The cache does not say whether a Claude had no price because of a surcharge, nor at which tier `extra` had it served.
-  const mayBeSurcharged = vendorOf(model) === 'anthropic' || model.sampling.extra?.service_tier !== undefined;
-  if (!usage || !usesPriceTable(model) || mayBeSurcharged) return null;
-  const isCatalogOlder = at >= Date.parse(catalog('models').date) + DAY_MS;
-  if (isCatalogOlder) return null;
+  return vendorOf(model) !== 'anthropic' && model.sampling.extra?.service_tier === undefined;
+}
+
+export function latePriceOf(model: Model, { usage, result }: ModelOutcome): Promise<number | null> {
   return priceOf(model, isBilledByUsage(usage, null, result.stop) ? usage : { input: 0, output: 0 }, result.servedBy);
 }
