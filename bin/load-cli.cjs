@@ -26,8 +26,6 @@ exports.runCli = () => {
   setFlagsFromString('--heap-growing-percent=100');
   // With less inlining, V8 has optimised a run's code sooner, and the run is over before more would pay off.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
-  // Collections of the young heap are too short to gain from other threads, which only take a core from the run.
-  setFlagsFromString('--no-parallel-scavenge');
   const source = readFileSync(filename);
   const script = new Script(source.toString(), { filename, cachedData: compiledFrom(source) });
   script.runInThisContext()({}, createRequire(filename), {}, filename, dirname(filename));
