@@ -91,13 +91,18 @@ export function runTrials(
       const hasWork = ({ schedule }: Progress): boolean => !stop.signal.aborted && schedule.hasNext();
       const open = all.filter(hasWork);
       const variants = open.reduce((count, { schedule }) => count + schedule.variants.length, 0);
-      const canStart = (progress: Progress): boolean => {
+      const isBelow = (part: number, progress: Progress): boolean => {
         const { schedule, running, width } = progress;
         const most = Math.min(window, (window * USUAL_WIDTH) / width, affordable?.() ?? window);
-        const share = (most * schedule.variants.length) / variants;
-        return running < share && hasWork(progress) && (running < share / 2 || hasRoom(refill));
+        return running < (part * most * schedule.variants.length) / variants && hasWork(progress);
       };
-      for (let ready = open.filter(canStart); ready.length > 0; ready = ready.filter(canStart)) ready.forEach(runNext);
+      const startWhile = (canStart: (progress: Progress) => boolean): void => {
+        for (let ready = open.filter(canStart); ready.length > 0; ready = ready.filter(canStart))
+          ready.forEach(runNext);
+      };
+      // In this order, so that a slow model cannot take the slots that a fast one has just freed.
+      startWhile((progress) => isBelow(1 / 2, progress));
+      startWhile((progress) => isBelow(1, progress) && hasRoom(refill));
       if (all.some(({ running }) => running > 0)) return;
       if (failure) reject(failure);
       else resolve();

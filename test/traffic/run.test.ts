@@ -39,6 +39,29 @@ describe('limits', () => {
     expect((await done).code).toBe(130);
   });
 
+  test('the slots of trials that wait for something else go to further trials', async () => {
+    const server = await chatServer(({ prompt }) =>
+      /topic [01]/.test(prompt) ? { status: 500, headers: { 'retry-after': '300' } } : 'ok',
+    );
+    const { child, done } = bench({ default: server.model() }, 10).start(['run', 'spec.yaml', '--concurrency', '2']);
+    await vi.waitFor(() => expect(server.requests).toHaveLength(10), { timeout: 20_000 });
+    child.kill('SIGINT');
+    expect((await done).code).toBe(130);
+  });
+
+  test('a model that never answers leaves another its half of the slots', async () => {
+    const server = await chatServer(({ model }) => (model === 'stuck' ? new Promise(() => {}) : 'ok'));
+    const models = { default: server.model('stuck'), quick: server.model('quick') };
+    const { start } = bench(models, 300, { harnesses: { stuck: asking(), quick: asking('quick') } });
+    const { child, done } = start(['run', 'spec.yaml', '--concurrency', '8']);
+    const quick = () => server.requests.filter(({ model }) => model === 'quick');
+    await vi.waitFor(() => expect(quick()).toHaveLength(300), { timeout: 20_000 });
+    const before = server.requests.slice(0, server.requests.indexOf(quick()[250]));
+    expect(before.filter(({ model }) => model === 'stuck')).toHaveLength(4);
+    child.kill('SIGKILL');
+    await done;
+  });
+
   test('a bad key stops its model in the provider’s words, and the same command resumes', async () => {
     let isValid = false;
     const refusal = { status: 401, body: { error: { message: 'That key was revoked' } } };
