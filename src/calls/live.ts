@@ -52,7 +52,7 @@ export function localExecutor(concurrency: number, resources: Resources = new Re
       const caller = callers.get(model) ?? (await openCaller(model));
       signal.throwIfAborted();
       const startedAt = stalls().now();
-      const outcome = await caller(call, signal, meter);
+      const outcome = await caller.call(call, signal, meter);
       const { result } = outcome;
       if (result.detail) result.detail = shorten(redactMessage(result.detail, model.secrets));
       // A timeout's duration is the limit itself.

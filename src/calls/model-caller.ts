@@ -11,27 +11,34 @@ import { singleSpaced } from '../text/wording.ts';
 
 const LONGEST_MESSAGE = 1000;
 
-/** The reply is left as it came, since it has yet to be scored. */
-export type ModelCaller = (call: Call<'model'>, signal: AbortSignal, meter?: MeterAccess) => Promise<ModelOutcome>;
+export interface ModelCaller {
+  /** The reply is left as it came, since it has yet to be scored. */
+  call(call: Call<'model'>, signal: AbortSignal, meter?: MeterAccess): Promise<ModelOutcome>;
+}
 
 export async function modelCaller(model: Model, resources: Resources): Promise<ModelCaller> {
   const { agent, app } = model;
   if (agent) {
     const { callAgent } = await import('../agents/call.ts');
-    return ({ request, session }, signal, meter) => callAgent(model, agent, request, resources, signal, meter, session);
+    return {
+      call: ({ request, session }, signal, meter) =>
+        callAgent(model, agent, request, resources, signal, meter, session),
+    };
   }
   if (app) {
     const { callApp } = await import('../agents/app/call.ts');
-    return ({ request, session }, signal) => callApp(model, app, request, resources, signal, session);
+    return { call: ({ request, session }, signal) => callApp(model, app, request, resources, signal, session) };
   }
   const client = new (await import('../models/api.ts')).ApiClient(model, resources);
-  if (model.provider !== 'ollama') return ({ request, tap }, signal) => client.call(request, signal, tap);
+  if (model.provider !== 'ollama') return client;
   const { ollamaSnapshot } = await import('../models/ollama-digest.ts');
-  return async ({ request, tap }, signal) => {
-    const outcome = await client.call(request, signal, tap);
-    const servedBy = await ollamaSnapshot(model, model.endpoint as Endpoint, resources);
-    if (servedBy) outcome.result.servedBy = servedBy;
-    return outcome;
+  return {
+    async call(call, signal) {
+      const outcome = await client.call(call, signal);
+      const servedBy = await ollamaSnapshot(model, model.endpoint as Endpoint, resources);
+      if (servedBy) outcome.result.servedBy = servedBy;
+      return outcome;
+    },
   };
 }
 

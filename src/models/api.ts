@@ -106,7 +106,7 @@ export class ApiClient {
     this.mayNeedResponses = offersBothApis(model) && traitsOf(model).needsResponses !== undefined;
   }
 
-  async call(request: ModelRequest, signal: AbortSignal, tap?: Tap): Promise<ModelOutcome> {
+  async call({ request, tap }: { request: ModelRequest; tap?: Tap }, signal: AbortSignal): Promise<ModelOutcome> {
     const { model } = this;
     if (this.isOllama) {
       refuseSilentCut(model, request);
