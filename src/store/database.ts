@@ -1,11 +1,17 @@
 import type Sqlite from 'better-sqlite3';
 import { codeOf, messageOf, StoreError, UsageError } from '../system/errors.ts';
+import { LogSync } from './log-sync.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { connect, type SqliteConnection } from './open.ts';
 
 /** "hbch", which tells our files from other programs' databases. */
 const APPLICATION_ID = 0x68626368;
 const LOCK_WAIT_MS = 60_000;
+/**
+ * A slot takes three turns of the event loop from one reply to its next request, so this many gather the replies of
+ * all slots. Each commit writes most of the key index anew, however few they are. An idle turn takes microseconds.
+ */
+const TURNS_A_COMMIT = 3;
 
 const ADVICE: [RegExp, string][] = [
   [
@@ -54,7 +60,7 @@ interface Write {
   reject?(error: unknown): void;
 }
 
-/** One SQLite file. Writes of the same turn of the event loop share a commit. */
+/** One SQLite file. Writes that come close together share a commit. */
 export class Database {
   readonly sqlite: Sqlite.Database;
   /** Told as soon as a commit fails. No later write succeeds. */
@@ -63,6 +69,7 @@ export class Database {
   private readonly statements = new Map<string, Sqlite.Statement>();
   /** Made once, since the library builds four functions for each transaction that it is given. */
   private inTransaction?: Sqlite.Transaction<(work: () => unknown) => unknown>;
+  private readonly logSync: LogSync;
   private queued: Write[] = [];
   private failure: unknown;
   private isReading = false;
@@ -72,6 +79,7 @@ export class Database {
     readonly path: string,
     scrub: (db: Database) => void,
   ) {
+    this.logSync = new LogSync(`${path}-wal`);
     try {
       this.connection = connect(path, LOCK_WAIT_MS);
       this.sqlite = this.connection.sqlite;
@@ -190,7 +198,14 @@ export class Database {
 
   private enqueue(write: Write): void {
     if (this.failure) throw this.failure;
-    if (this.queued.push(write) === 1) setImmediate(() => this.commit());
+    if (this.queued.push(write) === 1) this.commitAfter(TURNS_A_COMMIT);
+  }
+
+  private commitAfter(turns: number): void {
+    // A run of cache hits sends nothing, and would only hold its trials in memory for longer.
+    setImmediate(() =>
+      turns > 1 && this.queued.some(({ resolve }) => resolve) ? this.commitAfter(turns - 1) : this.commit(),
+    );
   }
 
   private commit(): void {
@@ -200,6 +215,7 @@ export class Database {
     try {
       const results = this.transaction(() => writes.map((write) => write.work()));
       for (const [index, write] of writes.entries()) write.resolve?.(results[index] as never);
+      this.logSync.afterCommit(writes.length);
     } catch (error) {
       this.failure = error;
       this.onFailure?.();
