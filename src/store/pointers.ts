@@ -15,6 +15,8 @@ type StoredCase = CaseTexts & { asked?: [field: string, start: number, length: n
 
 /** A shorter field is not worth the look-up, and a longer one is shared in chunks. */
 const ASKED_LENGTH = { least: 100, most: LONGEST_INLINE };
+/** No quote, backslash, control character or surrogate. This is quicker to test than the text is to escape. */
+const SAME_IN_JSON = /^[ !#-[\]-\ud7ff]*$/;
 
 export type StoredTrace = Omit<Trace, 'output' | 'steps' | 'reasons' | 'case'> & {
   case?: StoredCase;
@@ -42,7 +44,7 @@ function caseWithPointers({ case: texts, steps }: Trace, records: Records): Stor
     const value = fields[name];
     if (typeof value !== 'string' || value.length < ASKED_LENGTH.least || value.length > ASKED_LENGTH.most) continue;
     request ??= firstRequestOf(steps, records);
-    const escaped = JSON.stringify(value).slice(1, -1);
+    const escaped = SAME_IN_JSON.test(value) ? value : JSON.stringify(value).slice(1, -1);
     const start = request.indexOf(escaped);
     if (start < 0) continue;
     asked.push([name, start, escaped.length]);

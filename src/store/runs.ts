@@ -58,13 +58,15 @@ export class StoredRun {
       const trace = trial.repeat > 1 || hasCase[trial.caseIndex] ? { ...whole, case: undefined } : whole;
       if (trace.case) hasCase[trial.caseIndex] = 1;
       queued++;
+      // As text at once, so that the trial's objects need not live until the commit.
+      this.db.shareSnapshot();
+      const slot = this.slot(trial);
+      const figures = JSON.stringify(trial);
+      const unpacked = JSON.stringify(withPointers(trace, this.records));
       this.db.writeBehind(() => {
-        const figures = JSON.stringify(trial);
-        const texts = this.chunks.pack(JSON.stringify(withPointers(trace, this.records)));
+        const texts = this.chunks.pack(unpacked);
         link = digest(link + figures + texts);
-        this.db
-          .sql('INSERT INTO trials VALUES (?, ?, ?, ?, ?)')
-          .run(this.base + written, this.slot(trial), link, figures, texts);
+        this.db.sql('INSERT INTO trials VALUES (?, ?, ?, ?, ?)').run(this.base + written, slot, link, figures, texts);
         if (++written === queued)
           this.db.sql('UPDATE runs SET trials = ?, link = ? WHERE id = ?').run(written, link, this.row);
       });

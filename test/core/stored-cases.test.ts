@@ -16,7 +16,9 @@ function seededTexts(count) {
 }
 
 test('the fields of a case come back whole, also once the run that paid for its calls is pruned', async () => {
-  const texts = seededTexts(40);
+  const plain = 'word '.repeat(30);
+  // Even unescaped, the last would be found in its request's JSON.
+  const texts = [...seededTexts(40), ...PIECES.map((piece) => `${plain}${piece}z`), `${plain}\\`];
   const cases = texts.map((q, index) => ({
     id: `c${index}`,
     q,
