@@ -24,6 +24,8 @@ exports.runCli = () => {
   setFlagsFromString('--liftoff-only');
   // With memory to spare, V8 lets garbage grow to four times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=100');
+  // V8 starts with a young heap that a run outgrows at once, and would double it only a step at a time.
+  setFlagsFromString('--semi-space-growth-factor=16');
   // With less inlining, V8 has optimised a run's code sooner, and the run is over before more would pay off.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   const source = readFileSync(filename);

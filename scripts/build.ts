@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 import { buildPage } from './build-page.ts';
-import { requireBuiltins, slimCompressors, slimUndici, withoutPriceTable } from './bundle-plugins.ts';
+import { requireBuiltins, slimCompressors, slimFdir, slimUndici, withoutPriceTable } from './bundle-plugins.ts';
 import { writeBundled } from './bundled.ts';
 import { writeCompileCache } from './compile-cache.ts';
 import { writeSpecReference } from './spec-reference.ts';
@@ -56,7 +56,7 @@ const cli = await build({
       'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;`,
   },
   footer: { js: '})' },
-  plugins: [slimCompressors, slimUndici, withoutPriceTable],
+  plugins: [slimCompressors, slimFdir, slimUndici, withoutPriceTable],
 });
 await writeCompileCache();
 
@@ -69,6 +69,6 @@ const library = await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
-  plugins: [requireBuiltins, slimCompressors, slimUndici, withoutPriceTable],
+  plugins: [requireBuiltins, slimCompressors, slimFdir, slimUndici, withoutPriceTable],
 });
 writeBundled([page, cli.metafile, library.metafile]);

@@ -56,6 +56,18 @@ export const withoutPriceTable: Plugin = {
   },
 };
 
+const OPTIONAL_MATCHER = /__require\.resolve\("picomatch"\);\s*pm = __require\("picomatch"\);/;
+
+/** fdir looks on the disk for a matcher that only its own `glob` uses. tinyglobby brings one, which is bundled. */
+export const slimFdir: Plugin = {
+  name: 'slim-fdir',
+  setup(bundler) {
+    bundler.onLoad({ filter: /fdir[\\/]dist[\\/]index\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(OPTIONAL_MATCHER, ''),
+    }));
+  },
+};
+
 /** Its entry also loads Brotli's dictionary, gzip and a Snappy in WebAssembly, which Node and hyparquet have already. */
 export const slimCompressors: Plugin = {
   name: 'slim-compressors',

@@ -6,7 +6,8 @@ import { UsageError } from '../system/errors.ts';
 export const EXIT = { done: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
 export interface Streams {
-  stdin: NodeJS.ReadStream;
+  /** Opened on first use, which takes milliseconds that most commands can save. */
+  stdin(): NodeJS.ReadStream;
   stdout: NodeJS.WriteStream;
   stderr: NodeJS.WriteStream;
 }

@@ -2,7 +2,7 @@ import { Console } from 'node:console';
 import { noteStreams } from '../fingerprint/outputs.ts';
 import { main } from './program.ts';
 
-const { stdin, stdout, stderr } = process;
+const { stdout, stderr } = process;
 
 // What a library logs must not end up in `--json`.
 globalThis.console = new Console(stderr);
@@ -10,7 +10,7 @@ globalThis.console = new Console(stderr);
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
 process.on('exit', noteStreams);
 
-main(process.argv.slice(2), { stdin, stdout, stderr }).then((code) =>
+main(process.argv.slice(2), { stdin: () => process.stdin, stdout, stderr }).then((code) =>
   // A timer or socket that was left open must not keep the process alive.
   stderr.write('', () => stdout.write('', () => process.exit(code))),
 );

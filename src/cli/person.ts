@@ -14,13 +14,13 @@ export class Person {
 
   /** Undefined where nobody could see a question or answer it. */
   static at(streams: Streams): Person | undefined {
-    return streams.stdin.isTTY && streams.stderr.isTTY ? new Person(streams) : undefined;
+    return streams.stderr.isTTY && streams.stdin().isTTY ? new Person(streams) : undefined;
   }
 
   /** Undefined after Ctrl-D. A line that is typed while no question is open is ignored. */
   private line(prompt: string): Promise<string | undefined> {
     if (this.hasLeft) return Promise.resolve(undefined);
-    this.reader ??= createInterface({ input: this.streams.stdin, terminal: false })
+    this.reader ??= createInterface({ input: this.streams.stdin(), terminal: false })
       .on('line', (line) => this.waiting?.(line.trim()))
       .on('close', () => {
         this.hasLeft = true;

@@ -23,6 +23,7 @@ const DAY_MS = 86_400_000;
 const tariffs = new WeakMap<Model, Map<string | undefined, Tariff | Promise<Tariff>>>();
 
 let calculator: Promise<typeof import('@pydantic/genai-prices')> | undefined;
+let endOfCatalogDay: number | undefined;
 
 /** The library's own table is as old as its release, so it is given the catalog's. */
 async function loadCalculator(): NonNullable<typeof calculator> {
@@ -110,7 +111,9 @@ export function listPriceOf(
 
 /** Whether a cached reply that had no price when it was bought may have one now, as the catalog has been refreshed since. */
 export function mayHaveLatePrice(model: Model, { usage, at }: ModelOutcome & { at: number }): boolean {
-  if (!usage || !usesPriceTable(model) || at >= Date.parse(catalog('models').date) + DAY_MS) return false;
+  if (!usage || !usesPriceTable(model)) return false;
+  endOfCatalogDay ??= Date.parse(catalog('models').date) + DAY_MS;
+  if (at >= endOfCatalogDay) return false;
   // The cache does not say whether a Claude had no price because of a surcharge, nor at which tier `extra` had it served.
   return vendorOf(model) !== 'anthropic' && model.sampling.extra?.service_tier === undefined;
 }

@@ -42,7 +42,7 @@ async function overLines(io: Io): Promise<Transport> {
     new Promise((done) => io.stdout.write(line, (error) => done(!error)));
   return async (service, signals) => {
     tell(io, `Serving ${service.variant.info.id}: one JSON object a line, such as {"input": "Hello"}.`);
-    if ((await serveLines(service, { input: io.stdin, write, ...signals })) !== 'gates.tokens') return;
+    if ((await serveLines(service, { input: io.stdin(), write, ...signals })) !== 'gates.tokens') return;
     tell(io, 'The session’s token deposit is spent.');
     io.exitCode = EXIT.failed;
   };
