@@ -1,7 +1,7 @@
 // The way from a call to a model, an agent or an app. It is chosen once for each, and its code is loaded only then.
 import { hasAttachments } from '../models/attachments/attachment.ts';
 import { refusedAttachment } from '../models/attachments/refusals.ts';
-import type { Endpoint, Model, ModelOutcome, ModelRequest } from '../models/types.ts';
+import type { Model, ModelOutcome, ModelRequest } from '../models/types.ts';
 import type { Call } from '../plan/effects.ts';
 import { CallError } from '../system/errors.ts';
 import type { MeterAccess } from '../system/meter-access.ts';
@@ -29,17 +29,7 @@ export async function modelCaller(model: Model, resources: Resources): Promise<M
     const { callApp } = await import('../agents/app/call.ts');
     return { call: ({ request, session }, signal) => callApp(model, app, request, resources, signal, session) };
   }
-  const client = new (await import('../models/api.ts')).ApiClient(model, resources);
-  if (model.provider !== 'ollama') return client;
-  const { ollamaSnapshot } = await import('../models/ollama-digest.ts');
-  return {
-    async call(call, signal) {
-      const outcome = await client.call(call, signal);
-      const servedBy = await ollamaSnapshot(model, model.endpoint as Endpoint, resources);
-      if (servedBy) outcome.result.servedBy = servedBy;
-      return outcome;
-    },
-  };
+  return new (await import('../models/api.ts')).ApiClient(model, resources);
 }
 
 /** Throws where the model cannot be sent this request at all. */

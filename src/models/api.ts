@@ -12,6 +12,7 @@ import { connectionFailure } from './failures.ts';
 import { BodyParser } from './http/body.ts';
 import { type Connections, connectionsTo } from './http/connections.ts';
 import { post, type Timing } from './http/post.ts';
+import { ollamaSnapshot } from './ollama-digest.ts';
 import { costOf, timedOut, turnedDown, withCost } from './outcomes.ts';
 import { WIRE_PROTOCOLS, wireBody, wireEndpoint, wireReplyOf } from './pass-through.ts';
 import { anthropic } from './protocols/anthropic.ts';
@@ -106,12 +107,23 @@ export class ApiClient {
     this.mayNeedResponses = offersBothApis(model) && traitsOf(model).needsResponses !== undefined;
   }
 
-  async call({ request, tap }: { request: ModelRequest; tap?: Tap }, signal: AbortSignal): Promise<ModelOutcome> {
+  call({ request, tap }: { request: ModelRequest; tap?: Tap }, signal: AbortSignal): Promise<ModelOutcome> {
+    return this.isOllama ? this.askOllama(request, signal, tap) : this.ask(request, signal, tap);
+  }
+
+  /** Ollama drops what a model cannot take without saying so, and its replies do not name the weights. */
+  private async askOllama(request: ModelRequest, signal: AbortSignal, tap: Tap | undefined): Promise<ModelOutcome> {
+    const { model, endpoint, resources } = this;
+    refuseSilentCut(model, request);
+    if (hasAttachments(request)) await requireOllamaVision(model, endpoint, resources);
+    const outcome = await this.ask(request, signal, tap);
+    const servedBy = model.provider === 'ollama' && (await ollamaSnapshot(model, endpoint, resources));
+    if (servedBy) outcome.result.servedBy = servedBy;
+    return outcome;
+  }
+
+  private async ask(request: ModelRequest, signal: AbortSignal, tap: Tap | undefined): Promise<ModelOutcome> {
     const { model } = this;
-    if (this.isOllama) {
-      refuseSilentCut(model, request);
-      if (hasAttachments(request)) await requireOllamaVision(model, this.endpoint, this.resources);
-    }
     let delivery = { request, rerouted: this.goesThroughResponses(request) };
     for (let isFirst = true; ; isFirst = false) {
       const draft = emptyDraft();
