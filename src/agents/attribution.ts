@@ -37,7 +37,7 @@ export class Attribution {
   ): Promise<AgentEnding> {
     this.haveRefused.delete(process);
     meter.lease(process.meterLine as MeterLine);
-    meter.startClock();
+    meter.startClock(performance.now());
     const ending = await send(input);
     // The answer may have depended on the refused call, as where a worker that an earlier trial started serves them all.
     if (this.haveRefused.has(process)) throw new CallError('transient', REFUSED);

@@ -7,7 +7,7 @@ import type { MeterAccess, MeterLine } from '../system/meter-access.ts';
 import { ProcessMark } from '../system/strays.ts';
 import { type AgentEnding, isEnvelope, type Runner } from './answer.ts';
 import { AgentProcess } from './process.ts';
-import { CAN_SEE_REST, untilAtRest } from './start-up.ts';
+import { CAN_SEE_REST, giveAtRest } from './start-up.ts';
 
 function withMeter({ command, folder, env }: Agent, line: MeterLine): Agent {
   const words = command.map((word) => word.replaceAll('{{meter.url}}', line.url())) as Agent['command'];
@@ -67,12 +67,7 @@ export class Programs implements Runner {
       });
       process.readLogs(child.stderr);
       const giveInput = (): unknown => child.stdin.end(`${JSON.stringify(input)}\n`);
-      // One that has ended never waited for its input.
-      const startClock = (): unknown => child.exitCode === null && meter?.startClock();
-      if (meter && CAN_SEE_REST)
-        void untilAtRest(child.pid as number)
-          .then(startClock)
-          .then(giveInput);
+      if (meter && CAN_SEE_REST) void giveAtRest(child, giveInput).then((at) => at && meter.startClock(at));
       else giveInput();
       child.on('exit', () => {
         durationMs = performance.now() - startedAt;

@@ -32,10 +32,10 @@ export interface MeterAccess {
   /** Charges the line's calls to this call until the runner returns. */
   lease(line: MeterLine): void;
   /**
-   * The code has started up, and is about to get its input. The step's clock runs from this or from the code's first
-   * call, whichever is earlier. With neither, it runs from the lease.
+   * The code has started up, and gets its input `at` this time, by `performance.now()`. The step's clock runs from then or
+   * from the code's first call, whichever is earlier. With neither, it runs from the lease.
    */
-  startClock(): void;
+  startClock(at: number): void;
   /**
    * The code has answered. Calls that it still makes are charged to it, and add no latency. Nor do its `imports`, which
    * are in milliseconds from `startClock`.

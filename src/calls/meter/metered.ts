@@ -75,8 +75,8 @@ export async function runMetered(
       leasedAt = performance.now();
       endedAt = undefined;
     },
-    startClock() {
-      if (endedAt === undefined) readyAt = performance.now();
+    startClock(at) {
+      if (endedAt === undefined) readyAt = at;
     },
     stopClock(imports) {
       if (imports) importing = imports.map(([from, to]) => [readyAt + from, readyAt + to]);
