@@ -1,7 +1,14 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 import { buildPage } from './build-page.ts';
-import { requireBuiltins, slimCompressors, slimFdir, slimUndici, withoutPriceTable } from './bundle-plugins.ts';
+import {
+  lazyBuiltins,
+  requireBuiltins,
+  slimCompressors,
+  slimFdir,
+  slimUndici,
+  withoutPriceTable,
+} from './bundle-plugins.ts';
 import { writeBundled } from './bundled.ts';
 import { writeCompileCache } from './compile-cache.ts';
 import { writeSpecReference } from './spec-reference.ts';
@@ -56,8 +63,11 @@ const cli = await build({
       'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;`,
   },
   footer: { js: '})' },
-  plugins: [slimCompressors, slimFdir, slimUndici, withoutPriceTable],
+  plugins: [lazyBuiltins, slimCompressors, slimFdir, slimUndici, withoutPriceTable],
 });
+// esbuild leaves regular expressions unescaped. With one character beyond ASCII, the script takes far longer to read.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync('dist/cli.cjs', readFileSync('dist/cli.cjs', 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 await writeCompileCache();
 
 const library = await build({

@@ -1,4 +1,4 @@
-// Each of these takes tens of milliseconds off the start of a command.
+// Each of these takes milliseconds off the start of a command.
 import { readFileSync } from 'node:fs';
 import type { Plugin } from 'esbuild';
 
@@ -11,6 +11,21 @@ export const requireBuiltins: Plugin = {
     );
     bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
       contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
+/** Most commands use none of these modules of Node, so each is loaded when one of its exports is first read. */
+export const lazyBuiltins: Plugin = {
+  name: 'lazy-builtins',
+  setup(bundler) {
+    const filter = /^node:(child_process|fs\/promises|readline|worker_threads|zlib)$/;
+    bundler.onResolve({ filter }, ({ path, namespace }) =>
+      namespace === 'lazy' ? { path, external: true } : { path, namespace: 'lazy' },
+    );
+    bundler.onLoad({ filter, namespace: 'lazy' }, async ({ path }) => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys((await import(path)).default))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require('${path}')[name] });`,
     }));
   },
 };
@@ -62,9 +77,11 @@ const OPTIONAL_MATCHER = /__require\.resolve\("picomatch"\);\s*pm = __require\("
 export const slimFdir: Plugin = {
   name: 'slim-fdir',
   setup(bundler) {
-    bundler.onLoad({ filter: /fdir[\\/]dist[\\/]index\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace(OPTIONAL_MATCHER, ''),
-    }));
+    bundler.onLoad({ filter: /fdir[\\/]dist[\\/]index\.mjs$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!OPTIONAL_MATCHER.test(source)) throw new Error(`No optional matcher was found in ${path}.`);
+      return { contents: source.replace(OPTIONAL_MATCHER, '') };
+    });
   },
 };
 
