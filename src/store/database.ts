@@ -12,6 +12,8 @@ const LOCK_WAIT_MS = 60_000;
  * all slots. Each commit writes most of the key index anew, however few they are. An idle turn takes microseconds.
  */
 const TURNS_A_COMMIT = 3;
+/** Writes that nobody waits for join the next commit, or get one of their own at these limits. */
+const BEHIND = { ms: 20, writes: 256 };
 
 const ADVICE: [RegExp, string][] = [
   [
@@ -71,6 +73,8 @@ export class Database {
   private inTransaction?: Sqlite.Transaction<(work: () => unknown) => unknown>;
   private readonly logSync: LogSync;
   private queued: Write[] = [];
+  private isCommitDue = false;
+  private behindTimer?: NodeJS.Timeout;
   private failure: unknown;
   private isReading = false;
 
@@ -198,17 +202,22 @@ export class Database {
 
   private enqueue(write: Write): void {
     if (this.failure) throw this.failure;
-    if (this.queued.push(write) === 1) this.commitAfter(TURNS_A_COMMIT);
+    const queued = this.queued.push(write);
+    if (this.isCommitDue) return;
+    if (write.resolve) this.commitAfter(TURNS_A_COMMIT);
+    else if (queued >= BEHIND.writes) this.commitAfter(1);
+    else this.behindTimer ??= setTimeout(() => this.commit(), BEHIND.ms);
   }
 
   private commitAfter(turns: number): void {
-    // A run of cache hits sends nothing, and would only hold its trials in memory for longer.
-    setImmediate(() =>
-      turns > 1 && this.queued.some(({ resolve }) => resolve) ? this.commitAfter(turns - 1) : this.commit(),
-    );
+    this.isCommitDue = true;
+    setImmediate(() => (turns > 1 ? this.commitAfter(turns - 1) : this.commit()));
   }
 
   private commit(): void {
+    clearTimeout(this.behindTimer);
+    this.behindTimer = undefined;
+    this.isCommitDue = false;
     const writes = this.queued;
     if (writes.length === 0) return;
     this.queued = [];
