@@ -35,9 +35,6 @@ export interface TrialOptions {
 /** Trials that make more calls at once than this run fewer at a time, since each waiting call takes memory. */
 const USUAL_WIDTH = 10;
 
-/** Half a window fills the slots. One more trial stands ready, so that a slot does not wait while another is scored. */
-const withOneWaiting = (share: number): number => Math.min(share, share / 2 + 1);
-
 interface Progress {
   schedule: Schedule;
   running: number;
@@ -94,18 +91,21 @@ export function runTrials(
       const hasWork = ({ schedule }: Progress): boolean => !stop.signal.aborted && schedule.hasNext();
       const open = all.filter(hasWork);
       const variants = open.reduce((count, { schedule }) => count + schedule.variants.length, 0);
-      const shareOf = ({ schedule, width }: Progress): number =>
-        (Math.min(window, (window * USUAL_WIDTH) / width, affordable?.() ?? window) * schedule.variants.length) /
-        variants;
-      const isBelow = (most: (share: number) => number, progress: Progress): boolean =>
-        progress.running < most(shareOf(progress)) && hasWork(progress);
+      const isBelow = (part: number, progress: Progress, spare = 0): boolean => {
+        const { schedule, running, width } = progress;
+        const most = Math.min(window, (window * USUAL_WIDTH) / width, affordable?.() ?? window);
+        const share = (most * schedule.variants.length) / variants;
+        return running < Math.min(share, part * share + spare) && hasWork(progress);
+      };
       const startWhile = (canStart: (progress: Progress) => boolean): void => {
         for (let ready = open.filter(canStart); ready.length > 0; ready = ready.filter(canStart))
           ready.forEach(runNext);
       };
+      // A trial stands ready for the next free slot, unless that slot could be another model's.
+      const spare = open.length === 1 ? 1 : 0;
       // In this order, so that a slow model cannot take the slots that a fast one has just freed.
-      startWhile((progress) => isBelow(withOneWaiting, progress));
-      startWhile((progress) => isBelow((share) => share, progress) && hasRoom(refill));
+      startWhile((progress) => isBelow(1 / 2, progress, spare));
+      startWhile((progress) => isBelow(1, progress) && hasRoom(refill));
       if (all.some(({ running }) => running > 0)) return;
       if (failure) reject(failure);
       else resolve();
