@@ -42,7 +42,12 @@ export class LiveProcess {
     };
     const command: Agent['command'] = [...agent.command, ...host.args];
     const start = { command, folder: agent.folder, env: meterLine?.env(agent.env) ?? agent.env };
-    this.process = new AgentProcess(start, owner, { onExit, onFailure: (error) => this.stop(error) }, host.pipes);
+    this.process = new AgentProcess(
+      start,
+      owner,
+      { onExit, onFailure: (error) => this.stop(error) },
+      { pipes: host.pipes },
+    );
     if (!this.process.hasStarted) return;
     const { requests, replies, printed } = host.streams(this.process.child);
     this.requests = requests;

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { Agent } from '../models/user-code.ts';
 import { CallError } from '../system/errors.ts';
-import { killGroup, spawnGroup } from '../system/process-group.ts';
+import { type Descriptors, killGroup, spawnGroup } from '../system/process-group.ts';
 import { ProcessMark } from '../system/strays.ts';
 
 const KEPT_OUTPUT = 65_536;
@@ -35,10 +35,10 @@ export class AgentProcess {
     { command, folder, env }: Pick<Agent, 'command' | 'folder' | 'env'>,
     owner: ProcessMark,
     private readonly listener: Listener,
-    pipes = 3,
+    descriptors: Descriptors,
   ) {
     this.mark = new ProcessMark(owner);
-    this.child = spawnGroup(command, { cwd: folder, env: { ...env, ...this.mark.env }, pipes });
+    this.child = spawnGroup(command, { cwd: folder, env: { ...env, ...this.mark.env }, ...descriptors });
     this.child.on('error', ({ code }: NodeJS.ErrnoException) => listener.onFailure(startFailure(command[0], code)));
     if (!this.hasStarted) return;
     // A write fails only where the process has ended, which `close` reports.

@@ -7,7 +7,7 @@ import type { MeterAccess, MeterLine } from '../system/meter-access.ts';
 import { ProcessMark } from '../system/strays.ts';
 import { type AgentEnding, isEnvelope, type Runner } from './answer.ts';
 import { AgentProcess } from './process.ts';
-import { CAN_SEE_REST, giveAtRest } from './start-up.ts';
+import { WatchedInput } from './watched-input.ts';
 
 function withMeter({ command, folder, env }: Agent, line: MeterLine): Agent {
   const words = command.map((word) => word.replaceAll('{{meter.url}}', line.url())) as Agent['command'];
@@ -42,11 +42,14 @@ export class Programs implements Runner {
     const start = line ? withMeter(this.agent, line) : this.agent;
     if (line) meter?.lease(line);
     return new Promise((resolve, reject) => {
+      const request = `${JSON.stringify(input)}\n`;
+      const watched = meter && new WatchedInput(request, (at) => meter.startClock(at));
       const startedAt = performance.now();
       let stdout = '';
       let durationMs = 0;
       const fail = (reason: unknown): void => {
         unwatch();
+        watched?.close();
         if (this.running.delete(process)) process.kill();
         reject(reason);
       };
@@ -55,7 +58,7 @@ export class Programs implements Runner {
         if (!this.running.delete(process)) return;
         resolve(code === 0 ? { answer: answerIn(stdout), durationMs } : { crash, durationMs });
       };
-      const process = new AgentProcess(start, this.mark, { onExit, onFailure: fail });
+      const process = new AgentProcess(start, this.mark, { onExit, onFailure: fail }, { stdin: watched?.descriptor });
       const unwatch = watch(timeoutMs, signal, fail);
       if (!process.hasStarted) return;
 
@@ -66,11 +69,10 @@ export class Programs implements Runner {
         if (stdout.length > LONGEST_REPLY) fail(tooLarge(LONGEST_REPLY));
       });
       process.readLogs(child.stderr);
-      const giveInput = (): unknown => child.stdin.end(`${JSON.stringify(input)}\n`);
-      if (meter && CAN_SEE_REST) void giveAtRest(child, giveInput).then((at) => at && meter.startClock(at));
-      else giveInput();
+      if (!watched) child.stdin.end(request);
       child.on('exit', () => {
         durationMs = performance.now() - startedAt;
+        watched?.close();
       });
     });
   }

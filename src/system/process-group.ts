@@ -56,14 +56,22 @@ function tellCleaner({ isStarting = false } = {}): void {
   cleaner?.stdin?.write(`${Array.from(running, ({ pid }) => pid).join(' ')}${isStarting ? ' ' : ''}\n`);
 }
 
-/** Starts a program with pipes for its first `pipes` descriptors. Whatever it starts is ended when it exits. */
+export interface Descriptors {
+  /** How many of its first descriptors are pipes. */
+  pipes?: number;
+  /** An open file for it to read in place of the first pipe. The child then has no `stdin`. */
+  stdin?: number;
+}
+
+/** Starts a program. Whatever it starts is ended when it exits. */
 export function spawnGroup(
   [program = '', ...args]: readonly string[],
-  { cwd, env, pipes = 3 }: Pick<SpawnOptions, 'cwd' | 'env'> & { pipes?: number },
+  { cwd, env, pipes = 3, stdin }: Pick<SpawnOptions, 'cwd' | 'env'> & Descriptors,
 ): ChildProcessWithoutNullStreams {
   cleaner ??= startCleaner();
   tellCleaner({ isStarting: true });
-  const child = spawn(program, args, { cwd, env, stdio: Array<'pipe'>(pipes).fill('pipe'), detached: HAS_GROUPS });
+  const stdio = [stdin ?? 'pipe', ...Array<'pipe'>(pipes - 1).fill('pipe')] as 'pipe'[];
+  const child = spawn(program, args, { cwd, env, stdio, detached: HAS_GROUPS });
   if (child.pid !== undefined) running.add(child);
   tellCleaner();
   return child.once('exit', () => {

@@ -19,6 +19,7 @@ def answer(request):
 
 if __name__ == '__main__':
     if 'reads' in sys.argv: sys.stdin.read(), time.sleep(0.2)
+    if 'opens' in sys.argv: json.load(open('/dev/stdin')), time.sleep(0.2)
     print(answer(None))
 `;
 
@@ -35,21 +36,12 @@ def alone(request):
     time.sleep(0.2)
 `;
 
-// Each of these can look like a program that waits for its input.
 const PRELUDES = {
-  'launcher.sh': 'for i in $(seq 300); do here=$(cd .; echo $(pwd)); done; exec python3 agent.py reads',
+  'launcher.sh': 'for i in $(seq 100); do here=$(cd .; echo $(pwd)); done; exec python3 agent.py reads',
   'pause.sh': 'sleep 0.3; exec python3 agent.py reads',
-  'threads.py': `
-import concurrent.futures, runpy, time
-pool, until = concurrent.futures.ThreadPoolExecutor(1), time.time() + 1
-while time.time() < until: pool.submit(int).result()
-runpy.run_path('agent.py', run_name='__main__')
-`,
-  'ticks.py': `
-import runpy, threading, time
-def tick():
-    while True: time.sleep(0.002)
-threading.Thread(target=tick, daemon=True).start()
+  'peek.py': `
+import runpy, select, sys
+assert select.select([sys.stdin], [], [], 0)[0], 'no input'
 runpy.run_path('agent.py', run_name='__main__')
 `,
 };
@@ -61,19 +53,18 @@ async function placeWith(parts) {
 }
 
 const program = (...command) => ({ agent: { id: 'exec:mine', command, sources: undefined } });
-const AFTER_INPUT_MS = process.platform === 'linux' ? 400 : 200;
 const command = {
   steps: { answer: { run: ['python3', './agent.py'], meter: 'small', sandbox: false } },
   output: ['answer'],
 };
 
 test.each([
-  ['a program that waits for its input', program('python3', 'agent.py', 'reads'), AFTER_INPUT_MS],
+  ['a program that reads its input', program('python3', 'agent.py', 'reads'), 400],
   ['a program that does not', program('python3', 'agent.py'), 200],
-  ['a program behind a launcher', program('sh', 'launcher.sh'), AFTER_INPUT_MS],
-  ['a program whose threads hand work to each other', program('python3', 'threads.py', 'reads'), AFTER_INPUT_MS],
-  ['a program with a thread that ticks', program('python3', 'ticks.py', 'reads'), AFTER_INPUT_MS],
-  ['a program that first waits for something else', program('sh', 'pause.sh'), 200],
+  ['a program behind a launcher', program('sh', 'launcher.sh'), 400],
+  ['a program that checks for input before it reads', program('python3', 'peek.py', 'reads'), 400],
+  ['a program that opens /dev/stdin', program('python3', 'agent.py', 'opens'), 400],
+  ['a program that first waits for something else', program('sh', 'pause.sh'), 400],
   ['a function that imports a library', { agent: { id: 'python:./lazy.py:answer', sources: undefined } }, 200],
   ['a run step', { harness: command }, 200],
 ])(
