@@ -74,11 +74,18 @@ function fromShorthand(text: string): string {
   );
 }
 
-/** Chinese and Japanese count in ten thousands: 1億2000万 is one number. */
+/** Not where it is the kilo- of a unit, as in 5千克, or part of 千万. */
+const THOUSAND = /(?<=\d) ?千(?![万克米瓦卡帕伏焦赫欧牛]|字节)/g;
+
+/** Chinese and Japanese count in ten thousands: 1億2000万 is one number, and so is 1万3千5百. */
 function fromMyriads(text: string): string {
   return text
     .replaceAll('億', '亿')
     .replaceAll('萬', '万')
+    .replace(/(?<=\d)千(\d)百/g, (_, hundreds: string) => `${hundreds}00`)
+    .replace(/(?<=\d)千(?=\d{3}(?!\d))/g, '')
+    .replace(/(?<=[万亿]\d)千/g, '000')
+    .replace(THOUSAND, ' thousand ')
     .replace(/(?<![\d.,])(?:(\d{1,4})亿)?(?:(\d{1,4})万)?(\d{3,4}(?![\d.,万亿]))?/g, (all, ...parts: string[]) => {
       const [large, middle, small] = parts;
       if ([large, middle, small].filter(Boolean).length < 2) return all;
