@@ -19,7 +19,7 @@ test('a run that its budget stopped says so, and History keeps it out of the lin
 
   const page = await open(`${url}#run=${stopped.run}`);
   await eventually(() => page.locator('main').innerText()).toMatch(
-    /not run: the budget was spent[\s\S]*pays for no finished call twice[\s\S]*sent for \$/,
+    /not run: the next call might not have fitted the budget[\s\S]*pays for no finished call twice[\s\S]*sent for \$/,
   );
 
   await page.goto(`${url}#run=${last.run}&view=harness&harness=plain`);

@@ -82,7 +82,7 @@ export function errorItems(groups: Summary['errors'], run?: string): Item[] {
 
 const STOPS = {
   interrupted: 'the run was interrupted',
-  budget: 'the budget was spent',
+  budget: 'the next call might not have fitted the budget',
   unfinished: 'the run was killed, or is still under way',
 };
 
