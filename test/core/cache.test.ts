@@ -226,5 +226,6 @@ test('a second Ctrl-C drops the calls in flight, and still reports', async () =>
   const pressing = setInterval(() => child.kill('SIGINT'), 300);
   child.stdout.once('data', () => clearInterval(pressing));
   const { code, stdout } = await done.finally(() => clearInterval(pressing));
-  expect([code, JSON.parse(stdout).stopped]).toEqual([130, 'interrupted']);
+  expect(code).toBe(130);
+  expect(JSON.parse(stdout)).toMatchObject({ stopped: 'interrupted', calls: { sent: 1 }, spent_usd: null });
 });

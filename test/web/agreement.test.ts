@@ -82,7 +82,7 @@ test('the page says what the terminal says of complete, uneven, failed and stopp
     await visit(`run=${run}`);
     printed[run] = await expectAgreement(place, page, ['report', run], ['Leaderboard', 'What quality costs']);
   }
-  expect(printed[interrupted]).toMatch(/not run: the run was interrupted[\s\S]*sent for \$/);
+  expect(printed[interrupted]).toMatch(/not run: the run was interrupted[\s\S]*10 calls sent at an unknown price/);
   expect(printed[killed]).toContain('not run: the run was killed');
 
   for (const after of [interrupted, uneven]) {

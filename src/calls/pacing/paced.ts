@@ -100,6 +100,8 @@ export class PacedSender implements Sender {
     const noteFailure = (error: unknown): never => {
       call.tap?.onFailure();
       if (error instanceof CallError && error.cost !== undefined) onBilledFailure?.(error.cost);
+      // A provider may bill a call that we have dropped, and has not said for how much.
+      else if (this.options.abort.aborted && toModel && !toModel.target.meter) onBilledFailure?.(null);
       throw error;
     };
 
