@@ -95,13 +95,13 @@ export function runTrials(
         const { schedule, running, width } = progress;
         const most = Math.min(window, (window * USUAL_WIDTH) / width, affordable?.() ?? window);
         const share = (most * schedule.variants.length) / variants;
-        return running < Math.min(share, part * share + spare) && hasWork(progress);
+        return running < Math.min(share, part * share + spare / width) && hasWork(progress);
       };
       const startWhile = (canStart: (progress: Progress) => boolean): void => {
         for (let ready = open.filter(canStart); ready.length > 0; ready = ready.filter(canStart))
           ready.forEach(runNext);
       };
-      // A trial stands ready for the next free slot, unless that slot could be another model's.
+      // A call stands ready for the next free slot, unless that slot could be another model's.
       const spare = open.length === 1 ? 1 : 0;
       // In this order, so that a slow model cannot take the slots that a fast one has just freed.
       startWhile((progress) => isBelow(1 / 2, progress, spare));
