@@ -91,7 +91,8 @@ export class PacedSender implements Sender {
     const size = toModel && lane.countsTokens ? sizeOf(toModel) : undefined;
     lane.closed.throwIfAborted();
     // Metered code is not paid for itself: each of its calls is.
-    const reservation = toModel && budget && !toModel.target.meter ? await budget.reserve(toModel, notify) : undefined;
+    const billed = toModel?.target.meter ? undefined : toModel;
+    const reservation = billed && budget ? await budget.reserve(billed, notify) : undefined;
     const attempt = (sent: Call): Promise<Outcome> => {
       if (sent.kind === 'person') return this.ask(sent.request);
       call.tap?.onTry();
@@ -101,7 +102,7 @@ export class PacedSender implements Sender {
       call.tap?.onFailure();
       if (error instanceof CallError && error.cost !== undefined) onBilledFailure?.(error.cost);
       // A provider may bill a call that we have dropped, and has not said for how much.
-      else if (this.options.abort.aborted && toModel && !toModel.target.meter) onBilledFailure?.(null);
+      else if (billed && this.options.abort.aborted) onBilledFailure?.(null);
       throw error;
     };
 
