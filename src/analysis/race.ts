@@ -67,7 +67,7 @@ function standing(summary: Summary, { pick, settled, margin }: RaceSummary): str
   if (settled)
     return `The race picks ${asName(pick)}: on these cases its ${by} is very likely within ${amount(margin)} of the best.`;
   const open = others.filter(({ possibly_best, rank }) => possibly_best || rank === null).map(({ id }) => id);
-  const when = { budget: 'the budget was spent', interrupted: 'the race was interrupted' };
+  const when = { budget: 'the budget stopped the race', interrupted: 'the race was interrupted' };
   const doubt = open.length ? `${listedNames(open)} may be better` : 'its lead may be chance';
   return `${asName(pick)} led when ${stopped ? when[stopped] : 'the race ended'}, but ${doubt}.`;
 }

@@ -76,7 +76,7 @@ test('a race keeps to its budget, and says that it is not sure', async () => {
   const { code, summary } = await project({ 'spec.yaml': specFor(server) }).run(['--race', '--budget', '0.25']);
   expect(server.requests.length * 0.003).toBeLessThanOrEqual(0.25);
   expect([code, summary.stopped, summary.race.settled]).toEqual([0, 'budget', false]);
-  expect(summary.verdict).toMatch(/led when the budget was spent, but .* may be better/);
+  expect(summary.verdict).toMatch(/led when the budget stopped the race, but .* may be better/);
 });
 
 test('a variant whose calls fail has no rank, and the race is incomplete', async () => {
