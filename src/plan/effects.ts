@@ -103,7 +103,7 @@ export interface Gateway {
 export interface Sender {
   /**
    * The call keeps its slot until `keep` has settled, so that a crash loses only what is in flight.
-   * `onBilledFailure` is told the cost of each try that failed after the API had reported usage.
+   * `onBilledFailure` is told of each try that failed or was dropped, and may be billed: its cost, or null if unknown.
    */
   send<T>(
     call: Call,

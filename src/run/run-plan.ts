@@ -150,8 +150,7 @@ export async function runPlan(plan: Plan, folder: RunsFolder, options: RunOption
       ...(findings.length > 0 && { findings }),
       finishedAt: new Date().toISOString(),
       calls: { sent: traffic.sent, cached: traffic.cached },
-      // The budget does not know of calls that were dropped.
-      spent: session.budget && !options.abort?.aborted ? session.budget.spent : traffic.spent,
+      spent: session.spentOn(traffic),
       pricesDate: pricesDateFor(modelsOf(plan)),
       stopped,
       race,

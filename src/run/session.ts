@@ -1,6 +1,6 @@
 import type { BatchOptions } from '../calls/batch/sender.ts';
 import type { Budget } from '../calls/budget/budget.ts';
-import { CachedGateway } from '../calls/cached.ts';
+import { CachedGateway, type Traffic } from '../calls/cached.ts';
 import { offlineSender } from '../calls/offline.ts';
 import type { JobOrigin } from '../calls/queue/sender.ts';
 import { widthOf } from '../engine/schedule.ts';
@@ -102,6 +102,7 @@ export class Session {
 
   private constructor(
     readonly stop: AbortController,
+    private readonly cut: AbortSignal,
     readonly budget: Budget | undefined,
     /** Most trials under way. Two for each call in flight, since a trial may also wait for tools and commands. */
     readonly window: number,
@@ -135,6 +136,7 @@ export class Session {
     const sendsBatches = !options.simulate && !options.offline && modelsOf(plan).some(({ settings }) => settings.batch);
     return new Session(
       stop,
+      cut.signal,
       budget,
       sendsBatches ? batchWindow(plan) : 2 * (options.concurrency ?? DEFAULT_CONCURRENCY),
       sendsBatches ? await withBatches(sender, own, stop.signal, origin, budget) : sender,
@@ -151,6 +153,11 @@ export class Session {
     store.db.onFailure = () => this.stop.abort();
     const ownEpoch = run && store.firstAttemptOf(run, editsToApps(this.plan));
     return new CachedGateway(store.records, this.sender, { epoch, ownEpoch, run, reask, secrets: this.secrets });
+  }
+
+  /** USD paid, or null where that is unknown. A budget counts a timeout at its worst case, but misses dropped calls. */
+  spentOn(traffic: Traffic): number | null {
+    return this.budget && !this.cut.aborted ? this.budget.spent : traffic.spent;
   }
 
   readonly hasRoom = (wake: () => void): boolean => this.sender.hasRoom?.(wake) ?? true;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { bench } from '../support/bench-spec.ts';
 import { project } from '../support/project.ts';
 
@@ -219,13 +219,29 @@ test.each([
   expect(readFileSync(path).equals(before)).toBe(true);
 });
 
-test('a second Ctrl-C drops the calls in flight, and still reports', async () => {
-  const { start, server } = await bench(() => new Promise(() => {}), { cases: cases(10) });
-  const { child, done } = start(['run', 'spec.yaml', '--concurrency', '1', '--json']);
-  await vi.waitUntil(() => server.requests.length === 1, 20_000);
-  const pressing = setInterval(() => child.kill('SIGINT'), 300);
-  child.stdout.once('data', () => clearInterval(pressing));
-  const { code, stdout } = await done.finally(() => clearInterval(pressing));
-  expect(code).toBe(130);
-  expect(JSON.parse(stdout)).toMatchObject({ stopped: 'interrupted', calls: { sent: 1 }, spent_usd: null });
+describe('a second Ctrl-C drops the calls in flight, and their price is reported as unknown', () => {
+  const priced = (server, name) => server.model(name, { price: { input: 1, output: 1 }, max_tokens: 100 });
+
+  test.each([
+    ['run', 'writer'],
+    ['run --budget 5', 'writer'],
+    ['calibrate --budget 5', 'writer'],
+    ['improve -o better.yaml --budget 5', 'proposer'],
+  ])('%s', async (command, silent) => {
+    const { start, server } = await bench(
+      ({ model }) => (model === silent ? new Promise(() => {}) : 'no'),
+      (server) => ({
+        cases: cases(120),
+        models: { default: priced(server, 'writer'), proposer: priced(server, 'proposer') },
+        harnesses: { bare: { steps: { answer: { system: 'Be brief.', prompt: '{{case.q}}' } } } },
+      }),
+    );
+    const { child, done } = start([...command.split(' '), 'spec.yaml', '--concurrency', '1', '--json']);
+    await vi.waitUntil(() => server.requests.some(({ model }) => model === silent), 20_000);
+    const pressing = setInterval(() => child.kill('SIGINT'), 300);
+    child.stdout.once('data', () => clearInterval(pressing));
+    const { code, stdout } = await done.finally(() => clearInterval(pressing));
+    expect(code).toBe(130);
+    expect(JSON.parse(stdout)).toMatchObject({ calls: { sent: server.requests.length }, spent_usd: null });
+  });
 });

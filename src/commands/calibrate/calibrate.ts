@@ -80,7 +80,7 @@ async function measure(
     const errors = [...new Set([...floor.errors, ...grader.errors])].sort();
     const stopped = session.stop.signal.aborted ? 'interrupted' : null;
     const complete = errors.length === 0 && !stopped;
-    const { sent, cached, spent } = gateway.traffic;
+    const { sent, cached } = gateway.traffic;
     return {
       name: plan.name,
       simulated: options.simulate === true,
@@ -90,7 +90,7 @@ async function measure(
       cases: plan.cases.length,
       ...plan.secrets.hideForDisplay({ tests, labels, errors }),
       calls: { sent, cached },
-      spent_usd: session.budget?.spent ?? spent,
+      spent_usd: session.spentOn(gateway.traffic),
     };
   } finally {
     await session.close();

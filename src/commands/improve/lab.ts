@@ -98,7 +98,7 @@ export class Lab {
     try {
       return await work(async (content) => this.plan.secrets.hideForDisplay(await ask(content)));
     } finally {
-      this.count(gateway.traffic, session.budget?.spent ?? gateway.traffic.spent);
+      this.count(gateway.traffic, session.spentOn(gateway.traffic));
       await session.close();
     }
   }
