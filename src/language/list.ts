@@ -47,7 +47,8 @@ function split(text: string): string[] {
   return [...items, isSeries ? last.replace(/^(?:and|or) /, '') : last].filter(Boolean).map(unquoted);
 }
 
-const BULLET = /^(?:[-*•–]|\d{1,3}[.)])\s+/;
+/** A mark that may also start an item, as in `-1` or `2.5`, is a bullet only before a space. */
+export const BULLET = /^(?:(?:[-+*–—]|\d{1,3}[.)])\s|[•◦▪‣●·・]|\d{1,3}[、．）](?!\s*\p{Nd}))\s*/u;
 
 /** The items of a list that has a bullet or a number on each of its lines. */
 function bulleted(text: string): string[] | undefined {

@@ -1,7 +1,7 @@
 // Checks that look at a list, such as the passages that a harness retrieved or the tools that it called.
 import { structuresIn } from '../language/find-json.ts';
 import { asText, isRecord, parseJson } from '../language/json.ts';
-import { itemsOf, listIn } from '../language/list.ts';
+import { BULLET, itemsOf, listIn } from '../language/list.ts';
 import { areEqual, isEmpty, quoted } from '../language/values.ts';
 import type { Measure } from '../plan/rubric.ts';
 import { ValueError } from '../system/errors.ts';
@@ -23,7 +23,7 @@ function listInOutput(found: unknown): unknown[] {
   const json = parseJson(text);
   const list = Array.isArray(json) ? json : structuresIn(text).findLast(Array.isArray);
   if (list) return list;
-  const lines = text.split(/\s*\n\s*/).map((line) => line.replace(/^(?:[-*•]|\d+[.)])\s+/, ''));
+  const lines = text.split(/\s*\n\s*/).map((line) => line.replace(BULLET, ''));
   return lines.length > 1 ? lines : listIn(lines[0] as string);
 }
 

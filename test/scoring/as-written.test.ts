@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { findJson } from '../../src/language/find-json.ts';
 import { listIn } from '../../src/language/list.ts';
 import { choiceAmong } from '../../src/scoring/choice.ts';
+import { recall } from '../../src/scoring/list-checks.ts';
 import { answerOf } from '../../src/scoring/numbers/answer.ts';
 import { numberCheck } from '../../src/scoring/numbers/check.ts';
 import { overlap } from '../../src/scoring/overlap.ts';
@@ -85,12 +86,19 @@ test.each([
   ['- red\n- green, dark', ['red', 'green, dark']],
   ['1. red\r\n2. green', ['red', 'green']],
   ['• red\n• green', ['red', 'green']],
+  ['・赤\n・緑', ['赤', '緑']],
+  ['1、红\n2、绿', ['红', '绿']],
+  ['1、2', ['1', '2']],
   ['-1\n-2', ['-1', '-2']],
   ['red, green, and blue', ['red', 'green', 'blue']],
   ['{red,"dark green"}', ['red', 'dark green']],
   ['أحمر، أخضر', ['أحمر', 'أخضر']],
 ])('the list %j', (cell, items) => {
   expect(listIn(cell)).toEqual(items);
+});
+
+test.each(['- ', '+ ', '– ', '•', '◦ ', '・', '1) ', '1、'])('recall reads a reply whose bullet is %j', (bullet) => {
+  expect(recall(['red', 'green'])(`${bullet}red\n${bullet}green`).score).toBe(1);
 });
 
 test.each([
