@@ -111,7 +111,7 @@ function race(about: string, cases: number, callsModel: boolean, bars: Record<st
       const once = async (place: Workspace, calls: number): Promise<Measurement> => {
         const measured = await place.measure(tool.command(server.url));
         expectCalls(measured, calls);
-        if (tool.passed(measured.stdout, count)) return measured;
+        if (tool.passed(measured.stdout, count, place.dir)) return measured;
         throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
       };
       const cold: Measurement[] = [];

@@ -53,7 +53,7 @@ function race(about: string, { cases, delayMs = 0, bars }: Race): Scenario {
       const tool: Tool = TOOLS[name];
       const measured = await place.measure(tool.command(server.url));
       expectCalls(measured, state === 'cold' ? count : 0);
-      if (!tool.passed(measured.stdout, count))
+      if (!tool.passed(measured.stdout, count, place.dir))
         throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
       taken.set(`${name} ${state}`, [...(taken.get(`${name} ${state}`) ?? []), measured]);
     };

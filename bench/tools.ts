@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { NEEDLE } from './server.ts';
 import type { Command } from './workspace.ts';
 
@@ -17,8 +18,8 @@ export interface Tool {
   caches: boolean;
   files(url: string): Record<string, unknown>;
   command(url: string): Command;
-  /** Whether its output says that all `cases` passed. */
-  passed(stdout: string, cases: number): boolean;
+  /** Whether its output, or what it stored in `home`, says that all `cases` passed. */
+  passed(stdout: string, cases: number, home: string): boolean;
 }
 
 export const harnessbench = (...args: string[]): Command => ({
@@ -87,8 +88,14 @@ export const TOOLS = {
       ],
       env: { PROMPTFOO_DISABLE_TELEMETRY: '1', PROMPTFOO_DISABLE_UPDATE: '1', PROMPTFOO_DISABLE_SHARING: '1' },
     }),
-    // It exits 100 where a test fails. Its closing lines are no guide: after a large warm run it can drop them.
-    passed: (stdout, cases) => stdout.includes(`Running ${cases} test cases`),
+    // From its store, since a large run can lose lines of its output.
+    passed(_, cases, home) {
+      const store = new Sqlite(join(home, '.promptfoo/promptfoo.db'), { readonly: true });
+      const newest = 'SELECT id FROM evals ORDER BY created_at DESC LIMIT 1';
+      const passes = store.prepare(`SELECT sum(success) FROM eval_results WHERE eval_id = (${newest})`).pluck().get();
+      store.close();
+      return passes === cases;
+    },
   },
   inspect: {
     install: {
