@@ -24,13 +24,9 @@ exports.runCli = () => {
   setFlagsFromString('--liftoff-only');
   // With memory to spare, V8 lets garbage grow to four times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  if (process.versions.node.startsWith('20.')) {
-    // V8 starts with a young heap that a run outgrows at once, and would double it only a step at a time.
-    // Node 24 lets that heap grow much larger, so there this would add 60 MB to a warm run.
-    setFlagsFromString('--semi-space-growth-factor=16');
-    // V8 would wait for thousands of calls before it optimises the code that makes them. Later versions lack this flag.
-    setFlagsFromString('--interrupt-budget=15000');
-  }
+  // V8 starts with a young heap that a run outgrows at once, and would double it only a step at a time.
+  // Node 24 lets that heap grow much larger, so there this would add 60 MB to a warm run.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--semi-space-growth-factor=16');
   // With less inlining, V8 has optimised a run's code sooner, and the run is over before more would pay off.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   const source = readFileSync(filename);

@@ -9,6 +9,7 @@ import { usingRuns } from '../../store/folder.ts';
 import { UsageError } from '../../system/errors.ts';
 import { withInterrupts } from '../interrupts.ts';
 import { EXIT, FILE_STYLE, type Io, print, styleOf, tell } from '../io.ts';
+import { optimiseSoonerIfLarge } from '../large-run.ts';
 import {
   examples,
   marginOption,
@@ -67,6 +68,7 @@ async function runSpec(path: string, flags: Flags, io: Io): Promise<void> {
   const outputs = (flags.output ?? []).map((file) => ({ file, format: formatOfPath(file) }));
   const plan = await planFrom(path, flags);
   checkOutputs(flags.output ?? [], flags.runsDir, readByPlan(plan));
+  optimiseSoonerIfLarge(plan);
 
   const progress = new Progress(io);
   const person = Person.at(io);
