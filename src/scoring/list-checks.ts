@@ -15,6 +15,10 @@ export function quotedItems(items: unknown[]): string {
 
 const trimmed = (item: unknown): unknown => (typeof item === 'string' ? item.trim() : item);
 
+/** A reply may number more lines than a cell does, where four digits are likelier a year. */
+const REPLY_BULLET = new RegExp(String.raw`${BULLET.source}|^\d+[.)]\s+`, 'u');
+const withoutBullet = (line: string): string => line.replace(REPLY_BULLET, '');
+
 /** A text gives its JSON list, or else its lines without their bullets, or else the items of its one line. */
 function listInOutput(found: unknown): unknown[] {
   if (Array.isArray(found)) return found;
@@ -23,8 +27,10 @@ function listInOutput(found: unknown): unknown[] {
   const json = parseJson(text);
   const list = Array.isArray(json) ? json : structuresIn(text).findLast(Array.isArray);
   if (list) return list;
-  const lines = text.split(/\s*\n\s*/).map((line) => line.replace(BULLET, ''));
-  return lines.length > 1 ? lines : listIn(lines[0] as string);
+  const lines = text.split(/\s*\n\s*/);
+  if (lines.length > 1) return lines.map(withoutBullet);
+  // In a lone line, `、` separates items.
+  return listIn(/^\d+、/.test(text) ? text : withoutBullet(text));
 }
 
 /** The share of the wanted items that are in the list, or among its first `k`. */

@@ -102,6 +102,14 @@ test.each(['- ', '+ ', '– ', '•', '◦ ', '・', '1) ', '1、'])('recall rea
 });
 
 test.each([
+  ['1、red、green', ['1', 'red', 'green']],
+  ['- red', ['red']],
+  ['999. red\n1000. green', ['red', 'green']],
+])('recall finds all of the reply %j', (reply, items) => {
+  expect(recall(items)(reply).score).toBe(1);
+});
+
+test.each([
   ['"oui"', '«Oui»', true],
   ["Hawai'i", 'Hawaiʻi', true],
   ['H2O', 'H₂O', true],
