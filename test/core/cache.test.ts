@@ -223,11 +223,11 @@ describe('a second Ctrl-C drops the calls in flight, and their price is reported
   const priced = (server, name) => server.model(name, { price: { input: 1, output: 1 }, max_tokens: 100 });
 
   test.each([
-    ['run', 'writer'],
-    ['run --budget 5', 'writer'],
-    ['calibrate --budget 5', 'writer'],
-    ['improve -o better.yaml --budget 5', 'proposer'],
-  ])('%s', async (command, silent) => {
+    ['run', 'writer', 1, { stopped: 'interrupted' }],
+    ['run --budget 5', 'writer', 1, { stopped: 'interrupted' }],
+    ['calibrate --budget 5', 'writer', 1, { stopped: 'interrupted' }],
+    ['improve -o better.yaml --budget 5', 'proposer', 25, { result: 'unfinished' }],
+  ])('%s', async (command, silent, sent, ending) => {
     const { start, server } = await bench(
       ({ model }) => (model === silent ? new Promise(() => {}) : 'no'),
       (server) => ({
@@ -242,6 +242,7 @@ describe('a second Ctrl-C drops the calls in flight, and their price is reported
     child.stdout.once('data', () => clearInterval(pressing));
     const { code, stdout } = await done.finally(() => clearInterval(pressing));
     expect(code).toBe(130);
-    expect(JSON.parse(stdout)).toMatchObject({ calls: { sent: server.requests.length }, spent_usd: null });
+    expect(server.requests).toHaveLength(sent);
+    expect(JSON.parse(stdout)).toMatchObject({ ...ending, calls: { sent }, spent_usd: null });
   });
 });
