@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import type { Goal, Result, Scenario, Settings } from './goal.ts';
 import { NEEDLE } from './server.ts';
 import { casesCsv } from './text.ts';
-import { harnessbench, specFor, TOOLS, type Tool } from './tools.ts';
-import { expectCalls, type Measurement, median, Workspace } from './workspace.ts';
+import { harnessbench, measurePassing, specFor, TOOLS, type Tool } from './tools.ts';
+import { type Measurement, median, Workspace } from './workspace.ts';
 
 /** The default of harnessbench and of promptfoo alike. */
 const CONCURRENCY = '4';
@@ -108,12 +108,8 @@ function race(about: string, cases: number, callsModel: boolean, bars: Record<st
       // promptfoo has nothing like a meter or a bridge.
       if (!(tools as string[]).includes(name) || (callsModel && name === 'promptfoo')) continue;
       const files = { 'cases.csv': casesCsv(count), 'agent.py': agentPy(callsModel), ...tool.files(server.url) };
-      const once = async (place: Workspace, calls: number): Promise<Measurement> => {
-        const measured = await place.measure(tool.command(server.url));
-        expectCalls(measured, calls);
-        if (tool.passed(measured.stdout, count, place.dir)) return measured;
-        throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
-      };
+      const once = (place: Workspace, calls: number): Promise<Measurement> =>
+        measurePassing(name, tool, place, { url: server.url, cases: count, calls });
       const cold: Measurement[] = [];
       while (cold.length < tries) {
         await Workspace.with(server, files, async (place) => {

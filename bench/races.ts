@@ -1,7 +1,7 @@
 import type { Goal, Result, Scenario, Settings } from './goal.ts';
 import { casesCsv } from './text.ts';
-import { TOOLS, type Tool, type ToolName } from './tools.ts';
-import { expectCalls, type Measurement, median, Workspace } from './workspace.ts';
+import { measurePassing, TOOLS, type ToolName } from './tools.ts';
+import { type Measurement, median, Workspace } from './workspace.ts';
 
 /** Our time or memory in one state against a bar. A rival is a tool in a state, such as `floor cold`. */
 type Bar = { state: 'cold' | 'warm' } & (
@@ -50,11 +50,8 @@ function race(about: string, { cases, delayMs = 0, bars }: Race): Scenario {
     const taken = new Map<string, Measurement[]>();
     server.delayMs = delayMs;
     const take = async (name: ToolName, state: Bar['state'], place: Workspace): Promise<void> => {
-      const tool: Tool = TOOLS[name];
-      const measured = await place.measure(tool.command(server.url));
-      expectCalls(measured, state === 'cold' ? count : 0);
-      if (!tool.passed(measured.stdout, count, place.dir))
-        throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
+      const calls = state === 'cold' ? count : 0;
+      const measured = await measurePassing(name, TOOLS[name], place, { url: server.url, cases: count, calls });
       taken.set(`${name} ${state}`, [...(taken.get(`${name} ${state}`) ?? []), measured]);
     };
     // The tools take turns, so that a slow minute of the machine hits them all alike.

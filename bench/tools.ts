@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { NEEDLE } from './server.ts';
-import type { Command } from './workspace.ts';
+import { type Command, expectCalls, type Measurement, type Workspace } from './workspace.ts';
 
 const CONCURRENCY = 64;
 const PROMPTFOO = '0.126.0';
@@ -132,6 +132,19 @@ def bench():
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;
+
+/** Throws unless the tool made `calls` calls and passed all `cases`. */
+export async function measurePassing(
+  name: string,
+  tool: Tool,
+  place: Workspace,
+  { url, cases, calls }: { url: string; cases: number; calls: number },
+): Promise<Measurement> {
+  const measured = await place.measure(tool.command(url));
+  expectCalls(measured, calls);
+  if (tool.passed(measured.stdout, cases, place.dir)) return measured;
+  throw new Error(`${name} did not pass all:\n${measured.stdout.slice(-2000)}`);
+}
 
 export function install({ install: steps }: Tool): void {
   if (!steps || existsSync(join(steps.dir, 'installed'))) return;
